@@ -1,0 +1,108 @@
+"""Hunt, verify and catalogue long games of Beggar-My-Neighbour.
+
+Names are loaded on first use, so that playing a game does not wait for numba or SQLite.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from bmn.engine.cards import Deck, Position
+from bmn.engine.errors import BadInputError, WorkError
+from bmn.engine.game import Game, Trick, play, trace
+from bmn.engine.notation import Written, read_deal
+from bmn.engine.records import Find, Run, Settings, Step
+from bmn.engine.version import VERSION
+
+if TYPE_CHECKING:
+    from bmn.catalog.database import Catalog
+    from bmn.catalog.dealfile import read_deals
+    from bmn.catalog.exchange import export, import_deals, merge
+    from bmn.catalog.queries import cycles, history, runs, show, top
+    from bmn.catalog.replaying import play_entries
+    from bmn.catalog.report import report
+    from bmn.catalog.sql import sql
+    from bmn.catalog.verify import verify
+    from bmn.cli.plots import plot_game, plot_stats
+    from bmn.engine.family import rewind, rewind_all
+    from bmn.search.bench import bench
+    from bmn.search.hunt import UnsavedFindsError, Watcher, hunt, resume
+    from bmn.search.provenance import rederive
+    from bmn.search.stats import stats
+    from bmn.search.strategy import Batch, Strategy, register
+
+__version__ = VERSION
+__all__ = [
+    "BadInputError",
+    "Batch",
+    "Catalog",
+    "Deck",
+    "Find",
+    "Game",
+    "Position",
+    "Run",
+    "Settings",
+    "Step",
+    "Strategy",
+    "Trick",
+    "UnsavedFindsError",
+    "Watcher",
+    "WorkError",
+    "Written",
+    "bench",
+    "cycles",
+    "export",
+    "history",
+    "hunt",
+    "import_deals",
+    "merge",
+    "play",
+    "play_entries",
+    "plot_game",
+    "plot_stats",
+    "read_deal",
+    "read_deals",
+    "rederive",
+    "register",
+    "report",
+    "resume",
+    "rewind",
+    "rewind_all",
+    "runs",
+    "show",
+    "sql",
+    "stats",
+    "top",
+    "trace",
+    "verify",
+]
+
+_LAZY = {
+    "catalog.database": "Catalog",
+    "catalog.dealfile": "read_deals",
+    "catalog.exchange": "export import_deals merge",
+    "catalog.queries": "cycles history runs show top",
+    "catalog.replaying": "play_entries",
+    "catalog.report": "report",
+    "catalog.sql": "sql",
+    "catalog.verify": "verify",
+    "cli.plots": "plot_game plot_stats",
+    "engine.family": "rewind rewind_all",
+    "search.bench": "bench",
+    "search.hunt": "UnsavedFindsError Watcher hunt resume",
+    "search.provenance": "rederive",
+    "search.stats": "stats",
+    "search.strategy": "Batch Strategy register",
+}
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
+
+
+if not TYPE_CHECKING:  # or a type checker would let any misspelled name pass
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names.split():
+                return getattr(import_module(f"bmn.{module}"), name)
+        raise AttributeError(f"module 'bmn' has no attribute {name!r}")

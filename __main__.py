@@ -1,0 +1,3 @@
+from bmn.cli.main import main
+
+main()

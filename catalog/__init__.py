@@ -1,0 +1,1 @@
+"""SQLite: the schema and its migrations, queries, exchange and the report."""

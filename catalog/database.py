@@ -1,0 +1,214 @@
+"""The record book: one SQLite file of finds, cycles and runs. Everything that writes is here."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from threading import Event
+from typing import Any, Self
+
+from ..engine.cycles import reach_of, shape_of
+from ..engine.errors import BadInputError, WorkError, quoted, whole_number
+from ..engine.game import Game, replay
+from ..engine.notation import read_deal
+from ..engine.records import Find, Progress, Run, Stored
+from .connection import connect, explained, format_of, patiently, transaction
+from .rows import Credit, Row, find_row, run_of, run_row
+from .schema import FORMAT, migrations
+
+STARTER = files(__package__) / "data" / "starter.jsonl"
+
+
+class Catalog:
+    """An open database. A new one starts with the published deals and the project's own finds."""
+
+    def __init__(self, path: str | os.PathLike[str] = "results.db", *, create: bool = True) -> None:
+        self.path = Path(path)
+        self.is_new = False
+        with explained(self.path):
+            self.db = connect(self.path, create)
+            try:
+                self._bring_up_to_date(create)
+            except BaseException:
+                self.close()
+                raise
+
+    def _bring_up_to_date(self, create: bool) -> None:
+        found = format_of(self.db.conn, self.path)
+        if not (found or create):
+            raise BadInputError(f"{self.path} is empty, not a bmn database")
+        if found < FORMAT:
+            with transaction(self.db):
+                self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
+                migrations.apply(self.db)
+                if self.is_new:
+                    self._add_starter_rows()
+            patiently(self.db, "PRAGMA journal_mode = WAL")
+        self.db.execute("PRAGMA synchronous = NORMAL")
+
+    def _add_starter_rows(self) -> None:
+        """They were replayed when the file was made, and the test suite replays them again."""
+        for line in STARTER.read_text(encoding="utf-8").splitlines():
+            ((table, row),) = json.loads(line).items()
+            self._insert(table, row)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
+        """Streams a query of the project's own."""
+        with explained(self.path):
+            yield from map(dict, self.db.conn.execute(sql, parameters))
+
+    def row(self, sql: str, *parameters: object) -> dict[str, Any] | None:
+        return next(iter(list(self.rows(sql, *parameters))), None)
+
+    @contextmanager
+    def _writing(self, stop: Event | None = None) -> Iterator[None]:
+        with explained(self.path), transaction(self.db, stop):
+            yield
+
+    def _insert(self, table: str, row: Row) -> int | None:
+        """The new row's id, or None if the table has it already."""
+        columns, marks = ", ".join(row), ", ".join("?" * len(row))
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        cursor = self.db.conn.execute(sql, tuple(row.values()))
+        return cursor.lastrowid if cursor.rowcount else None
+
+    def _update(self, table: str, row: Row, where: str, *parameters: object) -> bool:
+        sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in row)} WHERE {where}"
+        return self.db.conn.execute(sql, (*row.values(), *parameters)).rowcount > 0
+
+    def _new_cycles(self, games: Sequence[Game]) -> dict[str | None, Row]:
+        """Rows for the cycles that are not stored yet. Slow, so it runs outside the lock."""
+        cycles: dict[str | None, Row] = {}
+        for game in games:
+            is_new = game.cycle and game.cycle not in cycles
+            if is_new and not self.row("SELECT 1 FROM cycle WHERE id = ?", game.cycle):
+                cycles[game.cycle] = cycle_row(game)
+        return cycles
+
+    def _store(self, game: Game, credit: Credit, cycles: dict[str | None, Row]) -> Stored:
+        is_new_cycle = game.cycle in cycles and bool(self._insert("cycle", cycles.pop(game.cycle)))
+        row = find_row(game, credit)
+        is_new = bool(self._insert("find", row))
+        if credit.run and not is_new:  # a find that shipped with the package meets its own run
+            self._update(
+                "find",
+                row,
+                "deal = ? AND run IS NULL AND found_at = ? AND finder = ?",
+                game.deal,
+                credit.found_at,
+                credit.finder,
+            )
+        return Stored(game, is_new, is_new_cycle)
+
+    def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
+        """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
+        cycles = self._new_cycles([game for game, _ in finds])
+        with self._writing():
+            return [self._store(game, credit, cycles) for game, credit in finds]
+
+    def adopt_run(self, run: Run) -> int:
+        """The number here of a run from another database, which is added if it is new."""
+        if known := self.row("SELECT * FROM run WHERE uid = ?", run.uid):
+            ours = run_of(known)
+            if (ours.settings, ours.seed) != (run.settings, run.seed):
+                raise BadInputError(
+                    f"run {run.uid} is stored here with another seed or other settings"
+                )
+            return ours.run
+        return self.start_run(run).run
+
+    def advance_run(self, run: Run) -> None:
+        """Takes over the progress of another copy of a run, if that has come further."""
+        with self._writing():
+            self._update("run", run_row(run), "uid = ? AND games < ?", run.uid, run.games)
+
+    # What follows makes this an `engine.records.Ledger`.
+
+    def start_run(self, run: Run) -> Run:
+        run_of(run_row(run))
+        with self._writing():
+            self._insert("run", run_row(run))
+            return replace(
+                run,
+                run=self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()[0],
+            )
+
+    def load_run(self, number: int | None) -> Run:
+        if number is not None:
+            if row := self.row(
+                "SELECT * FROM run WHERE id = ?", whole_number("the run", number, 1)
+            ):
+                return run_of(row)
+            raise BadInputError(f"there is no run {number} in {self.path}: `bmn runs` lists them")
+        if row := self.row("SELECT * FROM run ORDER BY updated_at DESC, id DESC LIMIT 1"):
+            return run_of(row)
+        raise BadInputError(f"there is no run to resume in {self.path}")
+
+    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
+        before, run = progress.before, progress.after
+        games = [_confirmed(find, run) for find in progress.finds]
+        cycles = self._new_cycles(games)
+        credit = Credit(
+            run.finder, run.updated_at, "hunt", run.run, progress.batch, progress.batch_games
+        )
+        with self._writing(stop):
+            if not self._update("run", run_row(run), "id = ? AND games = ?", run.run, before.games):
+                raise WorkError(f"another process is at work on run {run.run}")
+            return [
+                self._store(game, replace(credit, lineage=find.lineage), cycles)
+                for game, find in zip(games, progress.finds, strict=True)
+            ]
+
+    def record(self, deck: str) -> int:
+        row = self.row("SELECT max(cards) AS cards FROM find WHERE even AND deck = ?", deck)
+        return int((row and row["cards"]) or 0)
+
+    def rank(self, game: Game) -> int:
+        sql = (
+            "SELECT count(DISTINCT family) AS n FROM find"
+            " WHERE even AND deck = ? AND cards > ? AND family != ?"
+        )
+        return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.cards, game.family))
+
+
+def cycle_row(game: Game) -> Row:
+    return {
+        "id": game.cycle,
+        "deck": game.deck,
+        "position": game.cycle_position,
+        "period_cards": game.period_cards,
+        "period_tricks": game.period_tricks,
+        "swaps_seats": game.swaps_seats,
+        **reach_of(game)._asdict(),
+        "shape": shape_of(game),
+    }
+
+
+def _confirmed(find: Find, run: Run) -> Game:
+    """The replay of a strategy's find on the reference rules, if it bears the strategy out."""
+    blame = f"strategy {run.settings.strategy} gave {quoted(find.deal, 120)}"
+    try:
+        game = replay(read_deal(find.deal, deck=run.settings.deck).position)
+    except BadInputError as error:
+        raise WorkError(f"{blame}, but {error}") from error
+    if game.deal != find.deal or not (game.even or game.cycle):
+        raise WorkError(f"{blame}, which is not an even deal written as hand1/hand2")
+    if game.cards != find.cards:
+        raise WorkError(
+            f"{blame} as {find.cards} cards, but its replay gives {game.cards or game.status}"
+        )
+    return game

@@ -1,0 +1,171 @@
+"""Deals in and out, and other people's databases in. Everything streams."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import BadInputError, quoted
+from ..engine.game import Game
+from ..engine.records import Run, now
+from .checks import check_cycle, check_find, check_run
+from .claims import differences, read_date, whole
+from .database import Catalog
+from .dealfile import Entry
+from .replaying import chunks, leader_first, play_entries
+from .rows import Credit, credit_of, from_json, run_of, run_row
+
+EXPORT_COLUMNS = (
+    *("deal", "deck", "status", "winner", "cards", "tricks", "lead_in_cards", "lead_in_tricks"),
+    *("period_cards", "period_tricks", "family", "cycle", "finder", "found_at", "source", "run"),
+    *("batch", "batch_games", "parent", "mutation", "ancestors", "run_uid", "run_record"),
+)
+
+
+@dataclass
+class Intake:
+    """What became of the rows that were offered."""
+
+    added: int = 0
+    known: int = 0
+    refused: int = 0
+    corrected: int = 0  # taken with the replay's figures, which differ from those claimed
+    new_cycles: int = 0
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def __add__(self, other: Intake) -> Intake:
+        return Intake(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+
+class _Receiver:
+    """Takes in finds and the runs behind them, and keeps count."""
+
+    def __init__(self, catalog: Catalog, report: Callable[[str], None] | None) -> None:
+        self.catalog, self.report = catalog, report or (lambda _: None)
+        self.intake = Intake()
+        self.numbers: dict[object, int] = {}  # of runs, from their name there to their number here
+        self.runs: list[Run] = []
+
+    @contextmanager
+    def refusing(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except BadInputError as error:
+            self.intake.refused += 1
+            self.report(f"{where}: refused: {error}")
+
+    def adopt(self, name: object, run: Run) -> None:
+        self.numbers[name] = self.catalog.adopt_run(run)
+        self.runs.append(run)
+
+    def store(self, finds: list[tuple[Game, Credit]]) -> None:
+        for stored in self.catalog.add_replayed(finds):
+            self.intake.added += stored.is_new
+            self.intake.known += not stored.is_new
+            self.intake.new_cycles += stored.is_new_cycle
+
+    def finish(self) -> Intake:
+        """A known run moves on only now that the finds of its later batches are in."""
+        for run in self.runs:
+            self.catalog.advance_run(run)
+        return self.intake
+
+
+def import_deals(
+    catalog: Catalog,
+    entries: Iterable[Entry],
+    *,
+    finder: str | None = None,
+    source: str | None = None,
+    report: Callable[[str], None] | None = None,
+) -> Intake:
+    """Replays and stores what `read_deals` gives. `report` hears of bad lines and wrong claims.
+
+    `finder` and `source` are for the entries that name none.
+    """
+    receiver, default = _Receiver(catalog, report), credit_of({"finder": finder, "source": source})
+    for chunk in chunks(play_entries(entries)):
+        finds = []
+        for entry, game in chunk:
+            with receiver.refusing(f"line {entry.line}"):
+                if entry.error:
+                    raise BadInputError(entry.error)
+                if "run_record" in entry.fields:
+                    run = check_run(from_json(entry.fields["run_record"], "run_record", dict))
+                    receiver.adopt(run.uid, run)
+                if game:
+                    finds.append((leader_first(game), _credit(entry, game, default, receiver)))
+        receiver.store(finds)
+    return receiver.finish()
+
+
+def _credit(entry: Entry, game: Game, default: Credit, receiver: _Receiver) -> Credit:
+    assert entry.written
+    if game.status == "undecided":
+        raise BadInputError("the game is undecided: it neither ends nor repeats within the limit")
+    fields = dict(entry.fields)
+    remarks = list(differences(entry.written, fields, game))
+    is_corrected = bool(remarks)
+    found_at, about_date = read_date(fields["found_at"]) if "found_at" in fields else (now(), None)
+    run = receiver.numbers.get(str(fields.get("run_uid")))
+    if "run_uid" in fields and run is None:
+        remarks.append("its run is not in the file, so it counts as imported")
+    numbers = {name: whole(fields.get(name)) if run else None for name in ("batch", "batch_games")}
+    names: dict[str, str] = {
+        name: str(fields[name]) for name in ("finder", "source") if name in fields
+    }
+    credit = credit_of(
+        {**fields, **vars(default), **names, **numbers, "found_at": found_at, "run": run}
+    )
+    receiver.intake.corrected += is_corrected
+    for remark in filter(None, [*remarks, about_date]):
+        receiver.report(f"line {entry.line}: {remark}")
+    return credit
+
+
+def export(catalog: Catalog) -> Iterator[dict[str, Any]]:
+    """Every find as a row of EXPORT_COLUMNS. The first find of a run carries the run's record.
+
+    A run that has no find gets a last row, without a deal.
+    """
+    records = {row["id"]: run_row(run_of(row)) for row in catalog.rows("SELECT * FROM run")}
+    sql = "SELECT find.*, uid AS run_uid FROM find LEFT JOIN run ON run.id = find.run ORDER BY find.id"
+    for row in catalog.rows(sql):
+        row["run_record"] = records.pop(row["run"], None)
+        yield {name: row[name] for name in EXPORT_COLUMNS}
+    for record in records.values():
+        yield dict.fromkeys(EXPORT_COLUMNS) | {"run_uid": record["uid"], "run_record": record}
+
+
+def merge(
+    catalog: Catalog, other: str | os.PathLike[str], *, report: Callable[[str], None] | None = None
+) -> Intake:
+    """Takes in another database's finds with their runs and credit, replaying each.
+
+    A row whose figures differ from its replay is refused. The other database is only read.
+    """
+    receiver = _Receiver(catalog, report)
+    with Catalog(Path(other), create=False) as theirs:
+        for row in theirs.rows("SELECT * FROM run ORDER BY id"):
+            with receiver.refusing(f"run {row['id']}"):
+                receiver.adopt(row["id"], check_run(row))
+        for row in theirs.rows("SELECT * FROM cycle"):  # never copied, but rebuilt from its finds
+            if row != catalog.row("SELECT * FROM cycle WHERE id = ?", row["id"]):
+                with receiver.refusing(f"cycle {quoted(row['id'])}"):
+                    check_cycle(row)
+        for chunk in chunks(theirs.rows("SELECT * FROM find ORDER BY id")):
+            finds = []
+            for row in chunk:
+                with receiver.refusing(f"find {quoted(row['deal'], 300)}"):
+                    game, credit = check_find(row), credit_of(row)
+                    if credit.run is not None and credit.run not in receiver.numbers:
+                        raise BadInputError(f"its run {credit.run} is missing or was refused")
+                    finds.append((game, replace(credit, run=receiver.numbers.get(credit.run))))
+            receiver.store(finds)
+    return receiver.finish()

@@ -1,0 +1,191 @@
+"""Commands that read the record book: `top`, `cycles`, `show`, `runs`, `sql` and `report`."""
+
+from dataclasses import fields
+from typing import Any, Literal
+
+import click
+
+from ..engine.notation import read_deal
+from .options import (
+    COUNT,
+    DealCommand,
+    db_option,
+    deck_option,
+    limit_option,
+    notation_options,
+    open_catalog,
+    output_options,
+)
+from .output import Output, labelled, plural
+from .play import describe
+from .saving import replacing
+
+
+@click.command()
+@deck_option
+@click.option(
+    "--by", type=click.Choice(["cards", "tricks"]), default="cards", help="What to rank by."
+)
+@limit_option
+@click.option("--min-cards", type=COUNT, default=0, help="Only games this long.")
+@click.option("--ours", is_flag=True, help="Leave out imported deals.")
+@click.option(
+    "--all", "all_deals", is_flag=True, help="Every deal, not only the best of each family."
+)
+@click.option("--history", is_flag=True, help="Instead, each deal that once held the record.")
+@db_option
+@output_options(rows=True)
+def top(
+    deck: str, by: Literal["cards", "tricks"], history: bool, db: str, out: Output, **filters: Any
+) -> None:
+    """List the longest games: the best deal of each family.
+
+    \b
+    bmn top --ours --limit 5
+    bmn top --history --csv
+    """
+    from ..catalog import queries
+    from ..catalog.rows import StoredGame
+
+    catalog = open_catalog(db)
+    games = (
+        queries.history(catalog, deck) if history else queries.top(catalog, deck, by=by, **filters)
+    )
+    rows = (game.as_dict() for game in games)
+    if out.is_text:
+        rows = (
+            row | {"#": place, "finder": _finder(row), "found": (row["found_at"] or "")[:10]}
+            for place, row in enumerate(rows, 1)
+        )
+    shown = ("#", "cards", "tricks", "deal", "found", "finder")
+    out.rows(rows, [field.name for field in fields(StoredGame)], shown)
+
+
+def _finder(row: dict[str, Any]) -> str:
+    run = row["run"] and f"run {row['run']}"
+    return ", ".join(filter(None, (row["finder"], run)))
+
+
+@click.command()
+@deck_option
+@limit_option
+@click.option("--reachable", is_flag=True, help="Only cycles that an even deal reaches.")
+@db_option
+@output_options(rows=True)
+def cycles(deck: str, limit: int, reachable: bool, db: str, out: Output) -> None:
+    """List the catalogue of cycles, longest period first."""
+    from ..catalog import queries
+    from ..catalog.rows import StoredCycle
+
+    rows = (
+        cycle.as_dict()
+        for cycle in queries.cycles(open_catalog(db), deck, limit=limit, reachable=reachable)
+    )
+    if out.is_text:
+        rows = (row | {"finder": _finder(row)} for row in rows)
+    shown = ("cycle", "period_cards", "period_tricks", "swaps_seats", "deals", "position", "finder")
+    out.rows(rows, [field.name for field in fields(StoredCycle)], shown)
+
+
+@click.command(cls=DealCommand)
+@click.argument("deal", nargs=-1, metavar="DEAL|ID")
+@notation_options
+@db_option
+@output_options(rows=True)
+def show(deal: str, db: str, out: Output, **notation: Any) -> None:
+    """Show a find, a family or a cycle with its provenance.
+
+    An ID is a family's or a cycle's, as `play` and `cycles` print them.
+    """
+    from ..catalog import queries
+
+    target = deal if queries.is_id(deal) else read_deal(deal, **notation)
+    found = queries.show(open_catalog(db), target)
+    find, run, cycle, best = found.find, found.run, found.cycle, found.family_best
+    lines = describe(find)
+    lines["cycle" if find.cycle else "family"] += f", {plural(found.relatives, 'find')} stored"
+    if best and best.deal != find.deal:
+        lines["its best"] = f"{best.deal} ({best.cards} cards)"
+    if cycle:
+        reached = (
+            "too many deals to count" if cycle.deals is None else plural(cycle.deals, "even deal")
+        )
+        lines |= {
+            "position": cycle.position,
+            "reached by": reached,
+            "example": cycle.example,
+            "shape": cycle.shape,
+        }
+    lines |= {"finder": find.finder, "found": find.found_at, "source": find.source}
+    if run:
+        strategy = f"{run.settings.strategy} version {run.settings.version}"
+        lines["run"] = f"{run.run}: {strategy}, seed {run.seed}, batch {find.batch}"
+        lines["machine"] = f"{run.cpu}, {run.backend}, {run.kernel} kernel, bmn {run.bmn_version}"
+    for age, step in enumerate(reversed(found.lineage), 1):
+        lines["parent" if age == 1 else f"parent {age}"] = f"{step.parent} then {step.mutation}"
+    out.one(found.as_dict(), labelled(lines | {"reproduce": found.reproduce}))
+
+
+@click.command()
+@click.option("--limit", type=COUNT, default=0, help="Only the latest N.")
+@db_option
+@output_options(rows=True)
+def runs(limit: int, db: str, out: Output) -> None:
+    """List past runs."""
+    from ..catalog import queries
+
+    catalog = open_catalog(db)
+    rows = queries.runs(catalog, limit=limit)
+    if out.is_text:
+        rows = (row | {"seconds": round(row["seconds"], 1)} for row in rows)
+    shown = (
+        "run",
+        "started_at",
+        "strategy",
+        "deck",
+        "seed",
+        "games",
+        "seconds",
+        "best_cards",
+        "finds",
+        "finder",
+    )
+    out.rows(rows, list(catalog.db["runs"].columns_dict), shown)
+
+
+@click.command()
+@click.argument("query")
+@db_option
+@output_options(rows=True)
+def sql(query: str, db: str, out: Output) -> None:
+    """Run read-only SQL over the views finds, cycles, runs and records.
+
+    \b
+    bmn sql "select finder, max(cards) from finds group by finder"
+    """
+    from ..catalog.sql import sql as ask
+
+    answer = ask(open_catalog(db), query)
+    out.rows(answer.rows, answer.columns)
+
+
+@click.command()
+@click.option(
+    "--out", "path", metavar="F", default="report.html", help="The page; report.html by default."
+)
+@deck_option
+@click.option("--limit", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit.")
+@click.option("--title", help="The page's heading.")
+@db_option
+@output_options()
+def report(path: str, deck: str, limit: int, title: str | None, db: str, out: Output) -> None:
+    """Write the record book as one self-contained HTML page."""
+    from ..catalog.report import report as render
+
+    page = render(open_catalog(db), deck, limit=limit, title=title).encode(errors="replace")
+    with replacing(path) as file:
+        file.write(page)
+    out.one({"out": path, "bytes": len(page)}, f"Wrote {path}")
+
+
+COMMANDS = (top, cycles, show, runs, sql, report)

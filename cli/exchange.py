@@ -1,0 +1,151 @@
+"""Commands that move and check finds: `import`, `export`, `merge` and `verify`."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..catalog.spreadsheet import write_csv
+from ..engine.errors import BadInputError
+from .options import (
+    db_option,
+    load_plugins,
+    notation_options,
+    open_catalog,
+    output_options,
+    plugin_option,
+)
+from .output import Output, note, plural, progress_bar, telling_of_compilation
+from .saving import replacing
+
+if TYPE_CHECKING:
+    from ..catalog.exchange import Intake
+
+Report = Callable[[str], None]
+
+
+def _take_in(
+    names: Iterable[str], take: Callable[[str, Report], Intake], out: Output
+) -> tuple[int, int]:
+    """One bad file does not keep the others out. Returns how many files and rows were refused."""
+    from ..catalog.exchange import Intake
+
+    total, bad_files = Intake(), 0
+    for name in names:
+        try:
+            total += take(name, lambda text, name=name: note(f"{name}: {text}"))  # type: ignore[misc]
+        except BadInputError as error:
+            bad_files += 1
+            note(f"Error: {error}")
+    text = f"{total.added} added, {total.known} known, {total.refused} refused"
+    text += f"; {plural(total.corrected, 'claim')} corrected" * bool(total.corrected)
+    text += f"; {plural(total.new_cycles, 'new cycle')}" * bool(total.new_cycles)
+    out.one(total.as_dict(), text)
+    return bad_files, total.refused
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="F...")
+@click.option("--finder", metavar="NAME", help="Credit for the deals that name no finder.")
+@click.option("--source", metavar="TEXT", help="Where they are published.")
+@notation_options
+@db_option
+@output_options()
+def import_(
+    files: tuple[str, ...],
+    finder: str | None,
+    source: str | None,
+    db: str,
+    out: Output,
+    **notation: Any,
+) -> int:
+    """Replay and store files of deals: text, CSV or JSON Lines; - is standard input.
+
+    A wrong claim is reported and corrected. A bad line is reported, the good ones are kept, and
+    the exit status is 2.
+    """
+    from ..catalog.dealfile import read_deals
+    from ..catalog.exchange import Intake, import_deals
+
+    catalog = open_catalog(db)
+
+    def take(name: str, report: Report) -> Intake:
+        with progress_bar("deals", iterable=read_deals(name, **notation)) as entries:
+            intake = import_deals(catalog, entries, finder=finder, source=source, report=report)
+        if intake == Intake():
+            raise BadInputError(f"no deal given: {name} holds none")
+        return intake
+
+    return 2 if any(_take_in(files, take, out)) else 0
+
+
+@click.command()
+@click.option("--out", "path", metavar="F", help="Write to a file; one named .csv gets CSV.")
+@db_option
+@output_options(rows=True)
+def export(path: str | None, db: str, out: Output) -> None:
+    """Print every find with its provenance and its run, as JSON Lines unless --csv."""
+    from ..catalog import exchange
+
+    rows = exchange.export(open_catalog(db))
+    is_csv = out.format == "csv" or (out.is_text and (path or "").lower().endswith(".csv"))
+    if path is None:
+        return Output("csv" if is_csv else "json").rows(rows, exchange.EXPORT_COLUMNS)
+    encoding = "utf-8-sig" if is_csv else "utf-8"  # Excel takes a file without the mark for ANSI
+    with replacing(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
+        if is_csv:
+            write_csv(text, exchange.EXPORT_COLUMNS, rows)
+        else:
+            text.writelines(json.dumps(row) + "\n" for row in rows)
+    return note(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("others", nargs=-1, required=True, metavar="DB...")
+@db_option
+@output_options()
+def merge(others: tuple[str, ...], db: str, out: Output) -> int:
+    """Take in other databases' finds with their runs and credit.
+
+    Each row is replayed. One that its replay contradicts is refused, and the exit status is 1.
+    """
+    from ..catalog import exchange
+
+    catalog = open_catalog(db)
+    bad_files, refused = _take_in(
+        others, lambda name, report: exchange.merge(catalog, name, report=report), out
+    )
+    return 2 if bad_files else 1 if refused else 0
+
+
+@click.command()
+@click.option(
+    "--provenance", is_flag=True, help="Also derive each hunted find again from its seed."
+)
+@plugin_option
+@db_option
+@output_options()
+def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output) -> int:
+    """Replay every stored row on the reference rules. Names each bad row, and then exits with 1."""
+    from ..catalog import verify as checking
+    from ..search.provenance import rederive
+
+    load_plugins(plugins)
+    catalog = open_catalog(db)
+    with telling_of_compilation(), progress_bar("rows", checking.row_count(catalog)) as bar:
+        verdict = checking.verify(
+            catalog, rederive if provenance else None, report=note, advance=bar.update
+        )
+    text = f"{plural(verdict.checked, 'row')} checked, {verdict.failed} failed"
+    out.one(
+        verdict.as_dict(),
+        text + f"; {plural(verdict.rederived, 'find')} checked against their seeds" * provenance,
+    )
+    return 1 if verdict.failed else 0
+
+
+COMMANDS = (import_, export, merge, verify)

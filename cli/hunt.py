@@ -1,0 +1,198 @@
+"""The `hunt` command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..engine.errors import BadInputError
+from ..engine.notation import read_deal
+from ..engine.records import Run, Settings
+from .options import (
+    COUNT,
+    DURATION,
+    db_option,
+    load_plugins,
+    open_catalog,
+    output_options,
+    plugin_option,
+    seed_option,
+    threads_option,
+)
+from .output import Output, duration, labelled, note, outcome, plural
+
+if TYPE_CHECKING:
+    from ..search.hunt import Summary
+
+_LATEST = "latest"
+_FLAGS = {"start": "--from", "version": "--strategy-version"}
+
+
+@click.command()
+@click.option(
+    "--strategy", metavar="NAME", help="rewind (the default), climb, random, or a plugin's."
+)
+@click.option("--time", "seconds", type=DURATION, help="Stop after this long, as in 90s, 5m or 2h.")
+@click.option(
+    "--games", type=COUNT, help="Stop when the run has played this many games, as in 1e9."
+)
+@seed_option
+@threads_option
+@click.option("--deck", metavar="D", help="standard (the default), camicia or SIZE:JnQnKnAn.")
+@click.option(
+    "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
+)
+@click.option("--from", "start", metavar="DEAL", help="Climb from this deal.")
+@click.option(
+    "--resume",
+    metavar="[RUN]",
+    is_flag=False,
+    flag_value=_LATEST,
+    help="Go on with a run; by default the last.",
+)
+@click.option(
+    "--backend", type=click.Choice(["cpu"]), default="cpu", help="Where batches are played."
+)
+@click.option(
+    "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
+)
+@click.option("--strategy-version", "version", type=COUNT, help="To repeat an older run.")
+@click.option("--first-batch", type=COUNT, help="Begin at this batch, to repeat a part of a run.")
+@plugin_option
+@db_option
+@output_options()
+def hunt(
+    seconds: float | None,
+    games: int | None,
+    seed: int | None,
+    threads: int | None,
+    resume: str | None,
+    backend: str,
+    finder: str | None,
+    plugins: tuple[str, ...],
+    db: str,
+    out: Output,
+    **options: Any,
+) -> None:
+    """Search for long games and store them. Without --time or --games, until Ctrl-C.
+
+    \b
+    bmn hunt --time 5m
+    bmn hunt --deck camicia --games 1e9 --seed 1
+    bmn hunt --resume --time 2h
+    """
+    from ..search import hunt as search
+    from ..search.settings import checked
+    from .watching import TerminalWatcher
+
+    watcher = TerminalWatcher()
+    with watcher.watching(), printing_unsaved_finds(out):
+        load_plugins(plugins)
+        given = {name: value for name, value in options.items() if value is not None}
+        shared: dict[str, Any] = {
+            "games": games,
+            "seconds": seconds,
+            "threads": threads,
+            "watcher": watcher,
+            "stop": watcher.stop,
+        }
+        if resume is None:
+            settings = checked(Settings(**_implied(given) | given))
+            summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **shared)
+        else:
+            catalog = open_catalog(db)
+            run = catalog.load_run(run_number(resume))
+            refuse_changes(run, given, seed)
+            summary = search.resume(catalog, run.run, **shared)
+            if run.is_finished and summary.games == run.games:
+                note(f"Run {run.run} was finished already: add --time or --games to extend it.")
+    out.one(summary.as_dict(), _summary_text(summary, db))
+
+
+def run_number(resume: str) -> int | None:
+    return None if resume == _LATEST else int(COUNT.convert(resume, None, None))
+
+
+def _implied(given: dict[str, Any]) -> dict[str, Any]:
+    """A start names its own deck, and only a climb has one."""
+    if "start" not in given:
+        return {}
+    return {
+        "strategy": "climb",
+        "deck": read_deal(given["start"], deck=given.get("deck")).position.deck.name,
+    }
+
+
+def refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
+    from ..search.settings import checked
+
+    changed = ["--seed"] * (seed not in (None, run.seed))
+    for name, value in given.items():
+        if getattr(checked(replace(run.settings, **{name: value})), name) != getattr(
+            run.settings, name
+        ):
+            changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
+    if changed:
+        raise BadInputError(
+            f"run {run.run} was started with another {changed[0]}, which a resumed run keeps"
+        )
+
+
+@contextmanager
+def printing_unsaved_finds(out: Output) -> Iterator[None]:
+    """Prints them in a form that `bmn import` reads."""
+    from ..search.hunt import UnsavedFindsError
+
+    try:
+        yield
+    except UnsavedFindsError as error:
+        note("These finds could not be stored. Keep them, and add them later with `bmn import`.")
+        for game in error.games:
+            figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
+            out.one(game.as_dict(), f"{game.deal} {figures}")
+        raise
+
+
+def _odds_text(summary: Summary) -> str | None:
+    chance, wait = summary.record_chance, summary.seconds_to_record
+    if chance is None:
+        return None
+    if not wait:
+        return f"none: exhaustive search has proved {summary.record} to be the longest"
+    odds = f"1 in {float(f'{1 / chance:.2g}'):,.0f}" if chance < 0.1 else f"{chance:.0%}"
+    return (
+        f"about {odds} that a run of this size passes {summary.record}; at this rate that takes "
+        f"about {duration(wait)} (extrapolated)"
+    )
+
+
+def _summary_text(summary: Summary, db: str) -> str:
+    best, rate = summary.best, summary.games / (summary.seconds or 1)
+    effort = f"{summary.games:,} games in {duration(summary.seconds)}"
+    cycles = f", with {plural(summary.new_cycles, 'NEW CYCLE')}" if summary.new_cycles else ""
+    is_record = best and 0 < (summary.record or 0) < (best.cards or 0)
+    known = (
+        f"the record {'was' if is_record else 'is'} {summary.record} cards"
+        if summary.record
+        else "a first hunt"
+    )
+    return labelled(
+        {
+            "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
+            "best": best.deal if best else "none yet",
+            "result": best and outcome(best),
+            "rank": best
+            and "NEW RECORD! " * bool(is_record)
+            + f"{summary.rank} among the known families; {known}",
+            "odds": _odds_text(summary),
+            "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
+            "to go on": None if summary.finished else f"bmn hunt --resume {summary.run}",
+        }
+    )
+
+
+COMMANDS = (hunt,)

@@ -1,0 +1,67 @@
+"""The `bmn` command: its subcommands, and what becomes of errors."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from ..engine.errors import BadInputError, WorkError
+from ..engine.version import VERSION
+from . import book, exchange, hunt, measure, play
+from .output import note
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, prog_name="bmn")
+@click.option("--db", metavar="PATH", help="The database, for any command that takes --db.")
+@click.pass_context
+def bmn(context: click.Context, db: str | None) -> None:
+    """Hunt, verify and catalogue long games of Beggar-My-Neighbour.
+
+    Exit status: 0 done, 2 bad input, 1 a check failed or the work could not be done.
+    """
+    context.obj = db
+
+
+for module in (play, hunt, book, exchange, measure):
+    for command in module.COMMANDS:
+        bmn.add_command(command)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command line and returns its exit status."""
+    try:
+        status = bmn.main(arguments, prog_name="bmn", standalone_mode=False)
+        sys.stdout.flush()
+        return int(status or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        note("Stopped.")
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("BMN_DEBUG"):
+            raise
+        note(f"Error: {_cause(error)}")
+        return 2 if isinstance(error, BadInputError) else 1
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BadInputError | WorkError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'the output'}: {error.strerror}"
+    return f"{type(error).__name__}: {error} (set BMN_DEBUG=1 to see where)"
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run())

@@ -1,0 +1,194 @@
+"""Option types and the options that several commands share, each defined once."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import click
+
+from ..engine.errors import BadInputError, quoted
+from .output import Output, note
+
+if TYPE_CHECKING:
+    from ..catalog.database import Catalog
+
+Callback: TypeAlias = Callable[..., Any]
+Decorator: TypeAlias = Callable[[Callback], Callback]
+
+
+class _Count(click.ParamType):  # type: ignore[type-arg]
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        text = re.sub(r"(?<=\d)[,_](?=\d{3}\b|\d{3}_)", "", str(value).strip())
+        is_number = re.fullmatch(r"-?\d{1,30}(\.\d{1,30})?(e\+?\d{1,3})?", text, re.IGNORECASE)
+        if not is_number or Decimal(text) != int(Decimal(text)):
+            self.fail(f"{quoted(value)} is not a whole number such as 5000 or 1e9", param, ctx)
+        return int(Decimal(text))
+
+
+class _Duration(click.ParamType):  # type: ignore[type-arg]
+    name = "TIME"
+    _part = r"(\d{1,12}(?:\.\d{1,12})?(?:e\d)?|\.\d{1,12}) ?(ms|s|min|m|h|d|w|$)"
+    _units = (
+        ("", 1),
+        ("ms", 0.001),
+        ("s", 1),
+        ("m", 60),
+        ("min", 60),
+        ("h", 3600),
+        ("d", 86400),
+        ("w", 604800),
+    )
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        text = str(value).strip().lower()
+        parts = re.findall(self._part, text)
+        seconds = sum(float(number) * dict(self._units)[unit] for number, unit in parts)
+        unitless_tail = len(parts) > 1 and not parts[-1][1]
+        if not re.fullmatch(f"(?:{self._part})+", text) or unitless_tail or seconds <= 0:
+            self.fail(f"{quoted(value)} is not a time above 0 such as 90s, 5m or 2h", param, ctx)
+        return float(seconds)
+
+
+COUNT, DURATION = _Count(), _Duration()
+
+
+class DealCommand(click.Command):
+    """A command whose arguments may start with dashes, as most deals do."""
+
+    _SHIELD = "\0"  # no real argument can hold it
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        names = {name for option in options for name in option.opts}
+        with_value = {name for option in options if not option.is_flag for name in option.opts}
+        shielded = [
+            self._SHIELD + arg if previous not in with_value and self._is_cards(arg, names) else arg
+            for previous, arg in zip(["", *args], args, strict=False)
+        ]
+        rest = super().parse_args(ctx, shielded)
+        ctx.params["deal"] = " ".join(ctx.params["deal"]).replace(self._SHIELD, "")
+        return rest
+
+    @staticmethod
+    def _is_cards(arg: str, option_names: set[str]) -> bool:
+        name = arg.partition("=")[0]
+        looks_like_an_option = re.fullmatch(r"--?[a-z]+(-[a-z]+)*", name) and name.strip("-jqka")
+        return (
+            arg.startswith("-")
+            and arg != "--"
+            and not (name in option_names or looks_like_an_option)
+        )
+
+
+def _stacked(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(
+        lambda inner, add: add(inner), reversed(decorators), command
+    )
+
+
+def output_options(rows: bool = False) -> Decorator:
+    """Adds --json, and --csv for a command that lists rows. The command receives `out`."""
+
+    def decorate(command: Callback) -> Callback:
+        @functools.wraps(command)
+        def with_output(*args: Any, as_json: bool, as_csv: bool = False, **kwargs: Any) -> Any:
+            if as_json and as_csv:
+                raise BadInputError("give --json or --csv, not both")
+            return command(
+                *args, out=Output("json" if as_json else "csv" if as_csv else "text"), **kwargs
+            )
+
+        flags = [
+            click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+        ]
+        flags += [click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")] * rows
+        return _stacked(*flags)(with_output)
+
+    return decorate
+
+
+deal_argument = click.argument("deal", nargs=-1, metavar="DEAL")
+deck_option = click.option(
+    "--deck",
+    metavar="D",
+    default="standard",
+    help="standard (the default), camicia or SIZE:JnQnKnAn.",
+)
+limit_option = click.option(
+    "--limit", type=COUNT, default=20, help="Rows to list (20); 0 is no limit."
+)
+seed_option = click.option(
+    "--seed", type=COUNT, help="Makes the result repeatable. Random by default."
+)
+threads_option = click.option("--threads", type=COUNT, help="By default one for each core.")
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE",
+    multiple=True,
+    help="A Python file that registers a strategy.",
+)
+notation_options = _stacked(
+    click.option(
+        "--first",
+        type=click.IntRange(1, 2),
+        metavar="1|2",
+        help="Who leads; 1 unless the text says.",
+    ),
+    click.option(
+        "--alternate", is_flag=True, help="The text is one deck, to be dealt a card each in turn."
+    ),
+    click.option(
+        "--deck", metavar="D", help="The deck that the cards must make, if it is in doubt."
+    ),
+    click.option(
+        "--symbols",
+        type=click.Choice(["penalties", "ranks"]),
+        help="What numbers mean, if in doubt.",
+    ),
+)
+
+
+def _database_path(context: click.Context, _: click.Parameter, path: str) -> str:
+    given_here = context.get_parameter_source("db") == click.core.ParameterSource.COMMANDLINE
+    return path if given_here else context.find_root().obj or path
+
+
+db_option = click.option(
+    "--db",
+    metavar="PATH",
+    envvar="BMN_DB",
+    default="results.db",
+    callback=_database_path,
+    help="The database: BMN_DB, or else ./results.db.",
+)
+
+
+def open_catalog(path: str) -> Catalog:
+    """The database, which is closed when the command ends."""
+    from ..catalog.database import Catalog
+
+    catalog = click.get_current_context().with_resource(Catalog(path))
+    if catalog.is_new:
+        note(f"Started a new database, {catalog.path}, with the known deals.")
+    return catalog
+
+
+def load_plugins(paths: tuple[str, ...]) -> None:
+    import runpy
+
+    for path in paths:
+        try:
+            runpy.run_path(path, run_name="bmn_plugin")
+        except Exception as error:
+            raise BadInputError(
+                f"cannot load the plugin {path}: {type(error).__name__}: {error}"
+            ) from error

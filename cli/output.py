@@ -1,0 +1,186 @@
+"""Printing: aligned tables, JSON Lines and CSV on stdout; notes and progress on stderr."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from ..catalog.spreadsheet import write_csv
+from ..engine.errors import printable
+from ..engine.game import Game
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Row: TypeAlias = Mapping[str, Any]
+
+_ROWS_TO_ALIGN_BY = 1000
+_LOG_SECONDS = 30
+
+
+def note(text: str) -> None:
+    """A line on stderr, above any progress bar."""
+    text = "\n".join(map(printable, text.split("\n")))
+    if sys.stderr.isatty() and (bars := sys.modules.get("tqdm")):
+        bars.tqdm.write(text, sys.stderr)
+    else:
+        print(text, file=sys.stderr, flush=True)
+
+
+class _Log(io.StringIO):
+    """Stands in for a stderr that is no terminal: each state of a bar becomes a line."""
+
+    def write(self, text: str) -> int:
+        if line := text.strip():
+            print(line, file=sys.stderr, flush=True)
+        return len(text)
+
+
+def progress_bar(unit: str, total: float | None = None, **options: Any) -> tqdm[Any]:
+    from tqdm import tqdm
+
+    where: dict[str, Any]
+    if sys.stderr.isatty():
+        where = {"file": sys.stderr, "dynamic_ncols": True, "mininterval": 0.2}
+    else:
+        where = {
+            "file": _Log(),
+            "delay": _LOG_SECONDS,
+            "mininterval": _LOG_SECONDS,
+            "maxinterval": math.inf,
+        }
+    defaults: dict[str, Any] = {
+        "total": total,
+        "unit": f" {unit}",
+        "unit_scale": True,
+        "leave": False,
+    }
+    return tqdm(**(defaults | where | options))
+
+
+def say_compiling() -> None:
+    note("Compiling the kernels. This happens once and takes a few seconds.")
+
+
+@contextmanager
+def telling_of_compilation() -> Iterator[None]:
+    from ..engine.kernels.jit import on_compiling
+
+    with on_compiling(say_compiling):
+        yield
+
+
+def _plain(value: object) -> object:
+    """What SQL can return and JSON cannot hold, as text."""
+    if isinstance(value, bytes):
+        return value.hex()
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        ""
+        if value is None
+        else printable(f"{value:.10g}" if isinstance(value, float) else str(_plain(value)))
+    )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        (unicodedata.east_asian_width(c) in "WF") + (not unicodedata.combining(c)) for c in text
+    )
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Literal["text", "json", "csv"]
+
+    @property
+    def is_text(self) -> bool:
+        return self.format == "text"
+
+    def one(self, row: Row, text: str) -> None:
+        """A single result: `text` for people, `row` for programs."""
+        if self.is_text:
+            print(text)
+        else:
+            self.rows([row], list(row))
+
+    def rows(
+        self, rows: Iterable[Row], columns: Sequence[str], shown: Sequence[str] | None = None
+    ) -> None:
+        """Streams rows. A table for people has only the `shown` columns."""
+        if self.is_text:
+            return _print_table(iter(rows), shown or columns)
+        plain = ({name: _plain(value) for name, value in row.items()} for row in rows)
+        if self.format == "csv":
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", newline="")
+            return write_csv(sys.stdout, columns, plain)
+        for row in plain:
+            print(json.dumps(row))
+        return None
+
+
+def _print_table(rows: Iterator[Row], columns: Sequence[str]) -> None:
+    first = list(islice(rows, _ROWS_TO_ALIGN_BY))
+    if not first:
+        return note("No rows.")
+    headings = {name: name for name in columns}
+    widths = {name: max(_width(_text(row[name])) for row in (headings, *first)) for name in columns}
+    numeric = {name for name in columns if any(type(row[name]) in (int, float) for row in first)}
+    for row in chain([headings], first, rows):
+        cells = []
+        for name in columns:
+            text = _text(row[name])
+            padding = " " * (widths[name] - _width(text))
+            cells.append(padding + text if name in numeric else text + padding)
+        print("  ".join(cells).rstrip())
+    return None
+
+
+def labelled(lines: Row) -> str:
+    """Names and values in two columns, without those that are None."""
+    width = max(map(len, lines))
+    return "\n".join(
+        f"{name:{width}}  {_text(value)}" for name, value in lines.items() if value is not None
+    )
+
+
+def plural(count: int | None, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)
+
+
+def _span(cards: int | None, tricks: int | None) -> str:
+    return f"{plural(cards, 'card')} and {plural(tricks, 'trick')}"
+
+
+def outcome(game: Game) -> str:
+    """How a game goes, in a sentence."""
+    if game.status == "undecided":
+        return "undecided: it neither ended nor was seen to repeat within the limit of tricks"
+    if game.status == "finished":
+        return f"player {game.winner} wins after {_span(game.cards, game.tricks)}"
+    text = (
+        f"infinite: after {_span(game.lead_in_cards, game.lead_in_tricks)}, "
+        f"it repeats every {_span(game.period_cards, game.period_tricks)}"
+    )
+    return text + " (the hands swap seats halfway)" * bool(game.swaps_seats)
+
+
+def duration(seconds: float) -> str:
+    units = (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60))
+    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("second", 1))
+    return f"{seconds / length:,.{1 if seconds < 10 * length else 0}f} {name}s"

@@ -1,0 +1,159 @@
+"""Pictures of a game and of a sample."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..engine.cards import Position
+from ..engine.errors import BadInputError
+from ..engine.game import MAX_TRICKS, Game, trace
+from .output import outcome
+from .saving import check_target, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from ..search.stats import Histogram, Stats
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+BLUE, ORANGE, GREY = "#1f63b5", "#d9730d", "#6b7280"
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def check_picture(path: FilePath) -> None:
+    if check_target(path).suffix.lower() not in _FORMATS:
+        raise BadInputError(f"cannot draw to {path}: name a .png, .svg or .pdf file")
+
+
+def new_figure(
+    path: FilePath, panels: int = 1, size: tuple[float, float] = (10, 4.6)
+) -> tuple[Figure, list[Axes]]:
+    check_picture(path)
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=size, dpi=130, layout="constrained")
+    axes = [figure.add_subplot(1, panels, panel + 1) for panel in range(panels)]
+    for panel in axes:
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def save(figure: Figure, path: FilePath) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower())
+
+
+def plot_hand_sizes(
+    sizes: Sequence[tuple[int, int]],
+    cycle: tuple[int, int] | None,
+    words: tuple[str, str, str],
+    path: FilePath,
+) -> None:
+    """`cycle` is a lead-in and a period. `words` are the title, the deal, and a step's name."""
+    from matplotlib.ticker import MaxNLocator
+
+    (figure, (axes,)), (title, deal, step) = new_figure(path), words
+    for seat, colour in enumerate((BLUE, ORANGE)):
+        axes.plot(
+            [pair[seat] for pair in sizes], color=colour, linewidth=1.1, label=f"player {seat + 1}"
+        )
+    if cycle:
+        lead_in, period = cycle
+        if lead_in:
+            axes.axvspan(
+                0,
+                lead_in,
+                color=GREY,
+                alpha=0.2,
+                linewidth=0,
+                label=f"lead-in: {lead_in} {step}" + "s" * (lead_in > 1),
+            )
+        axes.axvspan(
+            lead_in,
+            lead_in + period,
+            color="#2f9e44",
+            alpha=0.13,
+            linewidth=0,
+            label=f"period: {period} {step}s",
+        )
+    axes.set(
+        xlabel=f"{step}s played",
+        ylabel="cards in hand",
+        xlim=(0, len(sizes) - 1),
+        ylim=(0, sum(sizes[0])),
+    )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_title(
+        deal if len(deal) < 110 else deal[:107] + "...", family="monospace", size=9, color=GREY
+    )
+    figure.suptitle(title[0].upper() + title[1:], size=11)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    save(figure, path)
+
+
+def plot_game(game: Game, path: FilePath, max_tricks: int = MAX_TRICKS) -> None:
+    """Draws the hand sizes over a game. An infinite one is shown for two periods."""
+    start = Position.split(game.deal)
+    sizes = [(len(start.hand1), len(start.hand2))]
+    sizes += [(len(trick.hand1), len(trick.hand2)) for trick in trace(game, max_tricks)]
+    cycle = (game.lead_in_tricks or 0, game.period_tricks) if game.period_tricks else None
+    sizes += sizes[-cycle[1] :] if cycle else []
+    plot_hand_sizes(sizes, cycle, (outcome(game), game.deal, "trick"), path)
+
+
+def draw_histogram(axes: Axes, histogram: Histogram, unit: str) -> None:
+    """Counts with their Poisson errors on a log scale, and the fitted exponential tail."""
+    width, games = histogram.binned(90)
+    edges = [index * width - 0.5 for index in range(len(games) + 1)]
+    middles = [edge + width / 2 for edge in edges[:-1]]
+    axes.stairs(games, edges, fill=True, color=BLUE, alpha=0.3)
+    errors = [math.sqrt(count) for count in games]
+    axes.errorbar(
+        middles,
+        games,
+        errors,
+        fmt="none",
+        ecolor=BLUE,
+        elinewidth=0.8,
+        label="games, ± one standard error",
+    )
+    if tail := histogram.tail:
+        beyond = [
+            (edge, middle)
+            for edge, middle in zip(edges, middles, strict=False)
+            if edge > tail.start
+        ]
+        share = -math.expm1(-width / tail.scale)
+        fitted = [
+            tail.count * share * math.exp((tail.start + 0.5 - edge) / tail.scale)
+            for edge, _ in beyond
+        ]
+        label = f"fitted tail: scale {tail.scale:.1f} ± {tail.error:.2g} {unit}"
+        axes.plot([middle for _, middle in beyond], fitted, color=ORANGE, label=label)
+    mean, error = histogram.mean
+    title = f"mean {mean:.2f} ± {error:.2g} {unit}" if mean and error else ""
+    axes.set(
+        xlabel=f"{unit} in a game",
+        ylabel=f"games per {width} {unit}",
+        xlim=(0, edges[-1]),
+        title=title,
+    )
+    axes.set_ylim(0.5, 8 * max(*games, 1))
+    axes.set_yscale("log")
+    axes.legend(frameon=False, loc="upper right")
+
+
+def plot_stats(stats: Stats, path: FilePath) -> None:
+    """Draws the histograms of cards and of tricks."""
+    figure, (left, right) = new_figure(path, panels=2)
+    draw_histogram(left, stats.cards, "cards")
+    draw_histogram(right, stats.tricks, "tricks")
+    figure.suptitle(f"{stats.games:,} random deals of the {stats.deck} deck")
+    save(figure, path)

@@ -1,0 +1,114 @@
+"""What a person sees of a running search, and how signals stop it."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from ..engine.game import Game
+from ..engine.records import Run
+from ..search.hunt import Watcher
+from .output import note, outcome, plural, progress_bar, say_compiling
+
+_CYCLES_TO_ANNOUNCE = 10
+
+
+def banner(headline: str, game: Game) -> None:
+    rule = "*" * 78
+    note(f"{rule}\n***  {headline}\n***  {game.deal}\n***  {outcome(game)}\n{rule}")
+
+
+class TerminalWatcher(Watcher):
+    """A progress bar and announcements on stderr."""
+
+    def __init__(self) -> None:
+        self.stop = Event()
+        self._bar: tqdm[NoReturn] | None = None
+        self._games_and_seconds_before = (0, 0.0)
+        self._cycles = 0
+        self._has_begun = False
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        previous = {
+            number: signal.signal(number, self._on_signal)
+            for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            yield
+        finally:
+            if self._bar is not None:
+                self._bar.close()
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    def _on_signal(self, *_: object) -> None:
+        if (
+            not self._has_begun
+        ):  # nothing is to be saved yet, and the compiler cannot be interrupted
+            os.write(2, b"Stopped before the search began.\n")
+            os._exit(1)
+        self.stop.set()
+
+    def compiling(self) -> None:
+        say_compiling()
+
+    def started(self, run: Run) -> None:
+        self._has_begun = True
+        self._games_and_seconds_before = run.games, run.seconds
+        is_bounded = run.max_games or run.max_seconds
+        layout = (
+            "{percentage:3.0f}%|{bar}| {elapsed}<{remaining} {desc}"
+            if is_bounded
+            else "{elapsed} {desc}"
+        )
+        note(
+            f"Run {run.run}: {run.settings.strategy} on the {run.settings.deck} deck, "
+            f"seed {run.seed}, {plural(run.threads, 'thread')}, {run.kernel} kernel. "
+            "Ctrl-C stops and saves."
+        )
+        self._bar = progress_bar(
+            "games",
+            1,
+            initial=_share_done(run),
+            bar_format=layout,
+            smoothing=0,
+            miniters=0,
+            leave=True,
+        )
+
+    def status(self, run: Run) -> str:
+        return f"best {run.best_cards or 'none'}"
+
+    def advanced(self, run: Run) -> None:
+        assert self._bar is not None
+        games, seconds = self._games_and_seconds_before
+        rate = tqdm.format_sizeof((run.games - games) / (run.seconds - seconds))
+        text = f"{tqdm.format_sizeof(run.games)} games, {rate} games/s, {self.status(run)}"
+        self._bar.set_description_str(text, refresh=False)
+        self._bar.update(_share_done(run) - self._bar.n)
+
+    def new_best(self, game: Game) -> None:
+        note(f"best {game.cards:5} cards {game.tricks:4} tricks  {game.deal}")
+
+    def new_record(self, game: Game, old_record: int) -> None:
+        banner(f"NEW RECORD: {game.cards} cards, past {old_record}, on the {game.deck} deck", game)
+
+    def new_cycle(self, game: Game) -> None:
+        self._cycles += 1
+        if self._cycles <= _CYCLES_TO_ANNOUNCE:
+            banner(f"NEW CYCLE: {game.cycle}, on the {game.deck} deck", game)
+        if self._cycles == _CYCLES_TO_ANNOUNCE:
+            note("Further new cycles are stored and counted; `bmn cycles` lists them.")
+
+
+def _share_done(run: Run) -> float:
+    shares = (
+        run.games / (run.max_games or float("inf")),
+        run.seconds / (run.max_seconds or float("inf")),
+    )
+    return min(max(shares), 1.0)

@@ -1,0 +1,120 @@
+"""Cards, decks and positions."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from .errors import BadInputError, quoted
+
+PLAIN = "-"
+COURTS = "JQKA"
+SYMBOLS = PLAIN + COURTS  # indexed by penalty
+MAX_CARDS = 1000
+
+_NAMED_DECKS = {"standard": "52:J4Q4K4A4", "camicia": "40:J4Q4K4"}
+_DECK_NAMES = {formula: name for name, formula in _NAMED_DECKS.items()}
+_FORMULA = re.compile(r"([0-9]{1,9}):((?:[JQKA][0-9]{1,9})*)")
+
+
+@dataclass(frozen=True)
+class Deck:
+    """`size` cards, of which `courts` are the jacks, queens, kings and aces."""
+
+    size: int
+    courts: tuple[int, ...]
+
+    @staticmethod
+    def parse(text: str | Deck) -> Deck:
+        """Reads `standard`, `camicia` or `SIZE:JnQnKnAn`. A rank that is left out has no cards."""
+        return text if isinstance(text, Deck) else _parse_deck(str(text))
+
+    @staticmethod
+    def of(cards: str) -> Deck:
+        """The deck that these `-JQKA` cards make."""
+        return Deck(len(cards), tuple(map(cards.count, COURTS)))
+
+    @property
+    def name(self) -> str:
+        """The one spelling that output and the database use."""
+        ranks = "".join(f"{rank}{n}" for rank, n in zip(COURTS, self.courts, strict=True) if n)
+        formula = f"{self.size}:{ranks}"
+        return _DECK_NAMES.get(formula, formula)
+
+    @property
+    def is_named(self) -> bool:
+        return self.name in _NAMED_DECKS
+
+    @property
+    def court_cards(self) -> int:
+        return sum(self.courts)
+
+    @property
+    def plain_cards(self) -> int:
+        return self.size - self.court_cards
+
+    @property
+    def cards(self) -> str:
+        """Every card, in order of penalty."""
+        counts = (self.plain_cards, *self.courts)
+        return "".join(symbol * n for symbol, n in zip(SYMBOLS, counts, strict=True))
+
+    @property
+    def deals(self) -> int:
+        """How many different deals there are."""
+        alike = math.prod(map(math.factorial, (self.plain_cards, *self.courts)))
+        return 0 if self.size % 2 else math.factorial(self.size) // alike
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@lru_cache(maxsize=64)
+def _parse_deck(text: str) -> Deck:
+    spelled = "".join(text.split())
+    match = _FORMULA.fullmatch(_NAMED_DECKS.get(spelled.lower(), spelled.upper()))
+    if not match:
+        raise BadInputError(
+            f"unknown deck {quoted(text)}: use standard, camicia or SIZE:JnQnKnAn, as in 20:J2Q2K2"
+        )
+    ranks = re.findall(r"([JQKA])([0-9]+)", match[2])
+    counts = {rank: int(count) for rank, count in ranks}
+    if len(counts) < len(ranks):
+        raise BadInputError(f"deck {quoted(text)} names a rank twice")
+    deck = Deck(int(match[1]), tuple(counts.get(rank, 0) for rank in COURTS))
+    if not 2 <= deck.size <= MAX_CARDS:
+        raise BadInputError(f"deck {quoted(text)}: a deck has 2 to {MAX_CARDS:,} cards")
+    if deck.plain_cards < 0:
+        raise BadInputError(f"deck {quoted(text)} has more court cards than cards")
+    return deck
+
+
+class Position(NamedTuple):
+    """Two hands in `-JQKA`, top card first. Unchecked: `notation` reads what users write."""
+
+    hand1: str
+    hand2: str
+
+    @staticmethod
+    def split(text: str) -> Position:
+        """The inverse of `str`."""
+        return Position(*text.split("/"))
+
+    @property
+    def deck(self) -> Deck:
+        return Deck.of(self.hand1 + self.hand2)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether this is a deal: only an even split counts for the record lists."""
+        return len(self.hand1) == len(self.hand2)
+
+    def led_by(self, seat: int) -> Position:
+        """The same hands with those of `seat` first."""
+        return self if seat == 1 else Position(self.hand2, self.hand1)
+
+    def __str__(self) -> str:
+        return f"{self.hand1}/{self.hand2}"

@@ -1,0 +1,68 @@
+"""Rewinding: the deals that run into the same last trick, or the same cycle, as a given game."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .arrays import to_array, to_position
+from .cards import Position
+from .errors import WorkError
+from .game import MAX_TRICKS, Game, play, replay
+from .kernels import backward
+from .notation import Hand
+
+MAX_POSITIONS = 20_000_000
+_MAX_BYTES = 100_000_000  # for the deals, and again for the positions that wait for a visit
+
+
+class TooLargeError(WorkError):
+    """A family or cycle has more positions than can be explored."""
+
+
+def rewind(hand1: Hand, hand2: Hand | None = None, first: int = 1) -> Game:
+    """The longest deal of a game's family; for an infinite game, that with the longest lead-in."""
+    game = play(hand1, hand2, first)
+    games = (
+        rewind_all(hand1, hand2, first) if game.cycle else map(replay, deals_reaching(game, True))
+    )
+    for longest in games:
+        return longest
+    raise WorkError(
+        f"no even deal leads to the {'cycle' if game.cycle else 'ending'} of {game.deal}"
+    )
+
+
+def rewind_all(hand1: Hand, hand2: Hand | None = None, first: int = 1) -> Iterator[Game]:
+    """Every deal of a game's family or cycle, longest first."""
+    game = play(hand1, hand2, first)
+    games = map(replay, deals_reaching(game))
+    return iter(sorted(games, key=lambda one: -(one.lead_in_cards or 0))) if game.cycle else games
+
+
+def deals_reaching(game: Game, longest_only: bool = False) -> list[Position]:
+    """The even deals of a game's family, longest first, or of its cycle. Leader first."""
+    if game.status == "undecided":
+        raise WorkError("the game is undecided, so it has no family or cycle to rewind")
+    start = Position.split(game.cycle_position or game.deal)
+    start = start if game.cycle else start.led_by(game.first)
+    cards, courts = to_array(str(start)), start.deck.court_cards
+    depth, room = 4096, 4096
+    while room * len(cards) <= _MAX_BYTES:
+        work = backward.new_workspace(len(cards), courts, depth)
+        deals = np.zeros((1 if longest_only else room, len(cards)), np.uint8)
+        limits = (MAX_TRICKS, MAX_POSITIONS)
+        count, distances = backward.rewind(work, cards, len(start.hand1), limits, deals)
+        if count == backward.STACK_FULL and work.waiting.nbytes * 4 <= _MAX_BYTES:
+            depth *= 4
+        elif count < 0:
+            break
+        elif count > len(deals) > 1:
+            room = count
+        else:
+            deals, distances = deals[:count], distances[:count]
+            order = np.lexsort((*deals.T[::-1], -distances))
+            return [to_position(deals[row]) for row in order]
+    raise TooLargeError(
+        f"too much leads to this {'cycle' if game.cycle else 'ending'} to rewind it: the limits "
+        f"are {MAX_POSITIONS:,} positions and {_MAX_BYTES // 10**6} MB of deals"
+    )

@@ -1,0 +1,133 @@
+"""Playing one game: the checked entry points and their result."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, TypeAlias
+
+from . import reference
+from .cards import Position
+from .errors import whole_number
+from .notation import Hand, read_deal, read_hands
+
+MAX_TRICKS = 1_000_000
+
+Status: TypeAlias = Literal["finished", "infinite", "undecided"]
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    """How a game goes. It unpacks as `winner, cards, tricks`, which are None unless it finishes."""
+
+    deal: str
+    deck: str
+    status: Status
+    winner: int | None = None
+    cards: int | None = None
+    tricks: int | None = None
+    lead_in_cards: int | None = None
+    lead_in_tricks: int | None = None
+    period_cards: int | None = None
+    period_tricks: int | None = None
+    first: int = 1
+    even: bool = True  # an uneven position is playable, but stays off the record lists
+    family: str | None = None
+    cycle: str | None = None
+    cycle_position: str | None = None
+    swaps_seats: bool | None = None
+
+    def __iter__(self) -> Iterator[int | None]:
+        return iter((self.winner, self.cards, self.tricks))
+
+    def __getitem__(self, index: int) -> int | None:
+        return (self.winner, self.cards, self.tricks)[index]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+@dataclass(frozen=True, slots=True)
+class Trick:
+    """One trick, and the hands after it. `cards` counts from the start of the game."""
+
+    trick: int
+    leader: int
+    winner: int
+    pile: str
+    cards: int
+    hand1: str
+    hand2: str
+
+
+def short_id(prefix: str, name: object) -> str:
+    """A 60-bit name that is the same on every machine."""
+    digest = hashlib.sha256(str(name).encode()).digest()
+    return f"{prefix}-{base64.b32encode(digest).decode()[:12].lower()}"
+
+
+def play(
+    hand1: Hand, hand2: Hand | None = None, first: int = 1, *, max_tricks: int = MAX_TRICKS
+) -> Game:
+    """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
+
+    `hand1` alone may be a whole deal. `first` is the player who leads. A game that neither ends
+    nor is seen to repeat within `max_tricks` tricks is undecided.
+    """
+    first = whole_number("first", first, 1, 2)
+    if hand2 is None:
+        written = read_deal(hand1, first=2 if first == 2 else None)
+        position, first = written.position, written.first
+    else:
+        position = read_hands(hand1, hand2)
+    return replay(position, first, whole_number("max_tricks", max_tricks, 1))
+
+
+def replay(position: Position, first: int = 1, max_tricks: int = MAX_TRICKS) -> Game:
+    """Plays an unchecked position on the reference rules."""
+    result = reference.play(reference.State(*position, first), max_tricks)
+    known: dict[str, Any] = {
+        "deal": str(position),
+        "deck": position.deck.name,
+        "first": first,
+        "even": position.is_even,
+    }
+    if result is None:
+        return Game(status="undecided", **known)
+    if isinstance(result, reference.Finished):
+        return Game(
+            status="finished",
+            winner=result.winner,
+            cards=result.cards,
+            tricks=result.tricks,
+            family=short_id("f", result.before_last_trick.without_seats),
+            **known,
+        )
+    return Game(
+        status="infinite",
+        lead_in_cards=result.lead_in_cards,
+        lead_in_tricks=result.lead_in_tricks,
+        period_cards=result.period_cards,
+        period_tricks=result.period_tricks,
+        cycle=short_id("c", result.least),
+        cycle_position=str(result.least),
+        swaps_seats=result.swaps_seats,
+        **known,
+    )
+
+
+def trace(game: Game, max_tricks: int = MAX_TRICKS) -> Iterator[Trick]:
+    """Each trick of a game; of an infinite one, the lead-in and one period."""
+    if game.period_tricks is not None:
+        max_tricks = (game.lead_in_tricks or 0) + game.period_tricks
+    leader, cards = game.first, 0
+    start = reference.State(*Position.split(game.deal), leader)
+    for number, (state, pile) in enumerate(
+        islice(reference.tricks(start), game.tricks or max_tricks)
+    ):
+        cards += len(pile)
+        yield Trick(number + 1, leader, state.leader, pile, cards, state.hand1, state.hand2)
+        leader = state.leader

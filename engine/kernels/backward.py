@@ -1,0 +1,176 @@
+"""Backward play: the even deals from which a game arrives at a given position.
+
+The leader won the last trick, so its pile is at the bottom of their hand: a run of court cards
+that answer one another, some plain cards of the opening before it, and the payment after it.
+Each way to cut such a pile off gives one earlier position.
+
+Most cuts leave the winner's hand ending in something other than a payment. That hand is *stuck*:
+it cannot have won an earlier trick, so it only grows as play runs further back, and the branch
+soon ends. Skipping those that cannot reach a long enough deal leaves about one position a trick.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .forward import INFINITE, TABLES, settle
+from .jit import Bytes, Integers, copy, inline, kernel, step, wide
+from .tokens import (
+    NEXT,
+    ONE_PLAIN,
+    Hand,
+    Table,
+    add_plain,
+    gap,
+    get_hands,
+    new_tables,
+    penalty,
+    put_token,
+    same_hands,
+    set_hands,
+    size,
+    token_at,
+    unload,
+)
+
+STACK_FULL, TOO_MANY_VISITS = -1, -2
+MOST_CARDS_FOR_ONE = 5  # in a trick, for each card that its loser lays: that card and four more
+
+
+class Workspace(NamedTuple):
+    tables: Table  # for `settle`, which leaves the root in the first
+    waiting: Table  # a stack of positions to visit,
+    distances: Integers  # and for each, the cards from there to the root
+    scratch: Bytes  # one deal
+
+
+def new_workspace(cards: int, court_cards: int, depth: int) -> Workspace:
+    return Workspace(
+        new_tables(TABLES, court_cards),
+        new_tables(depth, court_cards),
+        np.zeros(depth, np.int64),
+        np.zeros(cards, np.uint8),
+    )
+
+
+@inline
+def _ends_as_a_pile(table: Table, hand: Hand) -> bool:
+    last_court, bottom = token_at(table, hand.bottom - NEXT), token_at(table, hand.bottom)
+    return hand.top < hand.bottom and gap(bottom) == penalty(last_court)
+
+
+@inline
+def _unplay(table: Table, start: int, opening: int) -> None:
+    """Deals back the pile that starts `opening` plain cards above the leader's slot `start`."""
+    winner, payer = get_hands(table)
+    first = token_at(table, start)
+    put_token(table, start, (gap(first) - opening) * ONE_PLAIN)
+    add_plain(table, payer.top, gap(token_at(table, winner.bottom)))
+    last = Hand(winner.top, start)
+    for slot in range(winner.bottom - NEXT, start, -NEXT):
+        put_token(table, last.top - NEXT, token_at(table, slot))
+        last, payer = payer, Hand(last.top - NEXT, last.bottom)
+    opener = Hand(last.top - NEXT, last.bottom)
+    put_token(table, opener.top, opening // 2 * ONE_PLAIN + penalty(first) - 1)
+    add_plain(table, payer.top, (opening + 1) // 2)
+    leader, other = (payer, opener) if opening & 1 else (opener, payer)
+    set_hands(table, leader, other)
+
+
+@inline
+def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
+    """Replaces the top of the stack by its predecessors. Returns the new height, or STACK_FULL.
+
+    One predecessor is made in place, and last, so that the usual single one costs no copy.
+    """
+    here = height - 1
+    table, distance = work.waiting[here], work.distances[here]
+    winner = get_hands(table)[0]
+    in_place, in_place_start, in_place_cards = -1, 0, 0
+    start, cards = winner.bottom - NEXT, gap(token_at(table, winner.bottom)) + 1
+    while True:
+        above, is_first = gap(token_at(table, start)), start == winner.top
+        owed = 0 if is_first else penalty(token_at(table, start - NEXT))
+        fewest, most = 0, above
+        if not (with_stuck or is_first):
+            fewest, most = max(above - owed, 0), above - owed
+        for opening in range(fewest, most + 1):
+            if in_place >= 0:
+                if height == len(work.waiting):
+                    return STACK_FULL
+                copy(work.waiting[height], table)
+                _unplay(work.waiting[height], in_place_start, in_place)
+                work.distances[height] = distance + in_place_cards
+                height += 1
+            in_place, in_place_start, in_place_cards = opening, start, cards + opening
+        if above >= owed:  # so this court card answered none
+            break
+        start, cards = start - NEXT, cards + above + 1
+    _unplay(table, in_place_start, in_place)
+    work.distances[here] = distance + in_place_cards
+    return height
+
+
+@inline
+def _comes_first(one: Bytes, other: Bytes) -> bool:
+    for index in range(len(one)):
+        if one[index] != other[index]:
+            return bool(one[index] < other[index])
+    return False
+
+
+@step
+def explore(
+    work: Workspace, on_cycle: bool, floor: int, max_visits: int, deals: Bytes, distances: Integers
+) -> int:
+    """Counts the deals at least `floor` cards before the root, or gives up with a code under 0.
+
+    As many as fit are written to `deals` and `distances`. If there is room for only one, it is the
+    longest, ties going to the lowest penalty values, and the count says no more than "some".
+    """
+    root, half = work.tables[0], len(work.scratch) // 2
+    longest_only = len(deals) == 1
+    longest_stuck_branch = len(work.scratch) + MOST_CARDS_FOR_ONE * half
+    copy(work.waiting[0], root)
+    work.distances[0] = 0
+    height, count = 1, 0
+    for _ in range(max_visits):
+        if height <= 0:
+            return count if height == 0 else STACK_FULL
+        table, distance = work.waiting[height - 1], work.distances[height - 1]
+        leader, other = get_hands(table)
+        goes_back = _ends_as_a_pile(table, leader)
+        near = distance + longest_stuck_branch >= floor
+        if on_cycle and distance > 0 and same_hands(table, root):
+            goes_back = False
+        elif near:
+            short_of_even = half - size(table, other)
+            if short_of_even == 0 and len(work.scratch) % 2 == 0 and distance >= floor:
+                unload(table, work.scratch)
+                if not longest_only:
+                    if count < len(deals):
+                        copy(deals[count], work.scratch)
+                        distances[count] = distance
+                elif count == 0 or distance > floor or _comes_first(work.scratch, deals[0]):
+                    copy(deals[0], work.scratch)
+                    distances[0] = floor = distance
+                count += 1
+            if other.top < other.bottom and not _ends_as_a_pile(table, other):
+                reach = distance + MOST_CARDS_FOR_ONE * short_of_even
+                goes_back = goes_back and short_of_even > 0 and reach >= floor
+        height = _expand(work, height, near) if goes_back else height - 1
+    return TOO_MANY_VISITS
+
+
+@kernel
+def rewind(
+    work: Workspace, cards: Bytes, split: int, limits: tuple[int, int], deals: Bytes
+) -> tuple[int, Integers]:
+    """Explores the family or cycle of a game that can be settled. `limits` are tricks and visits.
+
+    Returns the count from `explore` and the distances.
+    """
+    max_tricks, max_visits = limits
+    on_cycle = settle(work.tables, cards, split, max_tricks).status == INFINITE
+    distances = np.zeros(len(deals), np.int64)
+    return explore(work, on_cycle, wide(0), max_visits, deals, distances), distances

@@ -1,0 +1,44 @@
+"""A counter-based generator, SplitMix64, so that a seed means the same in every release.
+
+A stream is a one-element array holding its counter. Stored runs depend on every value here.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .jit import Bytes, inline, step
+
+Stream: TypeAlias = NDArray[np.uint64]
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def scramble(word: np.uint64) -> np.uint64:
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inline
+def restart(stream: Stream, seed: int, index: int) -> None:
+    """Makes `stream` number `index` of those that `seed` names."""
+    stream[0] = scramble(scramble(np.uint64(seed) + _STRIDE) + np.uint64(index) * _STRIDE)
+
+
+@inline
+def below(stream: Stream, limit: int) -> int:
+    """A number from 0 to `limit` - 1. With limits under 2**11 the bias is under 2**-42."""
+    stream[0] += _STRIDE
+    return int(
+        np.int64(((scramble(stream[0]) >> np.uint64(11)) * np.uint64(limit)) >> np.uint64(53))
+    )
+
+
+@step
+def shuffle(stream: Stream, cards: Bytes) -> None:
+    for last in range(len(cards) - 1, 0, -1):
+        other = below(stream, last + 1)
+        cards[last], cards[other] = cards[other], cards[last]

@@ -1,0 +1,105 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numba.core import caching, event
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Bytes: TypeAlias = NDArray[np.uint8]
+Integers: TypeAlias = NDArray[np.int64]
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+
+
+_PACKAGE = Path(__file__).parents[2]
+_SOURCES = _digest(*(path.read_bytes() for path in sorted(_PACKAGE.glob("*/kernels/*.py"))))
+
+
+class _CacheFiles:
+    """One file for each signature, named by a hash of every kernel's source.
+
+    numba's own files go stale when a callee in another file changes, and two processes that
+    compile different signatures at once can claim the same file.
+    """
+
+    def __init__(self, folder: str, stem: str) -> None:
+        self.folder, self.stem = folder, stem
+
+    def _file(self, key: object) -> Any:
+        name = f"{self.stem}-{_digest(_SOURCES.encode(), repr(key).encode())}"
+        return caching.IndexDataCacheFile(self.folder, name, _SOURCES)
+
+    def load(self, key: object) -> object:
+        try:
+            return self._file(key).load(key)
+        except Exception:  # a damaged file can raise anything while it is unpickled
+            return None
+
+    def save(self, key: object, code: object) -> None:
+        with suppress(Exception):  # a full disk costs the next run a compilation, no more
+            self._file(key).flush()
+            self._file(key).save(key, code)
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that Python calls. It is cached on disk and runs without the GIL."""
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written: compile on every run
+        cache = caching.FunctionCache(function)
+        cache._cache_file = _CacheFiles(cache.cache_path, cache._impl.filename_base)
+        compiled._cache = cache
+    return cast(Function, compiled)
+
+
+_STEP = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def step(function: Function) -> Function:
+    """Compiles a function for kernels to call. It cannot allocate, so it counts no references."""
+    return cast(Function, njit(_nrt=False, **_STEP)(function))
+
+
+def inline(function: Function) -> Function:
+    """A `step` that is always compiled into its caller."""
+    return cast(Function, njit(_nrt=False, forceinline=True, **_STEP)(function))
+
+
+@inline
+def wide(number: Any) -> int:
+    """As an int64. numba compiles a function again for every literal and integer type passed."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@inline
+def copy(target: NDArray[Any], source: NDArray[Any]) -> None:
+    """`target[:] = source` would allocate, in case the two overlap."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@contextmanager
+def on_compiling(notify: Callable[[], None]) -> Iterator[None]:
+    """Calls `notify` once if anything inside has to be compiled and is not in the cache."""
+
+    class FirstCompilation(event.Listener):  # type: ignore[misc]
+        seen = False
+
+        def on_start(self, _: object) -> None:
+            if not self.seen:
+                self.seen = True
+                notify()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", FirstCompilation()):
+        yield

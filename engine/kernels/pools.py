@@ -1,0 +1,55 @@
+"""Starts drawn from pools, and the portable way to screen them.
+
+A pool is SIDE first hands and SIDE second hands that complete the deck, which make SIDE squared
+starts for 2 * SIDE shuffles. `firsts` and `seconds` hold the hands of several pools in a row.
+"""
+
+import numpy as np
+
+from .forward import NOBODY, play_on
+from .jit import Bytes, Integers, copy, inline, kernel, wide
+from .tokens import Table, get_hands, load
+
+SIDE = 128
+POOL = SIDE * SIDE
+
+
+@inline
+def pairing(start: int) -> tuple[np.uint64, np.uint64]:
+    """The rows of a start's two hands. Any SIDE starts in a row share no first hand."""
+    number, side = np.uint64(start), np.uint64(SIDE)
+    pool = number // np.uint64(POOL) * side
+    return pool + number % side, pool + (number + number // side) % side
+
+
+@inline
+def _deal(firsts: Bytes, seconds: Bytes, start: int, deal: Bytes) -> None:
+    first, second = pairing(start)
+    copy(deal, firsts[first])
+    copy(deal[firsts.shape[1] :], seconds[second])
+
+
+@kernel
+def deals_of(firsts: Bytes, seconds: Bytes, starts: Integers) -> Bytes:
+    deals = np.empty((len(starts), 2 * firsts.shape[1]), np.uint8)
+    for row in range(len(starts)):
+        _deal(firsts, seconds, starts[row], deals[row])
+    return deals
+
+
+@kernel
+def screen(
+    table: Table, firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
+) -> Integers:
+    """As `vector_screen.screen`, one game at a time, for any deck on any CPU."""
+    deal = np.empty(2 * firsts.shape[1], np.uint8)
+    survivors, found = np.empty(end - start, np.int64), 0
+    for number in range(start, end):
+        _deal(firsts, seconds, number, deal)
+        load(table, deal, firsts.shape[1])
+        winner, _, _ = play_on(table, wide(2**62), budget)
+        leader, other = get_hands(table)
+        if winner == NOBODY and leader.top < leader.bottom and other.top < other.bottom:
+            survivors[found] = number
+            found += 1
+    return survivors[:found]

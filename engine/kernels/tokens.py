@@ -1,0 +1,145 @@
+"""The token form of a position, which forward and backward play change in place.
+
+Only court cards are stored. A token is a court card with the gap of plain cards above it:
+
+    bit   15 ............ 2   1 0
+          gap                 penalty - 1
+
+    --Q-J---   is   (2, Q) (1, J) (3)
+
+After a hand's last court card comes one more token, whose gap is the plain cards at the bottom.
+A table holds both hands in one ring, seat 1 in the even slots and seat 2 in the odd ones, so a
+hand's tokens are NEXT slots apart. Before the ring, a header says where the two hands are:
+
+    | leader's top | leader's bottom | other's top | other's bottom | ring ... |
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .jit import Bytes, inline, step, wide
+
+Table: TypeAlias = NDArray[np.int16]
+
+HEADER = 4
+NEXT = 2
+ONE_PLAIN = 4  # what one more plain card above it adds to a token
+
+
+class Hand(NamedTuple):
+    top: int  # the slot of the first token
+    bottom: int  # the slot of the token after the last court card; `top` if there is none
+
+
+def new_tables(count: int, court_cards: int) -> Table:
+    """`count` tables. A seat has room for a full hand and a full pile; a ring is a power of two."""
+    return np.zeros((count, HEADER + (NEXT << (2 * court_cards + 1).bit_length())), np.int16)
+
+
+@inline
+def gap(token: int) -> int:
+    return token >> 2
+
+
+@inline
+def penalty(token: int) -> int:
+    return (token & 3) + 1
+
+
+@inline
+def seat(hand: Hand) -> int:
+    return 1 + (hand.top & 1)
+
+
+@inline
+def _in_ring(table: Table, slot: int) -> int:
+    return slot & (len(table) - HEADER - 1)
+
+
+@inline
+def token_at(table: Table, slot: int) -> int:
+    return wide(table[np.uint64(HEADER + _in_ring(table, slot))])
+
+
+@inline
+def put_token(table: Table, slot: int, token: int) -> None:
+    table[np.uint64(HEADER + _in_ring(table, slot))] = token
+
+
+@inline
+def add_plain(table: Table, slot: int, cards: int) -> None:
+    """Widens the gap of one token."""
+    put_token(table, slot, token_at(table, slot) + cards * ONE_PLAIN)
+
+
+@inline
+def get_hands(table: Table) -> tuple[Hand, Hand]:
+    """The leader's hand and the other."""
+    return Hand(wide(table[0]), wide(table[1])), Hand(wide(table[2]), wide(table[3]))
+
+
+@inline
+def set_hands(table: Table, leader: Hand, other: Hand) -> None:
+    table[0], table[2] = _in_ring(table, leader.top), _in_ring(table, other.top)
+    table[1] = table[0] + leader.bottom - leader.top
+    table[3] = table[2] + other.bottom - other.top
+
+
+@step
+def size(table: Table, hand: Hand) -> int:
+    cards = gap(token_at(table, hand.bottom))
+    for slot in range(hand.top, hand.bottom, NEXT):
+        cards += gap(token_at(table, slot)) + 1
+    return cards
+
+
+@inline
+def _load_hand(table: Table, top: int, cards: Bytes) -> Hand:
+    bottom, above = top, 0
+    for card in cards:
+        put_token(table, bottom, above * ONE_PLAIN + card - 1)  # kept only for a court card
+        bottom += NEXT * (card > 0)
+        above = (above + 1) * (card == 0)
+    put_token(table, bottom, above * ONE_PLAIN)
+    return Hand(top, bottom)
+
+
+@step
+def load(table: Table, cards: Bytes, split: int) -> None:
+    """Sets a table from penalty values. The first `split` are the hand of seat 1, who leads."""
+    leader = _load_hand(table, wide(0), cards[:split])
+    set_hands(table, leader, _load_hand(table, wide(1), cards[split:]))
+
+
+@step
+def unload(table: Table, cards: Bytes) -> None:
+    """Writes a table as penalty values, the leader's hand first."""
+    for index in range(len(cards)):
+        cards[index] = 0
+    written = 0
+    for hand in get_hands(table):
+        for slot in range(hand.top, hand.bottom, NEXT):
+            written += gap(token_at(table, slot)) + 1
+            cards[written - 1] = penalty(token_at(table, slot))
+        written += gap(token_at(table, hand.bottom))
+
+
+@step
+def same_hands(one: Table, other: Table) -> bool:
+    """Whether the leaders hold the same cards, and so do their opponents, in whichever seats."""
+    for turn in range(2):
+        mine, theirs = get_hands(one)[turn], get_hands(other)[turn]
+        if mine.bottom - mine.top != theirs.bottom - theirs.top:
+            return False
+        for offset in range(0, mine.bottom - mine.top + 1, NEXT):
+            if token_at(one, mine.top + offset) != token_at(other, theirs.top + offset):
+                return False
+    return True
+
+
+@inline
+def same_seats(one: Table, other: Table) -> bool:
+    """Whether the same hands are in the same seats, with the same leader."""
+    return seat(get_hands(one)[0]) == seat(get_hands(other)[0]) and same_hands(one, other)

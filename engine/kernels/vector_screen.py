@@ -1,0 +1,140 @@
+"""Runs `vector_trick` over a stream of starts, refilling each lane when its game stops.
+
+A block is the rows of `vector_trick` for one vector of games, and under them five more:
+
+    LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_trick.Hands`
+    BUDGET_LOW, BUDGET_HIGH                  cards still to be laid before the game is a survivor
+
+A block's shape is part of its numpy type, so numba compiles and caches a kernel for each shape.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from .jit import Bytes, Integers, inline, kernel, step, wide
+from .lanes import Lanes
+from .pools import pairing
+from .tokens import ONE_PLAIN
+from .vector_trick import Hands, play_trick
+
+LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, BUDGET_LOW, BUDGET_HIGH = range(-5, 0)
+EXTRA_ROWS = 5
+MAX_BUDGET = 127 * 256
+BLOCKS = 4  # played in turn, so that a refill has reached memory before its block is loaded again
+
+
+def new_blocks(court_cards: int, width: int) -> NDArray[np.void]:
+    """Blocks that start on a cache line."""
+    block = np.dtype([("rows", np.uint8, (court_cards + EXTRA_ROWS, width))])
+    memory = np.zeros(BLOCKS * block.itemsize + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + BLOCKS * block.itemsize].view(block)
+
+
+def emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
+    """Emits one trick on the block at an address. The result has a bit for each game that stops."""
+    addresses = [
+        builder.gep(block, [ir.IntType(64)(row * width)], source_etype=ir.IntType(8))
+        for row in range(height)
+    ]
+    *tokens, courts, left, right, low, high = (Lanes.load(builder, a, width) for a in addresses)
+    hands, cards, decided = play_trick(Hands(tokens, courts, left, right))
+    cards = decided.pick(0, cards)
+    high = low.is_under(cards).pick(high - 1, high)
+    rows = [*hands.tokens, *hands[1:], low - cards, high]
+    for row, address in zip(rows, addresses, strict=True):
+        row.store(address)
+    return (decided | (high < 0)).bits()
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _play_block(_: object, block: Any) -> Any:
+    height, width = block.typeof("rows").shape
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
+        return emit_trick(builder, address, height, width)
+
+    return types.uint64(block), emit
+
+
+@step
+def _encode(hands: Bytes, bottom_row: int, columns: Bytes) -> None:
+    """Writes each hand as its share of a block's column. A start is the union of two."""
+    on_left, last_token = bottom_row == LEFT_BOTTOM, columns.shape[1] - EXTRA_ROWS - 1
+    for index in range(len(hands)):
+        column, courts, above = columns[index], 0, 0
+        for card in hands[index]:
+            row = courts if on_left else last_token - courts
+            column[row] = (above * ONE_PLAIN + card - 1) * (card > 0)
+            courts += card > 0
+            above = (above + 1) * (card == 0)
+        column[LEFT_COURTS] = courts if on_left else 0
+        column[bottom_row] = above
+
+
+@inline
+def _refill(rows: Bytes, lane: np.uint64, first: Bytes, second: Bytes) -> None:
+    for row in range(rows.shape[0]):
+        rows[row, lane] = first[row] | second[row]
+
+
+@step
+def _run(
+    blocks: NDArray[np.void],
+    shares: tuple[Bytes, Bytes],
+    starts: tuple[int, int],
+    lanes: tuple[Integers, NDArray[np.uint64], NDArray[np.uint64]],
+    survivors: Integers,
+) -> int:
+    """`lanes` are each lane's start, and for each block a bit for the lanes in use and stopped."""
+    (firsts, seconds), (start, end), (playing, in_use, stopped) = shares, starts, lanes
+    found, busy = 0, True
+    while busy:
+        busy = False
+        for block in range(BLOCKS):
+            rows, waiting = blocks[block].rows, stopped[block] & in_use[block]
+            while waiting:
+                lane = np.uint64(trailing_zeros(waiting))
+                waiting &= waiting - np.uint64(1)
+                survivors[np.uint64(found)] = playing[block, lane]  # kept if its budget ran out
+                found += rows[BUDGET_HIGH, lane] >> 7
+                if start < end:
+                    first, second = pairing(start)
+                    _refill(rows, lane, firsts[first], seconds[second])
+                    playing[block, lane] = start
+                    start += 1
+                else:
+                    in_use[block] ^= np.uint64(1) << lane
+        for block in range(BLOCKS):
+            if in_use[block]:
+                stopped[block] = _play_block(blocks[block])
+                busy = True
+    return found
+
+
+@kernel
+def screen(
+    blocks: NDArray[np.void], firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
+) -> Integers:
+    """The survivors among the starts from `start` to `end`, in no order. `blocks` must be new.
+
+    In a survivor, both still hold a court card after the trick that makes `budget` cards laid.
+    """
+    height, width = blocks[0].rows.shape
+    left = np.zeros((len(firsts), height), np.uint8)
+    right = np.zeros((len(seconds), height), np.uint8)
+    _encode(firsts, wide(LEFT_BOTTOM), left)
+    _encode(seconds, wide(RIGHT_BOTTOM), right)
+    for column in left:
+        column[BUDGET_HIGH], column[BUDGET_LOW] = divmod(budget - 1, 256)
+    every_lane = np.full(BLOCKS, ~np.uint64(0) >> np.uint64(64 - width))
+    lanes = np.zeros((BLOCKS, width), np.int64), every_lane, every_lane.copy()
+    survivors = np.empty(end - start + 1, np.int64)
+    return survivors[: _run(blocks, (left, right), (start, end), lanes, survivors)]

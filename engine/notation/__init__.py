@@ -1,0 +1,159 @@
+"""Reads deals as people write them. What could be read in two ways is refused, never guessed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, TypeAlias
+
+from ..cards import MAX_CARDS, SYMBOLS, Deck, Position
+from ..errors import BadInputError, quoted, whole_number
+from .layout import Word, split_hands, words_of
+from .remarks import normalised, take_remarks
+from .symbols import Symbols, dash_an_editor_may_have_joined, is_one_card, spell
+
+Hand: TypeAlias = str | Iterable[Any]
+
+MAX_CHARACTERS = 20_000
+_CANONICAL = re.compile(r"[-JQKA]+/[-JQKA]+")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A deal as somebody wrote it, with what they said about it."""
+
+    position: Position
+    first: int = 1
+    claims: Mapping[str, int | str] = field(default_factory=dict)  # by the names of `Game`
+    figures: tuple[int, ...] = ()  # numbers beside the deal that had no name
+
+
+def read_deal(
+    text: Hand,
+    *,
+    first: int | None = None,
+    alternate: bool = False,
+    deck: Deck | str | None = None,
+    symbols: Symbols | None = None,
+) -> Written:
+    """Reads a deal or position from text, or from a pair of hands.
+
+    The options settle what a text leaves open: who leads `first`; that it is one deck to be dealt
+    `alternate`ly; which `deck` it must make; whether its digits are penalties or ranks.
+    """
+    deck = None if deck is None else Deck.parse(deck)
+    first = None if first is None else whole_number("first", first, 1, 2)
+    if symbols not in (None, "penalties", "ranks"):
+        raise BadInputError(f"symbols must be penalties or ranks, not {quoted(symbols)}")
+    if not isinstance(text, str):
+        hands = _items(text, "a deal")
+        if len(hands) != 2:
+            raise BadInputError("a deal is text or a pair of hands")
+        return Written(_checked(read_hands(*hands), deck), first or 1)
+    if _CANONICAL.fullmatch(text) and not alternate:
+        return Written(_checked(Position.split(text), deck), first or 1)
+
+    remarks = take_remarks(_within_limit(text))
+    hands, figures = split_hands(remarks.rest)
+    cards = spell(hands, symbols)
+    position = _dealt(cards, alternate, deck)
+    _refuse_unsure_spacing(hands, position, deck)
+    if remarks.first and first and remarks.first != first:
+        raise BadInputError(
+            f"the text says that player {remarks.first} leads, but --first is {first}"
+        )
+    if figures == (2,) and not (first or remarks.first):
+        raise BadInputError("the 2 after the deal could be who leads or who wins: give --first")
+    return Written(_checked(position, deck), first or remarks.first or 1, remarks.claims, figures)
+
+
+def read_hands(hand1: Hand, hand2: Hand) -> Position:
+    """Reads two hands, each text, a list of cards, or a vector of penalty values."""
+    hands = [_text_or_values(hand, f"hand {n}") for n, hand in enumerate((hand1, hand2), 1)]
+    texts = [words_of(_within_limit(hand)) for hand in hands if isinstance(hand, str)]
+    spelled = iter(spell(texts, None))
+    cards = [next(spelled) if isinstance(h, str) else "".join(SYMBOLS[v] for v in h) for h in hands]
+    position = Position(*cards)
+    _refuse_unsure_spacing(texts, position, None)
+    return _checked(position, None)
+
+
+def _items(values: object, name: str) -> list[Any]:
+    try:
+        if isinstance(values, Mapping | Set) or not isinstance(values, Iterable):
+            raise TypeError
+        return list(islice(values, MAX_CARDS + 1))
+    except TypeError:
+        kind = type(values).__name__
+        raise BadInputError(f"{name} must be text or a sequence, not {kind}") from None
+
+
+def _text_or_values(hand: Hand, name: str) -> str | list[int]:
+    if isinstance(hand, str):
+        return hand
+    cards = _items(hand, name)
+    if cards and all(isinstance(card, str) for card in cards):
+        return " ".join(cards)
+    return [
+        whole_number(f"the penalty value of card {n} in {name}", card, 0, 4)
+        for n, card in enumerate(cards, 1)
+    ]
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise BadInputError(
+            f"the text has {len(text):,} characters: a deal has at most {MAX_CARDS:,} cards "
+            f"in {MAX_CHARACTERS:,} characters"
+        )
+    return normalised(text)
+
+
+def _is_expected(found: Deck, deck: Deck | None) -> bool:
+    return found == deck if deck else found.is_named
+
+
+def _dealt(cards: list[str], alternate: bool, deck: Deck | None) -> Position:
+    if len(cards) == 2:
+        if alternate:
+            raise BadInputError("--alternate deals out one whole deck, but this is two hands")
+        return Position(*cards)
+    (pack,) = cards
+    if alternate:
+        return Position(pack[0::2], pack[1::2])
+    if len(pack) % 2 or not _is_expected(Deck.of(pack), deck):
+        raise BadInputError(
+            f"{len(pack)} cards and no separator: cannot tell where hand 1 ends. "
+            "Put a / between the hands, or name their deck with --deck"
+        )
+    return Position(pack[: len(pack) // 2], pack[len(pack) // 2 :])
+
+
+def _refuse_unsure_spacing(hands: list[list[Word]], position: Position, deck: Deck | None) -> None:
+    """Long dashes and spaces inside a hand are believed only if the cards make a known deck."""
+    if _is_expected(position.deck, deck) and (deck or position.is_even):
+        return
+    if dash := dash_an_editor_may_have_joined(hands):
+        raise BadInputError(
+            f"an editor may have joined pairs of dashes into {dash}: the cards no longer make a "
+            "known deck. Write each plain card as -, or name the deck with --deck"
+        )
+    for words in hands:
+        if len(words) > 1 and not all(is_one_card(word.text) for word in words):
+            raise BadInputError(
+                f"cannot tell whether {quoted(words[0].text)} and {quoted(words[1].text)} are one "
+                "hand: the cards make no known deck. Join them, or name the deck with --deck"
+            )
+
+
+def _checked(position: Position, deck: Deck | None) -> Position:
+    for number, hand in enumerate(position, 1):
+        if not hand:
+            raise BadInputError(f"hand {number} is empty")
+    if len(position.hand1) + len(position.hand2) > MAX_CARDS:
+        raise BadInputError(f"the hands have more than {MAX_CARDS:,} cards, which is the limit")
+    if deck and position.deck != deck:
+        raise BadInputError(f"the cards make the deck {position.deck}, not {deck}")
+    return position

@@ -1,0 +1,59 @@
+"""Chooses the screening kernel for this CPU and a deck. Every kernel gives the same survivors."""
+
+import os
+from functools import cache
+
+import numpy as np
+from numba.core.registry import cpu_target
+
+from .cards import Deck
+from .errors import BadInputError, quoted
+from .kernels import pools, vector_screen
+from .kernels.jit import Bytes, Integers
+from .kernels.tokens import new_tables
+
+PORTABLE = "portable"
+VECTOR_WIDTHS = {"vector64": 64, "vector32": 32, "vector16": 16}
+_WIDEST_FIRST = {"+avx512bw": "vector64", "+avx2": "vector32", "+sse4.1": "vector16"}
+
+
+@cache
+def _best_for_this_cpu() -> str:
+    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    if triple.startswith(("aarch64", "arm64")):
+        return "vector16"
+    return next((name for f, name in _WIDEST_FIRST.items() if f in features.split(",")), PORTABLE)
+
+
+def fits_vectors(deck: Deck) -> bool:
+    """A token is one byte there, and each court card costs a row."""
+    return deck.plain_cards <= 63 and 2 <= deck.court_cards <= 32
+
+
+def choose_kernel(deck: Deck) -> str:
+    """The kernel's name. `BMN_KERNEL` overrides the choice by CPU; any of them runs anywhere."""
+    name = os.environ.get("BMN_KERNEL") or _best_for_this_cpu()
+    if name not in (names := (*VECTOR_WIDTHS, PORTABLE)):
+        raise BadInputError(f"BMN_KERNEL is {quoted(name)}: use one of {', '.join(names)}")
+    return name if fits_vectors(deck) else PORTABLE
+
+
+def longest_casualty(deck: Deck) -> int:
+    """How far past the budget a game can last without being a survivor.
+
+    One trick leaves a player without court cards; the opponent then lays no more than they do.
+    """
+    return deck.size + 2 * deck.plain_cards + 1
+
+
+def survivors(deck: Deck, hands: tuple[Bytes, Bytes], starts: range, budget: int) -> Integers:
+    """The `starts` of these pools, in order, in which both players hold a court card after the
+    trick that makes `budget` cards laid. With no budget, all of them."""
+    if budget <= 0:
+        return np.arange(starts.start, starts.stop)
+    name = choose_kernel(deck)
+    if name == PORTABLE or budget > vector_screen.MAX_BUDGET:
+        table = new_tables(1, deck.court_cards)[0]
+        return pools.screen(table, *hands, starts.start, starts.stop, budget)
+    blocks = vector_screen.new_blocks(deck.court_cards, VECTOR_WIDTHS[name])
+    return np.sort(vector_screen.screen(blocks, *hands, starts.start, starts.stop, budget))

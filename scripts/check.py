@@ -1,0 +1,46 @@
+"""Runs the tests, setting up first if need be. Arguments go to pytest.
+
+With --lint it runs ruff on everything and strict mypy on the source instead.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from environment import ROOT, prepare
+
+SOURCE = ("__init__.py", "__main__.py", "py.typed", "catalog", "cli", "engine", "search")
+
+
+def lint(python: Path) -> int:
+    failures = [
+        subprocess.call([python, "-m", "ruff", *task, "."], cwd=ROOT)
+        for task in (["check"], ["format", "--check"])
+    ]
+    with tempfile.TemporaryDirectory() as folder:  # mypy names a package after its folder
+        package = Path(folder, "bmn")
+        package.mkdir()
+        for name in SOURCE:
+            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(
+                ROOT / name, package / name
+            )
+        shutil.copytree(ROOT / "scripts", Path(folder, "scripts"))
+        options = [
+            "--config-file",
+            str(ROOT / "pyproject.toml"),
+            "--cache-dir",
+            str(ROOT / ".mypy_cache"),
+        ]
+        failures.append(
+            subprocess.call([python, "-m", "mypy", *options, "bmn", "scripts"], cwd=folder)
+        )
+    return int(any(failures))
+
+
+if __name__ == "__main__":
+    python = prepare("[dev]")
+    if sys.argv[1:] == ["--lint"]:
+        sys.exit(lint(python))
+    sys.exit(subprocess.call([python, "-P", "-m", "pytest", *sys.argv[1:]], cwd=ROOT))

@@ -1,0 +1,1 @@
+"""Strategies, the hunt loop and its back ends. No SQL."""

@@ -1,0 +1,92 @@
+"""Speeds on one thread, each beside the reference in the same run, and a signature."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+from ..engine.arrays import to_array, to_position
+from ..engine.cards import Deck
+from ..engine.game import replay
+from ..engine.records import Settings
+from ..engine.screening import choose_kernel
+from .kernels.dealing import shuffled_deals
+from .machine import cpu_name
+from .stats import stats
+from .strategy import batch_at, harvest
+
+_STRATEGIES = ("random", "rewind", "climb")
+_STANDARD = Deck.parse("standard")
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    cpu: str
+    kernel: str
+    signature: str
+    games_per_second: dict[str, float]
+
+    @property
+    def times_reference(self) -> dict[str, float]:
+        return {
+            name: rate / self.games_per_second["reference"]
+            for name, rate in self.games_per_second.items()
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "times_reference": self.times_reference}
+
+
+def signature() -> str:
+    """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any CPU."""
+    digest = hashlib.sha256()
+    for strategy in _STRATEGIES:
+        batch = batch_at(
+            Settings(strategy, min_cards=1700, version=1), seed=1, index=0, games=1 << 16
+        )
+        digest.update(
+            repr(
+                [
+                    (find.deal, find.cards, *map(tuple, find.lineage))
+                    for find in harvest(batch).finds
+                ]
+            ).encode()
+        )
+    return digest.hexdigest()[:16]
+
+
+def _reference(index: int) -> int:
+    deals = shuffled_deals(to_array(_STANDARD.cards), 1, 100 * index, 100)
+    return len([replay(to_position(deal)) for deal in deals])
+
+
+def _strategy(name: str, index: int) -> int:
+    batch = batch_at(Settings(name), 1, index)
+    harvest(batch)
+    return batch.games
+
+
+def _workloads() -> Iterator[tuple[str, Callable[[int], int]]]:
+    yield "reference", _reference
+    yield "stats", lambda index: stats(100_000, seed=index, threads=1).games
+    for name in _STRATEGIES:
+        yield name, partial(_strategy, name)
+
+
+def _rate(work: Callable[[int], int], seconds: float) -> float:
+    games, started, indices = 0, time.perf_counter(), count()
+    while not games or time.perf_counter() - started < seconds:
+        games += work(next(indices))
+    return games / (time.perf_counter() - started)
+
+
+def bench(seconds: float = 1.0) -> Benchmark:
+    """Times each workload for about `seconds`, on the standard deck, after compiling."""
+    mark = signature()
+    rates = {name: _rate(work, seconds) for name, work in _workloads()}
+    return Benchmark(cpu_name(), choose_kernel(_STANDARD), mark, rates)

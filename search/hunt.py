@@ -1,0 +1,284 @@
+"""The hunt loop: a stream of batches, played on threads and committed in order by one writer."""
+
+from __future__ import annotations
+
+import math
+import secrets
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import Any
+
+from ..engine.cards import Deck, Position
+from ..engine.errors import BadInputError, WorkError, whole_number
+from ..engine.game import Game, play, replay
+from ..engine.kernels.jit import on_compiling
+from ..engine.records import Find, Ledger, Progress, Run, Settings, Stored, now
+from ..engine.screening import choose_kernel
+from ..engine.version import VERSION
+from .machine import cpu_name, thread_count
+from .odds import odds_of_passing
+from .settings import MAX_GAMES, checked
+from .strategy import Batch, Harvest, batch_at, harvest, strategy_for
+from .threads import OrderedMap
+
+STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
+
+
+class Watcher:
+    """Told what happens during a hunt, on the calling thread. Override what you need."""
+
+    def compiling(self) -> None:
+        """The kernels are not in the cache yet."""
+
+    def started(self, run: Run) -> None:
+        """The clock starts."""
+
+    def advanced(self, run: Run) -> None:
+        """A batch is committed."""
+
+    def new_best(self, game: Game) -> None:
+        """The longest game of this run so far."""
+
+    def new_record(self, game: Game, old_record: int) -> None:
+        """Longer than any game of its deck that the database held."""
+
+    def new_cycle(self, game: Game) -> None:
+        """A game runs into a cycle that the database did not hold."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A run so far. `games` and `seconds` cover all its stretches, and leave out compiling."""
+
+    run: int
+    games: int
+    seconds: float
+    best: Game | None
+    strategy: str
+    deck: str
+    seed: int
+    finished: bool
+    added: int  # finds that this stretch stored
+    new_cycles: int
+    rank: int | None  # of `best`, among the families in the database
+    record: int | None  # before this stretch
+    record_chance: float | None
+    seconds_to_record: float | None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "best": self.best and self.best.as_dict()}
+
+
+class UnsavedFindsError(WorkError):
+    """A batch could not be committed. `games` are the finds that were in hand, replayed."""
+
+    def __init__(self, cause: WorkError, run: Run, finds: list[Find]) -> None:
+        super().__init__(f"{cause}. Run {run.run} can go on with --resume {run.run}")
+        self.games: list[Game] = []
+        for find in finds:
+            with suppress(BadInputError):  # the cause may be that a strategy gave no deal
+                self.games.append(play(find.deal))
+
+
+def hunt(
+    ledger: Ledger,
+    settings: Settings | None = None,
+    *,
+    seed: int | None = None,
+    games: int | None = None,
+    seconds: float | None = None,
+    threads: int | None = None,
+    finder: str | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Summary:
+    """Starts a run. It ends after `games` or `seconds`, or when `stop` is set."""
+    seed = secrets.randbits(53) if seed is None else whole_number("seed", seed, 0)
+    settings, watcher = checked(settings or Settings()), watcher or Watcher()
+    run = Run(
+        run=0,
+        uid=secrets.token_hex(12),
+        settings=settings,
+        seed=seed,
+        started_at=now(),
+        finder=finder,
+        max_games=_checked_games(games),
+        max_seconds=_checked_seconds(seconds),
+        **_circumstances(settings, threads),
+    )
+    _warm_up(run, watcher)
+    return _Stretch(ledger, ledger.start_run(run), watcher, stop or Event()).play()
+
+
+def resume(
+    ledger: Ledger,
+    run: int | None = None,
+    *,
+    games: int | None = None,
+    seconds: float | None = None,
+    threads: int | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Summary:
+    """Goes on with a run, by default the last one at work, to the end that was set for it.
+
+    `games` is a new total for the run. `seconds` is how much longer to go on.
+    """
+    stored, watcher = ledger.load_run(run), watcher or Watcher()
+    games, seconds = _checked_games(games) or stored.max_games, _checked_seconds(seconds)
+    if games is not None and games < stored.games:
+        raise BadInputError(
+            f"run {stored.run} has played {stored.games:,} games: --games is its total"
+        )
+    if seconds is not None:
+        seconds += stored.seconds
+    elif games is None:
+        seconds = stored.max_seconds
+    here = _circumstances(checked(stored.settings), threads)
+    going_on = replace(stored, max_games=games, max_seconds=seconds, **here)
+    _warm_up(going_on, watcher)
+    return _Stretch(ledger, going_on, watcher, stop or Event()).play()
+
+
+def _checked_games(games: int | None) -> int | None:
+    return None if games is None else whole_number("games", games, 1, MAX_GAMES)
+
+
+def _checked_seconds(seconds: float | None) -> float | None:
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise BadInputError("the time must be a number of seconds above 0")
+    return seconds
+
+
+def _circumstances(settings: Settings, threads: int | None) -> dict[str, Any]:
+    return {
+        "updated_at": now(),
+        "bmn_version": VERSION,
+        "backend": "cpu",
+        "kernel": choose_kernel(Deck.parse(settings.deck)),
+        "cpu": cpu_name(),
+        "threads": thread_count(threads),
+    }
+
+
+def _warm_up(run: Run, watcher: Watcher) -> None:
+    with on_compiling(watcher.compiling):
+        strategy_for(run.settings).warm_up(run.settings)
+
+
+class _Stretch:
+    """A run from where it stands until it stops."""
+
+    def __init__(self, ledger: Ledger, run: Run, watcher: Watcher, stop: Event) -> None:
+        self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
+        self.old_record = self.record = ledger.record(run.settings.deck)
+        self.added = self.new_cycles = 0
+        self.games_before = run.games
+        self.cancelled = Event()
+        self.origin = time.perf_counter() - run.seconds
+
+    def play(self) -> Summary:
+        self.watcher.started(self.run)
+        with OrderedMap(harvest, self.run.threads) as workers:
+            try:
+                for batch, result in workers.results(
+                    self._batches(), self.stop.is_set, self._out_of_time
+                ):
+                    try:
+                        self._commit(batch, result)
+                    except WorkError as error:
+                        finds = [
+                            find for held in (result, *workers.in_hand()) for find in held.finds
+                        ]
+                        raise UnsavedFindsError(error, self.run, finds) from error
+            finally:
+                self.cancelled.set()
+        return self._summary()
+
+    def _batches(self) -> Iterator[Batch]:
+        """A last batch that was cut short is played again in full if the run is extended."""
+        run = self.run
+        size, total = batch_at(run.settings, run.seed, 0).games, run.max_games or MAX_GAMES
+        if not run.is_finished:
+            for done in range(run.games // size * size, total, size):
+                batch = batch_at(
+                    run.settings, run.seed, run.settings.first_batch + done // size, total - done
+                )
+                yield replace(batch, cancelled=self.cancelled)
+
+    def _out_of_time(self) -> bool:
+        """Never before the first batch is in, so that the shortest hunt has a result."""
+        limit = self.run.max_seconds or math.inf
+        return self.run.games > self.games_before and self.run.seconds >= limit
+
+    def _commit(self, batch: Batch, result: Harvest) -> None:
+        before = self.run
+        finds, standings = _admitted(result.finds, before)
+        after = replace(
+            before,
+            games=batch.games_of_run,
+            seconds=time.perf_counter() - self.origin,
+            updated_at=now(),
+            standings=standings,
+            tally=dict(Counter(before.tally) + Counter(result.tally)),
+        )
+        longest = max(finds, key=lambda find: find.cards or 0, default=None)
+        if longest and (longest.cards or 0) > (before.best_cards or 0):
+            after = replace(after, best=longest.deal, best_cards=longest.cards)
+        stored = self.ledger.commit(
+            Progress(before, after, batch.index, batch.games, finds), self.stop
+        )
+        self.run = after
+        self.watcher.advanced(after)
+        for find in stored:
+            self._announce(find, is_best=find.game.deal == after.best != before.best)
+
+    def _announce(self, find: Stored, is_best: bool) -> None:
+        self.added += find.is_new
+        if is_best:
+            self.watcher.new_best(find.game)
+            if 0 < self.record < (find.game.cards or 0):
+                self.watcher.new_record(find.game, self.record)
+                self.record = find.game.cards or 0
+        if find.is_new_cycle:
+            self.new_cycles += 1
+            self.watcher.new_cycle(find.game)
+
+    def _summary(self) -> Summary:
+        run = self.run
+        best = replay(Position.split(run.best)) if run.best else None
+        odds = odds_of_passing(self.old_record, run)
+        return Summary(
+            run=run.run,
+            games=run.games,
+            seconds=run.seconds,
+            best=best,
+            strategy=run.settings.strategy,
+            deck=run.settings.deck,
+            seed=run.seed,
+            finished=run.is_finished,
+            added=self.added,
+            new_cycles=self.new_cycles,
+            rank=self.ledger.rank(best) if best else None,
+            record=self.old_record or None,
+            record_chance=odds.chance if odds else None,
+            seconds_to_record=odds.seconds_to_expect_one if odds else None,
+        )
+
+
+def _admitted(finds: list[Find], run: Run) -> tuple[list[Find], tuple[int, ...]]:
+    """The finds to store, and the run's standings with them.
+
+    The bar rises with the standings, so n batches store about STANDINGS * ln(n / STANDINGS) finds.
+    """
+    if run.settings.min_cards is not None:
+        bar = min(run.settings.min_cards - 1, run.best_cards or 0)
+    else:
+        bar = run.standings[-1] if len(run.standings) == STANDINGS else 0
+    admitted = [find for find in finds if find.cards is None or find.cards > bar]
+    lengths = [*run.standings, *(find.cards for find in admitted if find.cards)]
+    return admitted, tuple(sorted(lengths, reverse=True)[:STANDINGS])

@@ -1,0 +1,134 @@
+"""Two ways to make a deal longer: the exact climb through its family, and hill-climbing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.kernels.backward import Workspace, explore
+from ...engine.kernels.chance import Stream, below, restart, shuffle
+from ...engine.kernels.forward import (
+    FINISHED,
+    NOBODY,
+    OUTCOME_FIELDS,
+    Outcome,
+    play_tricks,
+    settle,
+    write_outcome,
+)
+from ...engine.kernels.jit import Bytes, Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.tokens import load
+
+STACK_DEPTH = 1 << 14
+MAX_VISITS = 1 << 20  # of a larger family, the longest deal seen by then is taken
+
+SWAP, MOVE, REWIND = range(3)
+PATIENCE = 200  # mutations in a row that gain nothing, before a restart
+REWIND_ONE_IN = 16
+LONGEST_REWIND = 64  # tricks
+
+
+@step
+def _longest_before(work: Workspace, floor: int, deal: Bytes, distance: Integers) -> int:
+    """Puts in `deal` the deal furthest before the root, if one is `floor` cards before it.
+
+    Returns how far, or -1.
+    """
+    distance[0] = -1
+    explore(work, False, floor, wide(MAX_VISITS), deal, distance)
+    return wide(distance[0])
+
+
+@kernel
+def climb_families(work: Workspace, deals: Bytes, floor: int, max_tricks: int) -> Integers:
+    """Settles each deal, and replaces it by its family's longest where that is worth knowing:
+    if it has `floor` cards or is the best so far. Returns outcomes; only `cards` follows suit."""
+    outcomes = np.empty((len(deals), OUTCOME_FIELDS), np.int64)
+    distance, best = np.zeros(1, np.int64), 0
+    for row in range(len(deals)):
+        game = settle(work.tables, deals[row], deals.shape[1] // 2, max_tricks)
+        cards = game.cards
+        if game.status == FINISHED:
+            last_trick = play_tricks(work.tables[0], 1)[1]
+            wanted = max(cards, min(floor, best)) - last_trick
+            cards = max(
+                cards, _longest_before(work, wanted, deals[row : row + 1], distance) + last_trick
+            )
+            best = max(best, cards)
+        write_outcome(outcomes[row], Outcome(game.status, NOBODY, cards, 0, 0, 0, game.cycle_mark))
+    return outcomes
+
+
+class Trail(NamedTuple):
+    """The deals that a climb accepted, from its start, and the mutation that gave each."""
+
+    deals: Bytes
+    mutations: Integers
+
+
+@inline
+def _swap(stream: Stream, deal: Bytes) -> None:
+    one, other = below(stream, len(deal)), below(stream, len(deal))
+    for _ in range(len(deal)):  # on to a card that differs
+        if deal[one] != deal[other]:
+            break
+        other = (other + 1) % len(deal)
+    deal[one], deal[other] = deal[other], deal[one]
+
+
+@inline
+def _move(stream: Stream, deal: Bytes) -> None:
+    source, target = below(stream, len(deal)), below(stream, len(deal))
+    direction = 1 if source < target else -1
+    for index in range(source, target, direction):
+        deal[index], deal[index + direction] = deal[index + direction], deal[index]
+
+
+@inline
+def _rewind(stream: Stream, work: Workspace, deals: Bytes, distance: Integers) -> None:
+    """Plays a few tricks, and takes the longest deal that arrives at the same position."""
+    load(work.tables[0], deals[0], deals.shape[1] // 2)
+    winner, cards, _ = play_tricks(work.tables[0], 1 + below(stream, LONGEST_REWIND))
+    if winner != NOBODY:
+        cards -= play_tricks(work.tables[0], 1)[1]
+    _longest_before(work, cards, deals, distance)
+
+
+@kernel
+def climb(
+    work: Workspace,
+    trail: Trail,
+    stream_name: tuple[int, int],
+    limits: tuple[int, int],
+    deal_first: bool,
+) -> tuple[int, int, int, int, int]:
+    """One climb from `trail.deals[0]`, within `limits` of games and of tricks for each.
+
+    It ends when patience runs out or a game does not finish. Returns the games played, the row of
+    the trail where it ended, and that game's status, cards and cycle mark.
+    """
+    max_games, max_tricks = limits
+    stream, distance = np.zeros(1, np.uint64), np.zeros(1, np.int64)
+    restart(stream, stream_name[0], stream_name[1])
+    if deal_first:
+        shuffle(stream, trail.deals[0])
+    half = trail.deals.shape[1] // 2
+    best = settle(work.tables, trail.deals[0], half, max_tricks)
+    games, row, failures = 1, 0, 0
+    while best.status == FINISHED and failures < PATIENCE and games < max_games:
+        if row + 1 == len(trail.deals):
+            break
+        child = trail.deals[row + 1]
+        copy(child, trail.deals[row])
+        mutation = REWIND if below(stream, REWIND_ONE_IN) == 0 else below(stream, 2)
+        if mutation == SWAP:
+            _swap(stream, child)
+        elif mutation == MOVE:
+            _move(stream, child)
+        else:
+            _rewind(stream, work, trail.deals[row + 1 : row + 2], distance)
+        game = settle(work.tables, child, half, max_tricks)
+        games, failures = games + 1, failures + 1
+        if game.status != FINISHED or game.cards > best.cards:
+            best, row, failures = game, row + 1, 0
+            trail.mutations[row] = mutation
+    return games, row, best.status, best.cards, best.cycle_mark

@@ -1,0 +1,54 @@
+"""The CPU back end: maps a function over batches on threads, and yields the results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Generic, Self, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_POLL_SECONDS = 0.05
+
+
+class OrderedMap(Generic[Task, Result]):
+    """Runs a bounded number of tasks ahead, so memory stays flat however slow the consumer is."""
+
+    def __init__(self, work: Callable[[Task], Result], threads: int) -> None:
+        self._work, self._ahead = work, 2 * threads
+        self._pool = ThreadPoolExecutor(threads, "bmn")
+        self._pending: deque[tuple[Task, Future[Result]]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def results(
+        self,
+        tasks: Iterable[Task],
+        should_stop: Callable[[], bool] = lambda: False,
+        should_finish: Callable[[], bool] = lambda: False,
+    ) -> Iterator[tuple[Task, Result]]:
+        """On `should_finish` the tasks under way are still awaited; on `should_stop`, not."""
+        waiting = iter(tasks)
+        while not should_stop():
+            if should_finish():
+                while self._pending and self._pending[-1][1].cancel():
+                    self._pending.pop()
+            else:
+                while (
+                    len(self._pending) < self._ahead and (task := next(waiting, None)) is not None
+                ):
+                    self._pending.append((task, self._pool.submit(self._work, task)))
+            if not self._pending:
+                return
+            if wait([self._pending[0][1]], _POLL_SECONDS).done:
+                task, future = self._pending.popleft()
+                yield task, future.result()
+
+    def in_hand(self) -> list[Result]:
+        """The results that are ready and not yet yielded."""
+        ready = (future for _, future in self._pending if future.done() and not future.cancelled())
+        return [future.result() for future in ready if not future.exception()]

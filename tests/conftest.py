@@ -1,0 +1,72 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+from known import PUBLISHED
+
+import bmn
+from bmn.catalog import database
+from bmn.cli.main import run
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def away_from_the_committed_database(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("BMN_DB", "BMN_FINDER", "BMN_KERNEL", "BMN_DEBUG"):
+        monkeypatch.delenv(name, raising=False)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def row(self):
+        (row,) = self.rows
+        return row
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process and checks its exit status."""
+
+    def call(*arguments, status=0):
+        result = Result(run(list(map(str, arguments))), *capsys.readouterr())
+        assert result.status == status, result.err
+        assert "BMN_DEBUG" not in result.err
+        return result
+
+    return call
+
+
+@pytest.fixture
+def catalog():
+    with bmn.Catalog("results.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def few_cycles(monkeypatch, tmp_path_factory):
+    """New databases start with the published rows alone, so that they verify in a moment."""
+    starter = tmp_path_factory.mktemp("starter") / "starter.jsonl"
+    cycles = {bmn.play(row["deal"]).cycle for row in PUBLISHED if row["status"] == "infinite"}
+    wanted = [*cycles, *(row["deal"] for row in PUBLISHED)]
+    lines = database.STARTER.read_text(encoding="utf-8").splitlines(keepends=True)
+    starter.write_text("".join(line for line in lines if _name(line) in wanted), encoding="utf-8")
+    monkeypatch.setattr(database, "STARTER", starter)
+
+
+def _name(line):
+    (row,) = json.loads(line).values()
+    return row.get("deal") or row.get("id")

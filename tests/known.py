@@ -1,0 +1,58 @@
+"""Known answers, and helpers that several test files share."""
+
+import csv
+import random
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from bmn import Deck, Position
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "tests" / "data"
+PUBLISHED = list(csv.DictReader((DATA / "published.csv").read_text().splitlines()))
+FIGURES = (
+    "winner",
+    "cards",
+    "tricks",
+    "lead_in_cards",
+    "lead_in_tricks",
+    "period_cards",
+    "period_tricks",
+)
+
+NESSLER = "---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A---"
+MANN_AND_WU = "K-KK----K-A-----JAA--Q--J-/---Q---Q-J-----J------AQ--"
+ANDERSON = "--A-Q--J--J---Q--AJ-K---K-/-J-------Q------A--A--QKK-"
+CASELLA = "---K---Q-KQAJ-----AAJ--J--/----------Q----KQ-J-----KA"
+LONG_38 = "A---QK-A-----Q---Q-A---QK-/-----J----J-K-J--AK-----J-"
+LONG_1284 = "----------J--------Q-K-KQK/--------J--KQ-AAQAAJ--J---"
+
+hands = st.text(st.sampled_from("-----JQKA"), min_size=1, max_size=16)
+positions = st.builds(Position, hands, hands)
+
+
+def figures_of(row):
+    return {name: int(row[name]) if row[name] else None for name in FIGURES}
+
+
+def random_deals(deck, count, seed=1):
+    cards, chance = list(Deck.parse(deck).cards), random.Random(seed)
+    for _ in range(count):
+        chance.shuffle(cards)
+        yield Position("".join(cards[: len(cards) // 2]), "".join(cards[len(cards) // 2 :]))
+
+
+def query(path, sql, *parameters):
+    """Plain SQLite, as another program would read or change the file."""
+    with closing(sqlite3.connect(path, timeout=30)) as connection, connection:
+        return connection.execute(sql, parameters).fetchall()
+
+
+def hunted(path):
+    sql = (
+        "SELECT deal, cards, batch, parent, mutation FROM finds WHERE run IS NOT NULL ORDER BY deal"
+    )
+    return query(path, sql)

@@ -1,0 +1,275 @@
+import csv
+import io
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from known import MANN_AND_WU, NESSLER, PUBLISHED, hunted, query, random_deals
+
+import bmn
+from bmn.catalog.claims import read_date
+from bmn.catalog.replaying import CHUNK
+from bmn.catalog.spreadsheet import from_cell, to_cell
+
+pytestmark = pytest.mark.usefixtures("few_cycles")
+
+A, B, C = map(str, random_deals("standard", 3))
+AWKWARD = [
+    '=HYPERLINK("x")',
+    "'t Hart",
+    "007",
+    " padded ",
+    'Zoë; "Z",\r\nNext',
+    "x'); DROP TABLE find;--",
+    "#1",
+]
+
+
+def contents(path):
+    """Everything, with runs named by uid, since their numbers belong to one database."""
+    with bmn.Catalog(path) as catalog:
+        runs = {row.pop("id"): row for row in catalog.rows("SELECT * FROM run")}
+        rows = [
+            *catalog.rows("SELECT * FROM finds ORDER BY deal"),
+            *catalog.rows("SELECT * FROM cycles ORDER BY cycle"),
+        ]
+    return [row | {"run": runs.get(row["run"])} for row in rows], {
+        run["uid"]: run for run in runs.values()
+    }
+
+
+def deals_in(data):
+    Path("file").write_bytes(data if isinstance(data, bytes) else data.encode())
+    return [entry.error or str(entry.written.position) for entry in bmn.read_deals("file")]
+
+
+TABLE = f"deal,finder\n{A},Zoë\n{B},\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        f"{A}\n{B}",
+        f"# my finds\r\n\r\n{A}  # good\r\n// more\r\n{B.lower()}\r\n",
+        f"{A}\r{B}\r",
+        "p1: {}\np2: {}\n\np1: {}\np2: {}\n".format(*A.split("/"), *B.split("/")),
+        f"{A}\n{B}\n".replace("/", "\n"),
+        *(
+            TABLE.encode(name)
+            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+        ),
+        *(TABLE.replace(",", delimiter) for delimiter in ";\t|"),
+        f"Deals\n,\nMy best deals, 2026\n\n{TABLE},\n",
+        f"sep=;\n Finder ; DEAL \nx; {A}\ny;'{B}\n",
+        f'"Hand 1","Hand 2"\n{A}\n{B}\n'.replace("/", ","),
+        f"deal\n{A}\ndeal\n{B}\n",
+        f'deal,n\n="{A}",1\n"=""{B}""",2\n',
+        f'{{"deal": "{A}"}}\n{{"Hand1": "{B[:26]}", "hand2": {json.dumps(list(B[27:]))}}}\n',
+        json.dumps([{"deal": A}, {"deal": B}], indent=2),
+    ],
+)
+def test_files_as_people_save_them(data):
+    assert deals_in(data) == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("deal\n#NAME?\n", "took the deal for a formula"),
+        (f"deal,finder\n{A},Wu,extra\n", "3 cells"),
+        (f'deal,finder\n{A},"Wu\n{B},Mann\n', "quote is left open"),
+        (f"deal,first\n{A},3\n", "leader must be 1 or 2"),
+        ('{"deal": "J/-"\n', "not valid JSON"),
+        ('{"deal": 5}\n', "text or a sequence"),
+        ("-" * 3_000_000 + "\n", "characters"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_row_names_its_cause(data, cause):
+    (error,) = deals_in(data)
+    assert cause in error
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"PK\x03\x04", "workbook"), (b"\x89PNG\0\0\1\2\3\4\5\6", "not a text"), (b"", "no deal")],
+)
+def test_a_file_of_something_else(cli, data, cause):
+    Path("file").write_bytes(data)
+    assert cause in cli("import", "file", status=2).err
+
+
+def test_bad_lines_and_files_are_reported_and_the_good_are_kept(cli):
+    Path("mine.txt").write_text(f"{A}\nrubbish\n\n{NESSLER}\n{B}\n{A}\n")
+    result = cli("import", "missing.txt", "mine.txt", "--finder", "Me", "--json", status=2)
+    assert [result.row[key] for key in ("added", "known", "refused")] == [2, 2, 1]
+    assert "mine.txt: line 2" in result.err
+    assert "missing.txt" in result.err
+    assert query("results.db", "SELECT deal FROM finds WHERE finder = 'Me'") == [(A,), (B,)]
+
+
+def test_standard_input(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"{A}\n{B}\n".encode("utf-16"))))
+    assert [row["deal"] for row in cli("play", "--file", "-", "--json").rows] == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("claim", "said"),
+    [
+        ("7158 cards", "failed attempt"),
+        ("1006 tricks", "leaves out the last pile"),
+        ("7158 1007", "failed attempt"),
+        ("9000 cards", "claimed as 9000, but the replay gives 7157\n"),
+        ("player 1 wins", "winner is claimed as 1"),
+        ("infinite", "the replay is finished"),
+    ],
+)
+def test_a_wrong_claim_is_corrected_aloud(cli, claim, said):
+    Path("claim.txt").write_text(f"{MANN_AND_WU} {claim}")
+    result = cli("import", "claim.txt", "--json")
+    assert said in result.err
+    assert result.row["corrected"] == 1
+
+
+def test_true_claims_draw_no_remark(cli):
+    Path("true.csv").write_text(
+        "\n".join(map(",".join, [PUBLISHED[0], *map(dict.values, PUBLISHED)]))
+    )
+    cli("top")
+    result = cli("import", "true.csv", "--json")
+    assert (result.row["known"], result.err) == (len(PUBLISHED), "")
+
+
+def test_a_stated_leader_is_stored_first(cli):
+    game = bmn.play(A, first=2)
+    Path("led.csv").write_text(f"deal,leader,winner,cards\n{A},2,{game.winner},{game.cards}\n")
+    assert cli("import", "led.csv", "--json").row["corrected"] == 0
+    stored = cli("show", A, "--first", 2, "--json").row
+    assert (stored["deal"], stored["winner"]) == (f"{A[27:]}/{A[:26]}", 3 - game.winner)
+
+
+@pytest.mark.parametrize(
+    ("text", "date", "remarked"),
+    [
+        ("2012-05", "2012-05", False),
+        ("25/10/2026", "2026-10-25", False),
+        ("4 May 2012", "2012-05-04", False),
+        ("04/05/2012", "2012", True),
+        ("soon", None, True),
+    ],
+)
+def test_dates(text, date, remarked):
+    read, remark = read_date(text)
+    assert (read, bool(remark)) == (date, remarked)
+
+
+def test_a_long_file_takes_the_compiled_path_to_the_same_rows(cli):
+    deals = list(map(str, random_deals("camicia", CHUNK + 5)))
+    Path("many.txt").write_text("\n".join(deals))
+    assert cli("import", "many.txt", "--json").row["added"] == len(deals)
+    assert cli("verify", "--json").row["checked"] > len(deals)
+
+
+@given(st.text())
+def test_any_text_survives_a_spreadsheet_cell(text):
+    assert from_cell(to_cell(text)) == text
+    assert not to_cell(text).startswith(("=", "+", "-", "@", "\t", "\r"))
+
+
+@pytest.fixture
+def busy(cli):
+    """A database with awkward names, climbs, a cycle, and a run that found nothing new."""
+    rows = zip(random_deals("standard", len(AWKWARD)), AWKWARD, strict=True)
+    Path("names.jsonl").write_text(
+        "".join(json.dumps({"deal": str(d), "finder": name}) + "\n" for d, name in rows)
+    )
+    cli("import", "names.jsonl", "--db", "busy.db")
+    for _ in range(2):
+        cli(
+            "hunt",
+            "--strategy",
+            "climb",
+            "--games",
+            3000,
+            "--seed",
+            1,
+            "--min-cards",
+            1000,
+            "--finder",
+            "Wu",
+            "--db",
+            "busy.db",
+        )
+    cli("hunt", "--deck", "12:J2", "--games", 500, "--db", "busy.db")
+    return "busy.db"
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--json"], ["--csv"], ["--out", "all.csv"], ["--out", "all.jsonl"]]
+)
+def test_export_then_import_loses_nothing(cli, busy, options):
+    Path("all").write_bytes(cli("export", *options, "--db", busy).out.encode())
+    result = cli("import", options[1] if "--out" in options else "all", "--json")
+    assert result.row["corrected"] == 0
+    assert contents("results.db") == contents(busy)
+
+
+def test_csv_from_top_is_text_to_a_spreadsheet_and_imports_again(cli, busy):
+    text = cli("top", "--all", "--limit", 0, "--csv", "--db", busy).out
+    cells = [cell for row in csv.reader(io.StringIO(text, newline="")) for cell in row]
+    assert not [cell for cell in cells if cell.startswith(("=", "-", "+", "@"))]
+    Path("top.csv").write_bytes(text.encode())
+    cli("import", "top.csv")
+    assert set(AWKWARD) <= {name for (name,) in query("results.db", "SELECT finder FROM finds")}
+
+
+def test_merge_brings_runs_and_credit_and_twice_changes_nothing(cli, busy):
+    cli("hunt", "--games", 1000)
+    theirs = Path(busy).read_bytes()
+    assert cli("merge", busy, "--json").row["added"] > len(AWKWARD)
+    merged = contents("results.db")
+    assert cli("merge", busy, "results.db", "--json").row["added"] == 0
+    assert contents("results.db") == merged
+    assert query("results.db", "SELECT DISTINCT run FROM finds WHERE finder = 'Wu'") == [(2,)]
+    assert cli("verify", "--provenance", "--json").row["rederived"] == len(hunted("results.db"))
+    assert Path(busy).read_bytes() == theirs
+
+
+def test_merge_takes_the_progress_of_a_run_that_went_on_elsewhere(cli):
+    cli("hunt", "--games", 1000, "--seed", 1)
+    shutil.copy("results.db", "laptop.db")
+    cli("hunt", "--resume", "--games", 500_000, "--db", "laptop.db")
+    cli("merge", "laptop.db")
+    assert contents("results.db") == contents("laptop.db")
+
+
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "UPDATE find SET cards = 9999 WHERE finder = '007'",
+        "UPDATE find SET even = 0 WHERE finder = '007'",
+        "UPDATE find SET ancestors = '[1]' WHERE finder = '007'",
+        "UPDATE find SET run = 77 WHERE finder = '007'",
+    ],
+)
+def test_merge_refuses_a_tampered_row_and_keeps_the_rest(cli, busy, tampering):
+    query(busy, tampering)
+    assert cli("merge", busy, "--json", status=1).row["refused"] == 1
+    finders = {name for (name,) in query("results.db", "SELECT finder FROM finds")}
+    assert set(AWKWARD) - finders == {"007"}
+
+
+def test_merge_does_not_copy_a_tampered_cycle(cli, busy):
+    honest = query(busy, "SELECT * FROM cycle ORDER BY id")
+    query(busy, "UPDATE cycle SET deals = 1000000 WHERE deck = '12:J2'")
+    cli("merge", busy, status=1)
+    assert query("results.db", "SELECT * FROM cycle ORDER BY id") == honest
+
+
+def test_merge_makes_no_database_of_a_typo(cli):
+    assert "no database" in cli("merge", "typo.db", status=2).err
+    assert not Path("typo.db").exists()

@@ -1,0 +1,152 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from known import DATA, MANN_AND_WU, positions
+
+from bmn import BadInputError, read_deal
+
+NOTATIONS = json.loads((DATA / "notations.json").read_text(encoding="utf-8"))
+ONE, TWO = MANN_AND_WU.split("/")
+MESSAGES = [
+    "no deal given",
+    "'Z' at character 17",
+    "hand 2 is empty",
+    "three hands",
+    "51 cards and no separator: cannot tell where hand 1 ends",
+    "5 is no penalty value",
+    r"joined pairs of dashes into .* \(en dash\): the cards no longer make a known deck",
+]
+
+
+@pytest.mark.parametrize("text", NOTATIONS["spellings"])
+def test_spellings(text):
+    written = read_deal(text)
+    assert (str(written.position), written.first) == (NOTATIONS["same_deal"], 1)
+
+
+@pytest.mark.parametrize(
+    ("case", "message"), list(zip(NOTATIONS["refused"], MESSAGES, strict=True))
+)
+def test_refusals(case, message):
+    with pytest.raises(BadInputError, match=message):
+        read_deal(case["text"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"p2: {TWO} p1: {ONE}",
+        f"Left: {ONE} Right: {TWO}",
+        f"Hand 1 = {ONE}, Hand 2 = {TWO}",
+        f"Player A {ONE} Player B {TWO}",
+        f"1) {ONE}\n2) {TWO}",
+        f"Alice: {ONE}\nBob: {TWO}",
+        f"{ONE} vs. {TWO}",
+        f"{ONE} - {TWO}",
+        f"{ONE}:{TWO}",
+        f"{ONE};{TWO}",
+        f"{ONE}\t{TWO}\t7157",
+        f"| 4 | `{ONE}` | `{TWO}` | 7157 |",
+        f"7157 1007 {MANN_AND_WU}",
+        f"3. {MANN_AND_WU} (Mann and Wu, 2007) # from the web",
+        f"# a comment\n{MANN_AND_WU},Mann,2007",
+        f"Jack: {MANN_AND_WU}",
+        f"\ufeff\u201c{MANN_AND_WU}\u201d\u200b",
+        MANN_AND_WU.replace("-", "x"),
+        MANN_AND_WU.replace("-", "_"),
+        MANN_AND_WU.replace("-", "\u2013"),
+        MANN_AND_WU.replace("-", ".").replace("...", "\u2026"),
+        " ".join(MANN_AND_WU),
+        f"{ONE[:13]} {ONE[13:]}/{TWO[:13]} {TWO[13:]}",
+    ],
+)
+def test_other_spellings_of_the_same_kinds(text):
+    written = read_deal(text)
+    assert (str(written.position), written.first) == (MANN_AND_WU, 1)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["first=2", "(player 2 starts)", "; B leads", "leader: p2", "Starting player: 2", "P2 to lead"],
+)
+def test_a_stated_leader(remark):
+    assert read_deal(f"{MANN_AND_WU} {remark}").first == 2
+    with pytest.raises(BadInputError, match="--first"):
+        read_deal(f"{MANN_AND_WU} {remark}", first=1)
+
+
+def test_claims_are_kept_apart_from_the_cards():
+    written = read_deal(
+        f"Mann and Wu (2007): {MANN_AND_WU}, 7,157 cards, tricks: 1007, player 2 wins"
+    )
+    assert written.claims == {"cards": 7157, "tricks": 1007, "winner": 2}
+    assert read_deal(f"12. {MANN_AND_WU} 7,157 1007").figures == (7157, 1007)
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "option", "expected"),
+    [
+        ("2 3/4 2", "--symbols", {"symbols": "penalties"}, "QK/AQ"),
+        ("2 3/4 2", "--symbols", {"symbols": "ranks"}, "--/--"),
+        ("11 2 10/14 13 3", "--symbols", {"symbols": "ranks"}, "J--/AK-"),
+        ("KC/AC", "--symbols", {"symbols": "ranks"}, "K/A"),
+        ("KC/AC", "--symbols", {"symbols": "penalties"}, "K-/A-"),
+        ("J--Q", "--deck", {"deck": "4:J1Q1"}, "J-/-Q"),
+        ("J- --/--Q-", "--deck", {"deck": "8:J1Q1"}, "J---/--Q-"),
+        ("J\u2013/--", "--deck", {"deck": "4:J1"}, "J-/--"),
+        (f"{MANN_AND_WU} 2", "--first", {"first": 2}, MANN_AND_WU),
+    ],
+)
+def test_two_readings_are_refused_and_an_option_settles_them(text, named, option, expected):
+    with pytest.raises(BadInputError, match=named):
+        read_deal(text)
+    assert str(read_deal(text, **option).position) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"- {MANN_AND_WU}",
+        f"{MANN_AND_WU}.",
+        "K-3-/J",
+        "K1/J",
+        f"p1: {ONE} p1: {TWO}",
+        "K Q Jack/A 2",
+        "-" * 30_000,
+    ],
+)
+def test_what_would_silently_change_the_cards_is_refused(text):
+    with pytest.raises(BadInputError):
+        read_deal(text)
+
+
+def test_a_deck_dealt_alternately():
+    pack = "".join(a + b for a, b in zip(ONE, TWO, strict=True))
+    assert str(read_deal(pack, alternate=True).position) == MANN_AND_WU
+    with pytest.raises(BadInputError, match="one whole deck"):
+        read_deal(MANN_AND_WU, alternate=True)
+
+
+@given(positions, st.sampled_from(["{}/{}", "{} | {}", "p1: {}\np2: {}", "('{}', '{}')"]))
+def test_printing_then_parsing_is_the_identity(position, layout):
+    assert read_deal(layout.format(*position)).position == position
+    assert read_deal(layout.format(*position).lower()).position == position
+
+
+pieces = st.sampled_from(
+    [*"-JQKA0125TCS.,/|:;()[]# \n\u2013\u00df\u0663\x01", "10", "p1:", "B:", " cards", "first", ONE]
+)
+
+
+@settings(max_examples=1500)
+@given(
+    st.one_of(st.text(), st.lists(pieces).map("".join)),
+    st.sampled_from([None, "ranks", "penalties"]),
+)
+def test_any_text_gives_a_deal_or_our_own_error(text, symbols):
+    with suppress(BadInputError):
+        position = read_deal(text, symbols=symbols).position
+        assert all(hand and not hand.strip("-JQKA") for hand in position)

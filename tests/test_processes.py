@@ -1,0 +1,147 @@
+"""Real processes: signals, a shared database, and the installed package."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from known import ROOT, hunted, query
+
+HUNT = ("hunt", "--json", "--threads", "1", "--seed", "9", "--min-cards", "3000")
+GAMES = 30_000_000
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def launch(*arguments):
+        command = [sys.executable, "-m", "bmn", *map(str, arguments)]
+        started.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        )
+        return started[-1]
+
+    yield launch
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def wait_for_a_batch(process):
+    assert any(line.startswith("best") for line in process.stderr)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_the_hunt_and_saves(start, number):
+    process = start(*HUNT)
+    wait_for_a_batch(process)
+    process.send_signal(number)
+    out, err = process.communicate(timeout=60)
+    summary = json.loads(out)
+    assert (process.returncode, "Traceback" in err) == (0, False)
+    assert query("results.db", "SELECT games, best FROM runs") == [
+        (summary["games"], summary["best"]["deal"])
+    ]
+
+
+def test_after_kill_9_resume_gives_the_finds_of_an_unbroken_run(start, cli):
+    process = start(*HUNT, "--games", GAMES)
+    wait_for_a_batch(process)
+    process.kill()
+    process.wait()
+    assert query("results.db", "PRAGMA integrity_check") == [("ok",)]
+    assert 0 < query("results.db", "SELECT games FROM runs")[0][0] < GAMES
+    assert cli("hunt", "--resume", "--json").row["games"] == GAMES
+    cli(*HUNT, "--games", GAMES, "--db", "whole.db")
+    assert hunted("results.db") == hunted("whole.db") != []
+
+
+def test_two_hunts_share_a_new_database(start):
+    hunts = [
+        start("hunt", "--games", "1e7", "--min-cards", 2800, "--threads", 1, "--json")
+        for _ in range(2)
+    ]
+    summaries = [json.loads(process.communicate(timeout=120)[0]) for process in hunts]
+    stored = query("results.db", "SELECT run, finds FROM runs")
+    assert stored == sorted((summary["run"], summary["added"]) for summary in summaries)
+    assert [run for run, _ in stored] == [1, 2]
+
+
+def test_a_closed_pipe_is_no_traceback(start):
+    process = start(
+        "sql",
+        "with recursive n(i) as (select 1 union all select i + 1 from n) select i from n",
+        "--csv",
+    )
+    assert process.stdout.readline().strip() == "i"
+    process.stdout.close()
+    process.wait(timeout=60)
+    assert "Error" not in process.stderr.read()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source):
+    """The new environment borrows this one's dependencies, but not its bmn."""
+    copy, home = tmp_path / "checkout", tmp_path / "home"
+    shutil.copytree(
+        ROOT,
+        copy,
+        ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "*.db*"),
+    )
+    if source == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "build", "--outdir", tmp_path, copy],
+            check=True,
+            capture_output=True,
+        )
+        (requirement,) = tmp_path.glob("*.whl")
+    else:
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"],
+        ):
+            subprocess.run(["git", *step], cwd=copy, check=True, capture_output=True)
+        requirement = f"git+{copy.as_uri()}"
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--target",
+        tmp_path / "site",
+        requirement,
+    ]
+    subprocess.run(install, check=True, capture_output=True)
+    shipped = {
+        path.relative_to(tmp_path / "site" / "bmn")
+        for path in (tmp_path / "site" / "bmn").rglob("*")
+    }
+    for folder in ("catalog", "cli", "engine", "search"):
+        assert {path.relative_to(copy) for path in (copy / folder).rglob("*")} <= shipped
+    shutil.rmtree(copy)
+
+    home.mkdir()
+    for name in ("search", "engine", "catalog", "cli"):
+        (home / f"{name}.py").write_text("raise SystemExit('the wrong module')")
+    paths = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    command = ["hunt", "--games", "1e5"] if source == "wheel" else ["report"]
+    done = subprocess.run(
+        [sys.executable, "-S", "-m", "bmn", *command, "--json"],
+        cwd=home,
+        env=os.environ | {"PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    if source == "wheel":
+        assert "Compiling" in done.stderr
+        assert json.loads(done.stdout)["best"]["cards"] > 1000
+    else:
+        assert "Nessler" in (home / "report.html").read_text(encoding="utf-8")
