@@ -1,5 +1,7 @@
 """The two ways in which bmn says no."""
 
+from numbers import Real
+
 
 class BadInputError(ValueError):
     """A deal, deck, option or file cannot be used as given. The message names the cause."""
@@ -26,12 +28,9 @@ def quoted(text: object, limit: int = 60) -> str:
 
 def whole_number(name: str, value: object, least: int, most: int = 2**63 - 1) -> int:
     """`value` as an int, if it is a whole number from `least` to `most`."""
-    to_int = getattr(value, "__index__", None)
-    if to_int is None and isinstance(value, float) and value.is_integer():
-        to_int = value.__int__
-    if to_int is None or isinstance(value, bool):
+    if not isinstance(value, Real) or isinstance(value, bool) or value % 1 != 0:
         raise BadInputError(f"{name} must be a whole number, not {quoted(value)}")
-    number: int = to_int()
+    number: int = int(value)  # type: ignore[call-overload]
     if not least <= number <= most:
         bound = f"at least {least:,}" if number < least else f"at most {most:,}"
         raise BadInputError(f"{name} must be {bound}")

@@ -11,17 +11,17 @@ from ..engine.game import MAX_TRICKS
 from ..engine.kernels.backward import new_workspace
 from ..engine.kernels.forward import FINISHED, INFINITE, TABLES, Outcome, settle_all
 from ..engine.kernels.jit import Bytes, Integers
-from ..engine.kernels.pools import POOL, deals_of
+from ..engine.kernels.pools import ROUND, deals_of
 from ..engine.kernels.tokens import new_tables
 from ..engine.records import Find, Settings, Step
 from .kernels import climbing
-from .kernels.dealing import deal_pools
+from .kernels.dealing import deal_round
 from .strategy import Batch, Strategy, register
 from .tail import tail_of
 
 _STATUS, _CARDS, _MARK = map(Outcome._fields.index, ("status", "cards", "cycle_mark"))
 _NO_FLOOR = 2**62
-_ROUNDS = 8  # in a batch; between them it can be cancelled
+_PARTS = 8  # of a batch, each within one round; between them it can be cancelled
 _SLICE = 1024  # survivors that are settled at once
 _FEWEST_SURVIVORS = 32  # expected in a batch, so that a short one has a best game too
 
@@ -39,13 +39,13 @@ def _screened_games(deck: Deck) -> int:
 def _survivors(batch: Batch, budget: int, promising: bool) -> Iterator[Bytes]:
     """The batch's deals that survive `budget` cards. If none does, its first deals stand in."""
     deck, cards = batch.deck, to_array(batch.deck.cards)
-    end, games = batch.first_game + batch.games, _screened_games(batch.deck) // _ROUNDS
+    end, games = batch.first_game + batch.games, _screened_games(batch.deck) // _PARTS
     held, seen = np.empty((0, deck.size), np.uint8), 0
     for start in range(batch.first_game, end, games):
         batch.check_cancelled()
-        pool, skipped = divmod(start, POOL)
+        number, skipped = divmod(start, ROUND)
         starts = range(skipped, skipped + min(games, end - start))
-        hands = deal_pools(cards, batch.seed, pool, -(-starts.stop // POOL), promising)
+        hands = deal_round(cards, batch.seed, number, promising)
         found = screening.survivors(deck, hands, starts, budget)
         seen += len(found)
         if not seen and start + games >= end:
@@ -109,10 +109,11 @@ class Random(_Screened):
 
 @register
 class Rewind(_Screened):
-    """Promising random starts, then the exact climb through each survivor's family."""
+    """Random restarts, then the exact climb through each survivor's family."""
 
     name = "rewind"
     one_survivor_in = 4096
+    inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
 
     def batch_games(self, settings: Settings) -> int:
         return _screened_games(Deck.parse(settings.deck))
@@ -121,8 +122,8 @@ class Rewind(_Screened):
         deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
         rarity = min(self.one_survivor_in, batch.games // _FEWEST_SURVIVORS)
         work = new_workspace(deck.size, deck.court_cards, climbing.STACK_DEPTH)
-        cycles: set[int] = set()
-        for starts in _survivors(batch, tail_of(deck).cards_of_one_in(rarity), promising=True):
+        promising, cycles = deck.deals > self.inexhaustible, set[int]()
+        for starts in _survivors(batch, tail_of(deck).cards_of_one_in(rarity), promising):
             deals = starts.copy()
             outcomes = climbing.climb_families(work, deals, floor, MAX_TRICKS)
             for row, cards in _notable(outcomes, floor, cycles):

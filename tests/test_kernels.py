@@ -25,7 +25,7 @@ from bmn.engine.game import MAX_TRICKS, replay
 from bmn.engine.kernels import backward, forward, pools, vector_screen
 from bmn.engine.kernels.tokens import new_tables
 from bmn.search.kernels import climbing
-from bmn.search.kernels.dealing import deal_pools, shuffled_deals
+from bmn.search.kernels.dealing import deal_round, shuffled_deals
 
 KERNELS = [*screening.VECTOR_WIDTHS, screening.PORTABLE]
 DECKS = ["standard", "camicia", "20:J2Q2K2", "12:J2", "8:J3A3", "104:J8Q8K8A8", "6:", "10:K1"]
@@ -99,9 +99,9 @@ def test_screening_agrees_with_the_reference(deck, kernel, monkeypatch):
         pytest.skip("the width changes no logic, and each shape is compiled anew")
     monkeypatch.setenv("BMN_KERNEL", kernel)
     deck = bmn.Deck.parse(deck)
-    hands = deal_pools(to_array(deck.cards), 7, 0, 6, False)
-    for pool, budget in enumerate((1, 9, 2 * deck.size, 256, 257)):
-        starts = range((pool + 1) * pools.POOL - 150, (pool + 1) * pools.POOL + 250)
+    hands = deal_round(to_array(deck.cards), 7, 0, False)
+    for turn, budget in enumerate((1, 9, 2 * deck.size, 256, 257)):
+        starts = range(turn * 50_001, turn * 50_001 + 400)
         deals = list(map(to_position, pools.deals_of(*hands, np.array(starts))))
         expected = [
             start for start, deal in zip(starts, deals, strict=True) if survives(deal, budget)
@@ -132,15 +132,15 @@ def test_no_game_outlasts_its_last_contested_trick_by_more_than_the_margin(posit
 
 
 def test_a_pool_pairs_every_hand_with_every_other_once():
-    numbered = np.arange(pools.SIDE, dtype=np.uint8)[:, None]
-    assert (
-        len(np.unique(pools.deals_of(numbered, numbered, np.arange(pools.POOL)), axis=0))
-        == pools.POOL
-    )
+    rows = np.arange(pools.POOLS * pools.SIDE)
+    hands = np.stack(divmod(rows, pools.SIDE), axis=1).astype(np.uint8)  # (pool, number in it)
+    pairs = pools.deals_of(hands, hands, np.arange(pools.ROUND))
+    assert len(np.unique(pairs.view(np.uint32))) == pools.ROUND
+    assert (pairs[:, 0] == pairs[:, 2]).all()
 
 
 def test_promising_hands_share_the_ranks_and_end_as_piles():
-    for hands in deal_pools(to_array(bmn.Deck.parse("standard").cards), 1, 0, 2, True):
+    for hands in deal_round(to_array(bmn.Deck.parse("standard").cards), 1, 0, True):
         for hand in (to_position(cards, 26).hand1 for cards in hands):
             assert bmn.Deck.of(hand).courts == (2, 2, 2, 2)
             assert hand.endswith(("J-", "Q--", "K---", "A----"))

@@ -67,7 +67,7 @@ def test_two_hunts_share_a_new_database(start):
         for _ in range(2)
     ]
     summaries = [json.loads(process.communicate(timeout=120)[0]) for process in hunts]
-    stored = query("results.db", "SELECT run, finds FROM runs")
+    stored = query("results.db", "SELECT run, finds FROM runs ORDER BY run")
     assert stored == sorted((summary["run"], summary["added"]) for summary in summaries)
     assert [run for run, _ in stored] == [1, 2]
 

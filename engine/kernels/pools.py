@@ -1,7 +1,8 @@
 """Starts drawn from pools, and the portable way to screen them.
 
 A pool is SIDE first hands and SIDE second hands that complete the deck, which make SIDE squared
-starts for 2 * SIDE shuffles. `firsts` and `seconds` hold the hands of several pools in a row.
+starts for 2 * SIDE shuffles. A pool splits the deck in one way only, so the POOLS pools of a round
+take turns, SIDE starts at a time. `firsts` and `seconds` hold their hands, pool after pool.
 """
 
 import numpy as np
@@ -11,15 +12,17 @@ from .jit import Bytes, Integers, copy, inline, kernel, wide
 from .tokens import Table, get_hands, load
 
 SIDE = 128
-POOL = SIDE * SIDE
+POOLS = 16
+ROUND = POOLS * SIDE * SIDE
 
 
 @inline
 def pairing(start: int) -> tuple[np.uint64, np.uint64]:
-    """The rows of a start's two hands. Any SIDE starts in a row share no first hand."""
-    number, side = np.uint64(start), np.uint64(SIDE)
-    pool = number // np.uint64(POOL) * side
-    return pool + number % side, pool + (number + number // side) % side
+    """The rows of a start's two hands. Within one turn, no hand is used twice."""
+    number, side, pools = np.uint64(start), np.uint64(SIDE), np.uint64(POOLS)
+    turn = number // side
+    pool = turn % pools * side
+    return pool + number % side, pool + (number + turn // pools) % side
 
 
 @inline

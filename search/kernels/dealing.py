@@ -4,7 +4,7 @@ import numpy as np
 
 from ...engine.kernels.chance import Stream, below, restart, shuffle
 from ...engine.kernels.jit import Bytes, copy, kernel, step
-from ...engine.kernels.pools import SIDE
+from ...engine.kernels.pools import POOLS, SIDE
 
 _TRIES = 100  # some hands have too few plain cards to end as a pile
 
@@ -36,19 +36,17 @@ def _shuffle_to_end_as_a_pile(stream: Stream, hand: Bytes) -> None:
 
 
 @kernel
-def deal_pools(
-    deck: Bytes, seed: int, first: int, count: int, promising: bool
-) -> tuple[Bytes, Bytes]:
-    """The hands of `count` pools, from pool number `first` on. `deck` is in order of penalty.
+def deal_round(deck: Bytes, seed: int, number: int, promising: bool) -> tuple[Bytes, Bytes]:
+    """The first and the second hands of a round's pools. `deck` is in order of penalty.
 
     Plain pools split the deck at random, so each start is a uniform deal. Promising ones share out
     each rank evenly, and every hand ends as a pile ends, as hands do in the middle of a long game.
     """
     half = len(deck) // 2
-    hands = np.empty((2, count * SIDE, half), np.uint8)
+    hands = np.empty((2, POOLS * SIDE, half), np.uint8)
     cards, stream = deck.copy(), np.zeros(1, np.uint64)
-    for pool in range(count):
-        restart(stream, seed, first + pool)
+    for pool in range(POOLS):
+        restart(stream, seed, number * POOLS + pool)
         copy(cards, deck)
         if promising:
             for pair in range(0, len(cards), 2):
