@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from bmn.engine.family import rewind, rewind_all
     from bmn.search.bench import bench
     from bmn.search.hunt import UnsavedFindsError, Watcher, hunt, resume
+    from bmn.search.loops.build import loops, resume_loops
     from bmn.search.provenance import rederive
     from bmn.search.stats import stats
     from bmn.search.strategy import Batch, Strategy, register
@@ -54,6 +55,7 @@ __all__ = [
     "history",
     "hunt",
     "import_deals",
+    "loops",
     "merge",
     "play",
     "play_entries",
@@ -65,6 +67,7 @@ __all__ = [
     "register",
     "report",
     "resume",
+    "resume_loops",
     "rewind",
     "rewind_all",
     "runs",
@@ -89,6 +92,7 @@ _LAZY = {
     "engine.family": "rewind rewind_all",
     "search.bench": "bench",
     "search.hunt": "UnsavedFindsError Watcher hunt resume",
+    "search.loops.build": "loops resume_loops",
     "search.provenance": "rederive",
     "search.stats": "stats",
     "search.strategy": "Batch Strategy register",

@@ -3,6 +3,7 @@
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game, replay
 from ..engine.notation import read_deal
+from ..engine.pieces import Piece
 from ..engine.records import Run
 from .database import cycle_row
 from .rows import FIGURES, Row, run_of
@@ -42,4 +43,7 @@ def check_cycle(row: Row) -> None:
 def check_run(row: Row) -> Run:
     run = run_of(row)
     _compare(row, {"best_cards": None if run.best is None else replay_stored(run.best).cards})
+    for piece in run.pieces:
+        if replay(Piece.parse(piece).alone).lead_in_tricks != 0:
+            raise BadInputError(f"its piece {piece} does not return to itself")
     return run

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from threading import Event
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ..engine.cycles import reach_of, shape_of
-from ..engine.errors import BadInputError, WorkError, quoted, whole_number
+from ..engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
 from ..engine.game import Game, replay
 from ..engine.notation import read_deal
 from ..engine.records import Find, Progress, Run, Stored
@@ -22,6 +23,9 @@ from .rows import Credit, Row, find_row, run_of, run_row
 from .schema import FORMAT, migrations
 
 STARTER = files(__package__) / "data" / "starter.jsonl"
+_SECONDS_TO_FINISH = 0.5
+
+Item = TypeVar("Item")
 
 
 class Catalog:
@@ -90,7 +94,7 @@ class Catalog:
         sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in row)} WHERE {where}"
         return self.db.conn.execute(sql, (*row.values(), *parameters)).rowcount > 0
 
-    def _new_cycles(self, games: Sequence[Game]) -> dict[str | None, Row]:
+    def _new_cycles(self, games: Iterable[Game]) -> dict[str | None, Row]:
         """Rows for the cycles that are not stored yet. Slow, so it runs outside the lock."""
         cycles: dict[str | None, Row] = {}
         for game in games:
@@ -147,23 +151,31 @@ class Catalog:
                 run=self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()[0],
             )
 
-    def load_run(self, number: int | None) -> Run:
+    def load_run(self, number: int | None, strategies: Sequence[str] = ()) -> Run:
         if number is not None:
             if row := self.row(
                 "SELECT * FROM run WHERE id = ?", whole_number("the run", number, 1)
             ):
                 return run_of(row)
             raise BadInputError(f"there is no run {number} in {self.path}: `bmn runs` lists them")
-        if row := self.row("SELECT * FROM run ORDER BY updated_at DESC, id DESC LIMIT 1"):
-            return run_of(row)
+        for row in list(
+            self.rows("SELECT id, strategy FROM run ORDER BY updated_at DESC, id DESC")
+        ):
+            if not strategies or row["strategy"] in strategies:
+                return self.load_run(row["id"])
         raise BadInputError(f"there is no run to resume in {self.path}")
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         before, run = progress.before, progress.after
-        games = [_confirmed(find, run) for find in progress.finds]
-        cycles = self._new_cycles(games)
+        games = [_confirmed(find, run) for find in _until(stop, progress.finds)]
+        cycles = self._new_cycles(_until(stop, games))
         credit = Credit(
-            run.finder, run.updated_at, "hunt", run.run, progress.batch, progress.batch_games
+            run.finder,
+            run.updated_at,
+            run.settings.strategy,
+            run.run,
+            progress.batch,
+            progress.batch_games,
         )
         with self._writing(stop):
             if not self._update("run", run_row(run), "id = ? AND games = ?", run.run, before.games):
@@ -183,6 +195,43 @@ class Catalog:
             " WHERE even AND deck = ? AND cards > ? AND family != ?"
         )
         return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.cards, game.family))
+
+    # And these a `search.loops.build.CycleLedger`.
+
+    def cycles_to_start_from(self, deck: str) -> list[tuple[str, str, bool]]:
+        sql = (
+            "SELECT min(cycle) AS id, position, finder,"
+            " run IS NULL AND coalesce(source, '') NOT LIKE 'bmn%' AS is_published"
+            " FROM cycles WHERE deck = ? GROUP BY shape, is_published ORDER BY id"
+        )
+        return [
+            (
+                row["position"],
+                row["id"] + f" ({row['finder']})" * bool(row["finder"]),
+                bool(row["is_published"]),
+            )
+            for row in self.rows(sql, deck)
+        ]
+
+    def pieces_to_start_from(self, deck: str) -> list[tuple[str, str]]:
+        sql = (
+            "SELECT piece || '/' || small_hand AS text, min(run) AS run FROM pieces"
+            " WHERE deck = ? GROUP BY text ORDER BY cards DESC, text"
+        )
+        return [(row["text"], f"run {row['run']}") for row in self.rows(sql, deck)]
+
+    def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
+        sql = "SELECT deals FROM cycle WHERE id = ?"
+        return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
+
+
+def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
+    """Gives up on a batch whose replays would keep a stopping search waiting. It can be resumed."""
+    deadline = time.monotonic() + _SECONDS_TO_FINISH
+    for item in items:
+        if stop.is_set() and time.monotonic() > deadline:
+            raise CancelledError
+        yield item
 
 
 def cycle_row(game: Game) -> Row:

@@ -103,6 +103,7 @@ def _header(line: str) -> tuple[list[str], str] | None:
 def _csv_entries(
     lines: Iterable[str], names: list[str], delimiter: str, above: int, read: _Reader
 ) -> Iterator[Entry]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # a run's record is one cell
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=False)
     while True:
         number = above + rows.line_num + 1

@@ -135,7 +135,7 @@ def export(catalog: Catalog) -> Iterator[dict[str, Any]]:
     A run that has no find gets a last row, without a deal.
     """
     records = {row["id"]: run_row(run_of(row)) for row in catalog.rows("SELECT * FROM run")}
-    sql = "SELECT find.*, uid AS run_uid FROM find LEFT JOIN run ON run.id = find.run ORDER BY find.id"
+    sql = "SELECT find.*, uid AS run_uid FROM find LEFT JOIN run ON run.id = run ORDER BY find.id"
     for row in catalog.rows(sql):
         row["run_record"] = records.pop(row["run"], None)
         yield {name: row[name] for name in EXPORT_COLUMNS}

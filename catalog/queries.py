@@ -165,7 +165,9 @@ def cycle_of(catalog: Catalog, game: Game) -> StoredCycle | None:
 
 
 def _command(run: Run, batch: int | None, games: int | None) -> str:
-    """Plays the one batch that gave a find."""
+    """Plays the one batch that gave a find. A start that is too long to type stays in the run."""
+    if run.settings.strategy == "loops-from-known":
+        return "bmn verify --provenance"
     options = {
         "--strategy": run.settings.strategy,
         "--strategy-version": run.settings.version,

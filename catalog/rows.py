@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game
+from ..engine.pieces import Piece
 from ..engine.records import Run, Settings, Step
 
 Row: TypeAlias = Mapping[str, Any]
@@ -151,7 +152,15 @@ def run_row(run: Run) -> dict[str, Any]:
     settings = asdict(run.settings)
     settings["strategy_version"] = settings.pop("version")
     row = {name: getattr(run, name) for name in (*_RUN_COLUMNS, *_OPTIONAL_RUN_COLUMNS)}
-    return settings | row | {"standings": json.dumps(run.standings), "tally": json.dumps(run.tally)}
+    return (
+        settings
+        | row
+        | {
+            "standings": json.dumps(run.standings),
+            "tally": json.dumps(run.tally),
+            "pieces": json.dumps(run.pieces),
+        }
+    )
 
 
 def run_of(row: Row) -> Run:
@@ -173,6 +182,9 @@ def run_of(row: Row) -> Run:
         settings=settings,
         standings=tuple(standings),
         tally=tally,
+        pieces=tuple(
+            str(Piece.parse(text)) for text in from_json(row.get("pieces"), "pieces", list)
+        ),
         **{name: _typed(row, name, kind, False) for name, kind in _RUN_COLUMNS.items()},
         **{name: _typed(row, name, kind) for name, kind in _OPTIONAL_RUN_COLUMNS.items()},
     )

@@ -37,8 +37,9 @@ CREATE TABLE run (  -- one hunt; query it through the view `runs`
     kernel TEXT NOT NULL,
     cpu TEXT NOT NULL,
     threads INTEGER NOT NULL,
-    standings TEXT NOT NULL,  -- JSON: the cards of its longest finds
-    tally TEXT NOT NULL  -- JSON: what its batches counted
+    standings TEXT NOT NULL,  -- JSON: the lengths of its best finds
+    tally TEXT NOT NULL,  -- JSON: what its batches counted
+    pieces TEXT NOT NULL  -- JSON: the pieces that a builder of cycles found
 );
 
 CREATE TABLE cycle (  -- one cycle; query it through the view `cycles`
@@ -102,6 +103,12 @@ SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_c
        min_cards, start, first_batch, max_games, max_seconds, finder, started_at, updated_at,
        bmn_version, backend, kernel, cpu, threads, tally, uid
 FROM run;
+
+CREATE VIEW pieces AS
+SELECT substr(value, 1, instr(value, '/') - 1) AS piece,
+       substr(value, instr(value, '/') + 1) AS small_hand,
+       instr(value, '/') - 1 AS cards, deck, run.id AS run
+FROM run, json_each(run.pieces);
 
 CREATE VIEW records AS  -- each deal that was the longest of its deck when it was found
 SELECT deck, found_at, cards, tricks, finder, deal, source, run

@@ -122,7 +122,7 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
         lines["run"] = f"{run.run}: {strategy}, seed {run.seed}, batch {find.batch}"
         lines["machine"] = f"{run.cpu}, {run.backend}, {run.kernel} kernel, bmn {run.bmn_version}"
     for age, step in enumerate(reversed(found.lineage), 1):
-        lines["parent" if age == 1 else f"parent {age}"] = f"{step.parent} then {step.mutation}"
+        lines["parent" if age == 1 else f"parent {age}"] = f"{step.parent} ({step.mutation})"
     out.one(found.as_dict(), labelled(lines | {"reproduce": found.reproduce}))
 
 

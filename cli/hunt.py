@@ -14,21 +14,23 @@ from ..engine.notation import read_deal
 from ..engine.records import Run, Settings
 from .options import (
     COUNT,
-    DURATION,
     db_option,
+    finder_option,
     load_plugins,
     open_catalog,
     output_options,
     plugin_option,
+    resume_option,
+    run_number,
     seed_option,
     threads_option,
+    time_option,
 )
 from .output import Output, duration, labelled, note, outcome, plural
 
 if TYPE_CHECKING:
     from ..search.hunt import Summary
 
-_LATEST = "latest"
 _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
 
@@ -36,7 +38,7 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
 @click.option(
     "--strategy", metavar="NAME", help="rewind (the default), climb, random, or a plugin's."
 )
-@click.option("--time", "seconds", type=DURATION, help="Stop after this long, as in 90s, 5m or 2h.")
+@time_option
 @click.option(
     "--games", type=COUNT, help="Stop when the run has played this many games, as in 1e9."
 )
@@ -47,19 +49,11 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
     "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
 )
 @click.option("--from", "start", metavar="DEAL", help="Climb from this deal.")
-@click.option(
-    "--resume",
-    metavar="[RUN]",
-    is_flag=False,
-    flag_value=_LATEST,
-    help="Go on with a run; by default the last.",
-)
+@resume_option
 @click.option(
     "--backend", type=click.Choice(["cpu"]), default="cpu", help="Where batches are played."
 )
-@click.option(
-    "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
-)
+@finder_option
 @click.option("--strategy-version", "version", type=COUNT, help="To repeat an older run.")
 @click.option("--first-batch", type=COUNT, help="Begin at this batch, to repeat a part of a run.")
 @plugin_option
@@ -111,10 +105,6 @@ def hunt(
             if run.is_finished and summary.games == run.games:
                 note(f"Run {run.run} was finished already: add --time or --games to extend it.")
     out.one(summary.as_dict(), _summary_text(summary, db))
-
-
-def run_number(resume: str) -> int | None:
-    return None if resume == _LATEST else int(COUNT.convert(resume, None, None))
 
 
 def _implied(given: dict[str, Any]) -> dict[str, Any]:

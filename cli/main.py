@@ -3,13 +3,15 @@
 import io
 import os
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from ..engine.errors import BadInputError, WorkError
 from ..engine.version import VERSION
-from . import book, exchange, hunt, measure, play
+from . import book, exchange, hunt, loops, measure, play
 from .output import note
 
 
@@ -25,7 +27,7 @@ def bmn(context: click.Context, db: str | None) -> None:
     context.obj = db
 
 
-for module in (play, hunt, book, exchange, measure):
+for module in (play, hunt, loops, book, exchange, measure):
     for command in module.COMMANDS:
         bmn.add_command(command)
 
@@ -64,4 +66,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run())
+    status = run()
+    if any(thread.name.startswith("bmn") for thread in threading.enumerate()):
+        with suppress(OSError):  # all is saved; Python would wait for batches that nobody wants
+            sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

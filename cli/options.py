@@ -58,6 +58,12 @@ class _Duration(click.ParamType):  # type: ignore[type-arg]
 
 
 COUNT, DURATION = _Count(), _Duration()
+_LATEST = "latest"
+
+
+def run_number(resume: str) -> int | None:
+    """What --resume names."""
+    return None if resume == _LATEST else COUNT.convert(resume, None, None)
 
 
 class DealCommand(click.Command):
@@ -129,6 +135,19 @@ seed_option = click.option(
     "--seed", type=COUNT, help="Makes the result repeatable. Random by default."
 )
 threads_option = click.option("--threads", type=COUNT, help="By default one for each core.")
+time_option = click.option(
+    "--time", "seconds", type=DURATION, help="Stop after this long, as in 90s, 5m or 2h."
+)
+resume_option = click.option(
+    "--resume",
+    metavar="[RUN]",
+    is_flag=False,
+    flag_value=_LATEST,
+    help="Go on with a run; by default the last.",
+)
+finder_option = click.option(
+    "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
+)
 plugin_option = click.option(
     "--plugin",
     "plugins",

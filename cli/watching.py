@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..engine.game import Game
 from ..engine.records import Run
 from ..search.hunt import Watcher
+from ..search.loops.build import enumerated
 from .output import note, outcome, plural, progress_bar, say_compiling
 
 _CYCLES_TO_ANNOUNCE = 10
@@ -82,14 +83,14 @@ class TerminalWatcher(Watcher):
         )
 
     def status(self, run: Run) -> str:
-        return f"best {run.best_cards or 'none'}"
+        games, seconds = self._games_and_seconds_before
+        rate = tqdm.format_sizeof((run.games - games) / (run.seconds - seconds))
+        played = tqdm.format_sizeof(run.games)
+        return f"{played} games, {rate} games/s, best {run.best_cards or 'none'}"
 
     def advanced(self, run: Run) -> None:
         assert self._bar is not None
-        games, seconds = self._games_and_seconds_before
-        rate = tqdm.format_sizeof((run.games - games) / (run.seconds - seconds))
-        text = f"{tqdm.format_sizeof(run.games)} games, {rate} games/s, {self.status(run)}"
-        self._bar.set_description_str(text, refresh=False)
+        self._bar.set_description_str(self.status(run), refresh=False)
         self._bar.update(_share_done(run) - self._bar.n)
 
     def new_best(self, game: Game) -> None:
@@ -104,6 +105,20 @@ class TerminalWatcher(Watcher):
             banner(f"NEW CYCLE: {game.cycle}, on the {game.deck} deck", game)
         if self._cycles == _CYCLES_TO_ANNOUNCE:
             note("Further new cycles are stored and counted; `bmn cycles` lists them.")
+
+
+class BuilderWatcher(TerminalWatcher):
+    """A builder makes cycles by the thousand, so only those that a deal reaches are announced."""
+
+    def status(self, run: Run) -> str:
+        reached, others = (run.tally.get(name, 0) for name in ("reachable", "unreached"))
+        complete = enumerated(run).get("J- 1")
+        length = f" (all to {complete} cards)" if complete else ""
+        return f"{len(run.pieces)} pieces{length}, {reached + others} cycles, {reached} reachable"
+
+    def new_cycle(self, game: Game) -> None:
+        if game.even:
+            super().new_cycle(game)
 
 
 def _share_done(run: Run) -> float:

@@ -1,4 +1,4 @@
-"""The two ways in which bmn says no."""
+"""The two ways in which bmn says no, and helpers for the messages."""
 
 from numbers import Real
 
@@ -9,6 +9,10 @@ class BadInputError(ValueError):
 
 class WorkError(RuntimeError):
     """The input was good, but a check failed or the work could not be done."""
+
+
+class CancelledError(Exception):
+    """A search has stopped, and no longer wants the batch at hand. Its callers never see this."""
 
 
 def printable(text: str) -> str:

@@ -35,6 +35,12 @@ class Find:
     deal: str
     cards: int | None
     lineage: tuple[Step, ...] = ()  # from the start; the last step gave `deal`
+    period: int | None = None  # in cards, of a cycle that is worth storing only if it is long
+
+    @property
+    def merit(self) -> int:
+        """What it competes by for a place in the database. With 0 it is always stored."""
+        return self.cards or self.period or 0
 
 
 @dataclass(frozen=True)
@@ -59,8 +65,9 @@ class Run:
     seconds: float = 0.0
     best: str | None = None
     best_cards: int | None = None
-    standings: tuple[int, ...] = ()  # the cards of its longest finds, longest first
+    standings: tuple[int, ...] = ()  # the merits of its best finds, highest first
     tally: dict[str, int] = field(default_factory=dict)  # whatever its batches counted, summed
+    pieces: tuple[str, ...] = ()  # of a builder of cycles
 
     @property
     def is_finished(self) -> bool:
@@ -94,8 +101,8 @@ class Ledger(Protocol):
     def start_run(self, run: Run) -> Run:
         """Records a new run and returns it with its number."""
 
-    def load_run(self, number: int | None) -> Run:
-        """A run by number; for None, the one that was last at work."""
+    def load_run(self, number: int | None, strategies: Sequence[str] = ()) -> Run:
+        """A run by number; for None, the last at work, among `strategies` if any are named."""
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         """Replays and stores a batch's finds with its run, all or nothing. `stop` ends any wait."""

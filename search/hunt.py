@@ -13,7 +13,7 @@ from threading import Event
 from typing import Any
 
 from ..engine.cards import Deck, Position
-from ..engine.errors import BadInputError, WorkError, whole_number
+from ..engine.errors import BadInputError, CancelledError, WorkError, whole_number
 from ..engine.game import Game, play, replay
 from ..engine.kernels.jit import on_compiling
 from ..engine.records import Find, Ledger, Progress, Run, Settings, Stored, now
@@ -26,6 +26,7 @@ from .strategy import Batch, Harvest, batch_at, harvest, strategy_for
 from .threads import OrderedMap
 
 STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
+_GRACE_SECONDS = 1.0
 
 
 class Watcher:
@@ -64,13 +65,15 @@ class Summary:
     finished: bool
     added: int  # finds that this stretch stored
     new_cycles: int
+    cycles: tuple[str, ...]  # that the finds of this stretch run into, new or not
     rank: int | None  # of `best`, among the families in the database
     record: int | None  # before this stretch
     record_chance: float | None
     seconds_to_record: float | None
 
     def as_dict(self) -> dict[str, Any]:
-        return {**vars(self), "best": self.best and self.best.as_dict()}
+        row = {name: value for name, value in vars(self).items() if name != "cycles"}
+        return row | {"best": self.best and self.best.as_dict()}
 
 
 class UnsavedFindsError(WorkError):
@@ -106,7 +109,7 @@ def hunt(
         seed=seed,
         started_at=now(),
         finder=finder,
-        max_games=_checked_games(games),
+        max_games=_checked_games(games, settings),
         max_seconds=_checked_seconds(seconds),
         **_circumstances(settings, threads),
     )
@@ -129,7 +132,8 @@ def resume(
     `games` is a new total for the run. `seconds` is how much longer to go on.
     """
     stored, watcher = ledger.load_run(run), watcher or Watcher()
-    games, seconds = _checked_games(games) or stored.max_games, _checked_seconds(seconds)
+    games = _checked_games(stored.max_games if games is None else games, checked(stored.settings))
+    seconds = _checked_seconds(seconds)
     if games is not None and games < stored.games:
         raise BadInputError(
             f"run {stored.run} has played {stored.games:,} games: --games is its total"
@@ -138,14 +142,17 @@ def resume(
         seconds += stored.seconds
     elif games is None:
         seconds = stored.max_seconds
-    here = _circumstances(checked(stored.settings), threads)
+    here = _circumstances(stored.settings, threads)
     going_on = replace(stored, max_games=games, max_seconds=seconds, **here)
     _warm_up(going_on, watcher)
     return _Stretch(ledger, going_on, watcher, stop or Event()).play()
 
 
-def _checked_games(games: int | None) -> int | None:
-    return None if games is None else whole_number("games", games, 1, MAX_GAMES)
+def _checked_games(games: int | None, settings: Settings) -> int | None:
+    """No more than the strategy has to play."""
+    limits = [None if games is None else whole_number("games", games, 1, MAX_GAMES)]
+    limits.append(strategy_for(settings).total_games(settings))
+    return min((max(limit, 0) for limit in limits if limit is not None), default=None)
 
 
 def _checked_seconds(seconds: float | None) -> float | None:
@@ -177,16 +184,17 @@ class _Stretch:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
         self.old_record = self.record = ledger.record(run.settings.deck)
         self.added = self.new_cycles = 0
+        self.cycles: set[str] = set()
         self.games_before = run.games
         self.cancelled = Event()
         self.origin = time.perf_counter() - run.seconds
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
-        with OrderedMap(harvest, self.run.threads) as workers:
+        with OrderedMap(harvest, self.run.threads) as workers, suppress(CancelledError):
             try:
                 for batch, result in workers.results(
-                    self._batches(), self.stop.is_set, self._out_of_time
+                    self._batches(), self._must_stop, self._is_late
                 ):
                     try:
                         self._commit(batch, result)
@@ -197,6 +205,7 @@ class _Stretch:
                         raise UnsavedFindsError(error, self.run, finds) from error
             finally:
                 self.cancelled.set()
+        self._use_up_the_time()
         return self._summary()
 
     def _batches(self) -> Iterator[Batch]:
@@ -210,10 +219,24 @@ class _Stretch:
                 )
                 yield replace(batch, cancelled=self.cancelled)
 
-    def _out_of_time(self) -> bool:
+    def _seconds(self) -> float:
+        return time.perf_counter() - self.origin
+
+    def _is_late(self, by: float = 0) -> bool:
         """Never before the first batch is in, so that the shortest hunt has a result."""
         limit = self.run.max_seconds or math.inf
-        return self.run.games > self.games_before and self.run.seconds >= limit
+        return self.run.games > self.games_before and self._seconds() >= limit + by
+
+    def _must_stop(self) -> bool:
+        """Batches that are under way when time is up get a moment to come in."""
+        return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
+
+    def _use_up_the_time(self) -> None:
+        """Marks a timed run as finished, where its last batches came too late to do so."""
+        if self._is_late() and self.run.seconds < (self.run.max_seconds or 0):
+            after = replace(self.run, seconds=self._seconds())
+            self.ledger.commit(Progress(self.run, after, 0, 0, ()), self.stop)
+            self.run = after
 
     def _commit(self, batch: Batch, result: Harvest) -> None:
         before = self.run
@@ -221,10 +244,11 @@ class _Stretch:
         after = replace(
             before,
             games=batch.games_of_run,
-            seconds=time.perf_counter() - self.origin,
+            seconds=self._seconds(),
             updated_at=now(),
             standings=standings,
             tally=dict(Counter(before.tally) + Counter(result.tally)),
+            pieces=tuple(dict.fromkeys([*before.pieces, *result.pieces])),
         )
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
         if longest and (longest.cards or 0) > (before.best_cards or 0):
@@ -239,6 +263,7 @@ class _Stretch:
 
     def _announce(self, find: Stored, is_best: bool) -> None:
         self.added += find.is_new
+        self.cycles.update(filter(None, [find.game.cycle]))
         if is_best:
             self.watcher.new_best(find.game)
             if 0 < self.record < (find.game.cards or 0):
@@ -263,6 +288,7 @@ class _Stretch:
             finished=run.is_finished,
             added=self.added,
             new_cycles=self.new_cycles,
+            cycles=tuple(sorted(self.cycles)),
             rank=self.ledger.rank(best) if best else None,
             record=self.old_record or None,
             record_chance=odds.chance if odds else None,
@@ -279,6 +305,6 @@ def _admitted(finds: list[Find], run: Run) -> tuple[list[Find], tuple[int, ...]]
         bar = min(run.settings.min_cards - 1, run.best_cards or 0)
     else:
         bar = run.standings[-1] if len(run.standings) == STANDINGS else 0
-    admitted = [find for find in finds if find.cards is None or find.cards > bar]
-    lengths = [*run.standings, *(find.cards for find in admitted if find.cards)]
+    admitted = [find for find in finds if not find.merit or find.merit > bar]
+    lengths = [*run.standings, *(find.merit for find in admitted if find.merit)]
     return admitted, tuple(sorted(lengths, reverse=True)[:STANDINGS])

@@ -1,18 +1,21 @@
 """The built-in searchers: `random`, `rewind` and `climb`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..engine import screening
 from ..engine.arrays import to_array, to_position
 from ..engine.cards import Deck
-from ..engine.game import MAX_TRICKS
+from ..engine.errors import BadInputError
+from ..engine.game import MAX_TRICKS, replay
 from ..engine.kernels.backward import new_workspace
 from ..engine.kernels.forward import FINISHED, INFINITE, TABLES, Outcome, settle_all
 from ..engine.kernels.jit import Bytes, Integers
 from ..engine.kernels.pools import ROUND, deals_of
 from ..engine.kernels.tokens import new_tables
+from ..engine.notation import read_deal
 from ..engine.records import Find, Settings, Step
 from .kernels import climbing
 from .kernels.dealing import deal_round
@@ -136,9 +139,21 @@ class Climb(Strategy):
     """Hill-climbing with random restarts. Each batch's first climb is from the given start."""
 
     name = "climb"
-    takes_start = True
     mutations = ("swap", "move", "rewind")
     longest_trail = 256
+
+    def checked(self, settings: Settings) -> Settings:
+        if settings.start is None:
+            return settings
+        written = read_deal(settings.start, deck=settings.deck)
+        deal = written.position.led_by(written.first)
+        if not deal.is_even:
+            raise BadInputError(
+                "a climb must start from an even deal, and these hands differ in size"
+            )
+        if replay(deal).cards is None:
+            raise BadInputError("that deal never ends, so it has no length to improve on")
+        return replace(settings, start=str(deal))
 
     def batch_games(self, settings: Settings) -> int:
         return _scaled(1 << 16, Deck.parse(settings.deck))

@@ -7,16 +7,13 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 from threading import Event
 from typing import ClassVar, NamedTuple, TypeVar
 
 from ..engine.cards import Deck
-from ..engine.errors import BadInputError, quoted
+from ..engine.errors import BadInputError, CancelledError, quoted
 from ..engine.records import Find, Settings
-
-
-class CancelledError(Exception):
-    """The hunt no longer wants a batch."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,7 @@ class Batch:
     games: int
     cancelled: Event = field(default_factory=Event, compare=False, repr=False)
     tally: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
+    pieces: list[str] = field(default_factory=list, compare=False, repr=False)
 
     @property
     def deck(self) -> Deck:
@@ -61,7 +59,18 @@ class Strategy(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
-    takes_start: ClassVar[bool] = False  # whether it uses `Settings.start`
+
+    def checked(self, settings: Settings) -> Settings:
+        """Refuses settings that it cannot serve. One that takes a start spells it one way here."""
+        if settings.start is not None:
+            raise BadInputError(
+                f"strategy {self.name} takes no start: use --from with --strategy climb"
+            )
+        return settings
+
+    def total_games(self, settings: Settings) -> int | None:
+        """For a search that comes to an end."""
+        return None
 
     def batch_games(self, settings: Settings) -> int:
         """Games in a full batch: about a tenth of a second's work."""
@@ -81,8 +90,10 @@ class Harvest(NamedTuple):
 
     finds: list[Find]
     tally: dict[str, int]
+    pieces: list[str]
 
 
+_BUILT_IN = (".strategies", ".loops.strategies")
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
 StrategyType = TypeVar("StrategyType", bound=type[Strategy])
 
@@ -97,7 +108,8 @@ def register(strategy: StrategyType) -> StrategyType:
 
 
 def strategy_for(settings: Settings) -> Strategy:
-    from . import strategies  # noqa: F401  (registers the built-in ones, and loads numba)
+    for module in _BUILT_IN:  # they register themselves
+        import_module(module, __package__)
 
     versions = sorted(version for name, version in _STRATEGIES if name == settings.strategy)
     if not versions:
@@ -124,7 +136,7 @@ def harvest(batch: Batch) -> Harvest:
             best = find
     if best:
         kept.setdefault(best.deal, best)
-    return Harvest(list(kept.values()), dict(batch.tally))
+    return Harvest(list(kept.values()), dict(batch.tally), batch.pieces)
 
 
 def batch_at(settings: Settings, seed: int, index: int, games: int | None = None) -> Batch:

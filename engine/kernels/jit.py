@@ -80,6 +80,12 @@ def wide(number: Any) -> int:
 
 
 @inline
+def flag(value: Any) -> bool:
+    """`wide` for truth values."""
+    return np.bool_(value)  # type: ignore[return-value]
+
+
+@inline
 def copy(target: NDArray[Any], source: NDArray[Any]) -> None:
     """`target[:] = source` would allocate, in case the two overlap."""
     for index in range(len(source)):

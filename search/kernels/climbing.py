@@ -15,7 +15,7 @@ from ...engine.kernels.forward import (
     settle,
     write_outcome,
 )
-from ...engine.kernels.jit import Bytes, Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
 from ...engine.kernels.tokens import load
 
 STACK_DEPTH = 1 << 14
@@ -34,7 +34,7 @@ def _longest_before(work: Workspace, floor: int, deal: Bytes, distance: Integers
     Returns how far, or -1.
     """
     distance[0] = -1
-    explore(work, False, floor, wide(MAX_VISITS), deal, distance)
+    explore(work, flag(False), floor, wide(MAX_VISITS), deal, distance)
     return wide(distance[0])
 
 
@@ -66,7 +66,7 @@ class Trail(NamedTuple):
 
 
 @inline
-def _swap(stream: Stream, deal: Bytes) -> None:
+def swap_two_cards(stream: Stream, deal: Bytes) -> None:
     one, other = below(stream, len(deal)), below(stream, len(deal))
     for _ in range(len(deal)):  # on to a card that differs
         if deal[one] != deal[other]:
@@ -76,7 +76,7 @@ def _swap(stream: Stream, deal: Bytes) -> None:
 
 
 @inline
-def _move(stream: Stream, deal: Bytes) -> None:
+def move_a_card(stream: Stream, deal: Bytes) -> None:
     source, target = below(stream, len(deal)), below(stream, len(deal))
     direction = 1 if source < target else -1
     for index in range(source, target, direction):
@@ -121,9 +121,9 @@ def climb(
         copy(child, trail.deals[row])
         mutation = REWIND if below(stream, REWIND_ONE_IN) == 0 else below(stream, 2)
         if mutation == SWAP:
-            _swap(stream, child)
+            swap_two_cards(stream, child)
         elif mutation == MOVE:
-            _move(stream, child)
+            move_a_card(stream, child)
         else:
             _rewind(stream, work, trail.deals[row + 1 : row + 2], distance)
         game = settle(work.tables, child, half, max_tricks)

@@ -1,0 +1,119 @@
+"""The `loops` command."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..engine.cards import Deck
+from ..engine.errors import BadInputError
+from .hunt import printing_unsaved_finds
+from .options import (
+    COUNT,
+    db_option,
+    finder_option,
+    open_catalog,
+    output_options,
+    resume_option,
+    run_number,
+    seed_option,
+    threads_option,
+    time_option,
+)
+from .output import Output, duration, labelled
+
+if TYPE_CHECKING:
+    from ..engine.records import Run
+    from ..search.loops.build import Built
+
+
+@click.command()
+@click.option("--deck", metavar="D", help="standard (the default), camicia or SIZE:JnQnKnAn.")
+@time_option
+@click.option("--batches", type=COUNT, help="Stop when the run has done this many batches.")
+@click.option(
+    "--from-known", is_flag=True, help="Start from the database's cycles and pieces, credited."
+)
+@click.option("--store-all", is_flag=True, help="Also store every cycle that no deal reaches.")
+@seed_option
+@threads_option
+@resume_option
+@finder_option
+@db_option
+@output_options()
+def loops(
+    deck: str | None,
+    from_known: bool,
+    store_all: bool,
+    seed: int | None,
+    resume: str | None,
+    finder: str | None,
+    db: str,
+    out: Output,
+    **limits: Any,
+) -> None:
+    """Build infinite games from pieces, and find the deals that reach them.
+
+    \b
+    bmn loops --time 1m
+    bmn loops --from-known --time 1m
+    """
+    from ..search.loops import build
+    from .watching import BuilderWatcher
+
+    watcher = BuilderWatcher()
+    with watcher.watching(), printing_unsaved_finds(out):
+        catalog = open_catalog(db)
+        shared: dict[str, Any] = {**limits, "watcher": watcher, "stop": watcher.stop}
+        if resume is None:
+            built = build.loops(
+                catalog,
+                deck or "standard",
+                from_known=from_known,
+                store_all=store_all,
+                seed=seed,
+                finder=finder,
+                **shared,
+            )
+        else:
+            run = catalog.load_run(run_number(resume), build.BUILDERS)
+            _refuse_changes(run, deck, seed, from_known, store_all)
+            built = build.resume_loops(catalog, run.run, **shared)
+    out.one(built.as_dict(), _summary_text(built, db))
+
+
+def _refuse_changes(
+    run: Run, deck: str | None, seed: int | None, from_known: bool, store_all: bool
+) -> None:
+    differs = {
+        "--deck": deck is not None and Deck.parse(deck).name != run.settings.deck,
+        "--seed": seed not in (None, run.seed),
+        "--from-known": from_known and not run.settings.start,
+        "--store-all": store_all and not run.settings.min_cards,
+    }
+    for flag in filter(differs.get, differs):
+        raise BadInputError(
+            f"run {run.run} was not started with this {flag}, and a resumed run keeps its settings"
+        )
+
+
+def _summary_text(built: Built, db: str) -> str:
+    complete = built.enumerated.get("J- 1")
+    pieces = (
+        f"{built.pieces:,} kept"
+        + f"; none against J- is missed up to {complete} cards" * bool(complete)
+    )
+    return labelled(
+        {
+            "run": f"{built.run}: {duration(built.seconds)}",
+            "pieces": pieces,
+            "cycles": f"{built.cycles:,} built",
+            "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
+            "stored": f"{built.new_cycles:,} cycles that were new to {db}",
+            "to go on": None if built.finished else f"bmn loops --resume {built.run}",
+        }
+    )
+
+
+COMMANDS = (loops,)

@@ -1,0 +1,1 @@
+"""Builds infinite games from pieces that return to themselves. See docs/cycles.md."""

@@ -1,0 +1,134 @@
+"""`loops`: a run of a builder, and what it comes to."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from random import Random
+from threading import Event
+from typing import Any, Protocol
+
+from ...engine.cards import Deck
+from ...engine.errors import BadInputError
+from ...engine.records import Ledger, Run, Settings
+from ..hunt import Summary, Watcher, hunt, resume
+from . import enumeration
+from .strategies import Known, Loops, LoopsFromKnown, written
+
+BUILDERS = (Loops.name, LoopsFromKnown.name)
+_MOST_KNOWN = 300
+
+
+class CycleLedger(Ledger, Protocol):
+    def cycles_to_start_from(self, deck: str) -> list[tuple[str, str, bool]]:
+        """Position, credit, and whether to start there first: one for each shape."""
+
+    def pieces_to_start_from(self, deck: str) -> list[tuple[str, str]]:
+        """Each kept piece with its credit, longest first."""
+
+    def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
+        """For each of these stored cycles, how many even deals reach it."""
+
+
+@dataclass(frozen=True)
+class Built:
+    """What one stretch of a run has built, whether or not the database had it already."""
+
+    run: int
+    seconds: float  # of the whole run, like `pieces` and `enumerated`
+    cycles: int
+    reachable: int
+    deals: int
+    new_cycles: int  # that the database did not have
+    pieces: int
+    enumerated: dict[str, int]  # for a small hand and a number of jacks, the length completed
+    finished: bool
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def loops(
+    ledger: CycleLedger,
+    deck: Deck | str = "standard",
+    *,
+    from_known: bool = False,
+    store_all: bool = False,
+    seed: int | None = None,
+    seconds: float | None = None,
+    batches: int | None = None,
+    threads: int | None = None,
+    finder: str | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Built:
+    """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
+    name, seed = Deck.parse(deck).name, secrets.randbits(53) if seed is None else seed
+    start = written(_known(ledger, name, seed)) if from_known else None
+    settings = Settings(BUILDERS[from_known], name, 1 if store_all else None, start)
+    options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
+    summary = hunt(
+        ledger, settings, seed=seed, games=batches, seconds=seconds, finder=finder, **options
+    )
+    return _built(ledger, summary, unreached_before=0)
+
+
+def resume_loops(
+    ledger: CycleLedger,
+    run: int | None = None,
+    *,
+    seconds: float | None = None,
+    batches: int | None = None,
+    threads: int | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Built:
+    """Goes on with a run of `loops`, by default the last one at work."""
+    stored = ledger.load_run(run, BUILDERS)
+    if stored.settings.strategy not in BUILDERS:
+        raise BadInputError(f"run {stored.run} is a hunt: use `bmn hunt --resume {stored.run}`")
+    options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
+    summary = resume(ledger, stored.run, games=batches, seconds=seconds, **options)
+    return _built(ledger, summary, stored.tally.get("unreached", 0))
+
+
+def _known(ledger: CycleLedger, deck: str, seed: int) -> Sequence[Known]:
+    """The favoured cycles in an order that the seed sets, then other cycles and pieces in turn."""
+    cycles = ledger.cycles_to_start_from(deck)
+    Random(seed).shuffle(cycles)
+    favoured, others = (
+        [
+            Known(False, position, credit)
+            for position, credit, is_first in cycles
+            if is_first == wanted
+        ]
+        for wanted in (True, False)
+    )
+    pieces = [Known(True, piece, credit) for piece, credit in ledger.pieces_to_start_from(deck)]
+    in_turn = filter(None, chain.from_iterable(zip_longest(others, pieces)))
+    return [*favoured, *islice(in_turn, _MOST_KNOWN)]
+
+
+def enumerated(run: Run) -> dict[str, int]:
+    if run.settings.strategy != Loops.name or run.settings.first_batch:
+        return {}
+    done = enumeration.completed(Deck.parse(run.settings.deck), run.games)
+    return {f"{hand} {jacks}": longest for (hand, jacks), longest in done.items()}
+
+
+def _built(ledger: CycleLedger, summary: Summary, unreached_before: int) -> Built:
+    run = ledger.load_run(summary.run)
+    reached = [deals for deals in ledger.deals_reaching(summary.cycles) if deals]
+    return Built(
+        run=run.run,
+        seconds=run.seconds,
+        cycles=len(reached) + run.tally.get("unreached", 0) - unreached_before,
+        reachable=len(reached),
+        deals=sum(reached),
+        new_cycles=summary.new_cycles,
+        pieces=len(run.pieces),
+        enumerated=enumerated(run),
+        finished=summary.finished,
+    )

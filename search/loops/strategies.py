@@ -1,0 +1,164 @@
+"""The two builders. They run in the hunt loop, with one "game" to a batch."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...engine.cards import Deck, Position
+from ...engine.errors import BadInputError
+from ...engine.game import replay, trace
+from ...engine.notation import read_deal
+from ...engine.pieces import Piece, room_for_pieces
+from ...engine.records import Find, Settings
+from ..kernels.pieces import MAX_PIECE
+from ..strategy import Batch, Strategy, register
+from . import enumeration
+from .enumeration import CASELLAS_HAND, SHORT, SMALL_HANDS, Stage
+from .workshop import Workshop
+
+MAX_JACKS = 6
+_MOST_CUT, _FREE_CARDS = 14, 17  # in an extension: taken off a known piece, and then enumerated
+_MOST_EXTENSIONS = 32
+
+
+class _Builder(Strategy):
+    def batch_games(self, settings: Settings) -> int:
+        return 1
+
+    def checked(self, settings: Settings) -> Settings:
+        deck = Deck.parse(settings.deck)
+        if deck.size > MAX_PIECE or not 2 <= deck.courts[0] <= MAX_JACKS or deck.plain_cards < 4:
+            raise BadInputError(
+                f"cannot build cycles of the deck {deck}: it takes 2 to {MAX_JACKS} jacks, "
+                f"4 plain cards or more, and at most {MAX_PIECE} cards"
+            )
+        return settings
+
+    def warm_up(self, settings: Settings) -> None:
+        workshop = Workshop(Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1))
+        workshop.combine(shortest := Piece("--J", CASELLAS_HAND), "")
+        workshop.mutate(shortest.alone, "")
+
+
+@register
+class Loops(_Builder):
+    """From nothing: each batch enumerates some pieces and completes each with short ones."""
+
+    name = "loops"
+
+    def checked(self, settings: Settings) -> Settings:
+        return Strategy.checked(self, super().checked(settings))
+
+    def total_games(self, settings: Settings) -> int:
+        return enumeration.batch_count(Deck.parse(settings.deck)) - settings.first_batch
+
+    def search(self, batch: Batch) -> Iterable[Find]:
+        if batch.index >= enumeration.batch_count(batch.deck):
+            return ()
+        workshop, (stage, part) = Workshop(batch), enumeration.task(batch.deck, batch.index)
+        if stage.is_short:
+            short = enumeration.short_pieces(batch.deck, stage.hand)
+            found = [one for one in short if one.piece.cards.count("J") == stage.jacks][
+                part :: stage.parts
+            ]
+        else:
+            found = enumeration.find(batch.deck, stage, part)
+        for piece, leads_its_orbit in found:
+            if leads_its_orbit:
+                batch.pieces.append(str(piece))
+                workshop.combine(piece, "enumerated piece")
+        return workshop.finds()
+
+
+class Known(NamedTuple):
+    """Something to start from: a position on a cycle, or a piece."""
+
+    is_piece: bool
+    text: str
+    credit: str
+
+
+def written(known: Iterable[Known]) -> str:
+    """As `Settings.start`, so that a run holds everything that its batches depend on."""
+    return json.dumps(list(known), separators=(",", ":"))
+
+
+def _read(start: str | None, deck: Deck) -> list[Known]:
+    try:
+        known = [Known(*entry) for entry in json.loads(start or "")]
+        for is_piece, text, _ in known:
+            Piece.parse(text) if is_piece else read_deal(str(text), deck=deck)
+    except (TypeError, ValueError, RecursionError):
+        known = []
+    if not known:
+        raise BadInputError(
+            f"no cycle or piece of the deck {deck} is known: build some from nothing first"
+        )
+    return known
+
+
+@register
+class LoopsFromKnown(_Builder):
+    """From known cycles and pieces, in turn: recombines and extends pieces, and mutates cycles."""
+
+    name = "loops-from-known"
+
+    def checked(self, settings: Settings) -> Settings:
+        _read(settings.start, Deck.parse(settings.deck))
+        return super().checked(settings)
+
+    def search(self, batch: Batch) -> Iterable[Find]:
+        known, workshop = _read(batch.settings.start, batch.deck), Workshop(batch)
+        rounds, (is_piece, text, credit) = (
+            batch.index // len(known),
+            known[batch.index % len(known)],
+        )
+        if is_piece:
+            phases = _phases(Piece.parse(text).alone)
+        else:
+            phases = _phases(position := read_deal(text).position)
+            workshop.mutate(position, f"mutation of {credit}")
+        if phases:
+            for piece in _pieces_in(phases[workshop.below(len(phases))], batch.deck):
+                if rounds == 0:
+                    workshop.combine(piece, f"piece of {credit}")
+                for longer in _extensions(piece, workshop):
+                    if workshop.combine(longer, f"extension of a piece of {credit}"):
+                        batch.pieces.append(str(longer))
+        return workshop.finds()
+
+
+def _phases(on_cycle: Position) -> list[Position]:
+    """The positions of a cycle that are between passes against the smallest hand that it has."""
+    game = replay(on_cycle)
+    positions = [Position(t.hand1, t.hand2).led_by(t.winner) for t in trace(game) if game.cycle]
+    for hand in SMALL_HANDS:
+        if phases := [p for p in positions if p.hand2 == hand and re.fullmatch("-.*J-", p.hand1)]:
+            return phases
+    return []
+
+
+def _pieces_in(phase: Position, deck: Deck) -> Iterator[Piece]:
+    """The longest stretch of the big hand that is a piece, with its ranks set free."""
+    stretches = re.findall("[^J]*J", phase.hand1)
+    runs = {
+        "".join(stretches[start : start + jacks])
+        for jacks in SHORT
+        for start in range(len(stretches))
+    }
+    for cards in sorted(runs, key=lambda cards: (-len(cards), cards)):
+        if len(cards) < MAX_PIECE:
+            stage = Stage(phase.hand2, cards.count("J"), len(cards), len(cards), parts=1)
+            if found := enumeration.find(deck, stage, beginning=cards):
+                return iter([piece for piece, _ in found])
+    return iter(())
+
+
+def _extensions(piece: Piece, workshop: Workshop) -> list[Piece]:
+    """A sample of the pieces that begin like this one."""
+    kept = piece.cards[: max(len(piece.cards) - 1 - workshop.below(_MOST_CUT), 1)]
+    longest = min(len(kept) + _FREE_CARDS, sum(room_for_pieces(workshop.deck, piece.hand)))
+    stage = Stage(piece.hand, piece.cards.count("J"), len(kept) + 1, longest, parts=1)
+    found = [one.piece for one in enumeration.find(workshop.deck, stage, beginning=kept)]
+    return [found.pop(workshop.below(len(found))) for _ in range(min(len(found), _MOST_EXTENSIONS))]

@@ -1,0 +1,156 @@
+"""Combines pieces into full decks, mutates cycles, and keeps what one batch makes of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from random import Random
+
+import numpy as np
+
+from ...engine.arrays import to_array, to_position
+from ...engine.cards import Deck, Position
+from ...engine.kernels.backward import new_workspace
+from ...engine.kernels.jit import Bytes, Integers
+from ...engine.pieces import Piece, Size, room_for_pieces
+from ...engine.records import Find, Step
+from ..kernels import building
+from ..kernels.climbing import STACK_DEPTH
+from ..strategy import Batch
+from .enumeration import BITS_OF, short_pieces
+
+# Whether deals reach a cycle is mostly up to its longest piece, so a few trials tell where to dig.
+_TRIALS, _MORE_IF_REACHED = 192, 4096
+_MUTANTS = 4096
+_SURVEYED_AT_ONCE = 256
+_TO_BITS = bytes.maketrans("".join(BITS_OF).encode(), bytes(BITS_OF.values()))
+
+
+class Partners:
+    """Counts and numbers the sequences of short pieces that fill a room."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._by_size: dict[Size, list[Piece]] = defaultdict(list)
+        for piece in pieces:
+            self._by_size[Size.of(piece.cards)].append(piece)
+        self._openings = cache(self._list_openings)
+
+    def _list_openings(self, room: Size) -> list[tuple[list[Piece], Size, int]]:
+        """The first pieces of each size, the room that they leave, and the ways to fill that."""
+        rests = ((pieces, room.without(size)) for size, pieces in self._by_size.items())
+        counted = ((pieces, rest, self.count(rest)) for pieces, rest in rests if min(rest) >= 0)
+        return [opening for opening in counted if opening[2]]
+
+    def count(self, room: Size) -> int:
+        if room.jacks == 0:
+            return int(not any(room))
+        return sum(len(pieces) * ways for pieces, _, ways in self._openings(room))
+
+    def sequence(self, room: Size, number: int) -> list[Piece]:
+        for pieces, rest, ways in self._openings(room) if room.jacks else ():
+            if number < len(pieces) * ways:
+                return [pieces[number // ways], *self.sequence(rest, number % ways)]
+            number -= len(pieces) * ways
+        return []
+
+
+@cache
+def partners(deck: Deck, hand: str, longest: int) -> Partners:
+    return Partners([piece for piece, _ in short_pieces(deck, hand) if len(piece.cards) <= longest])
+
+
+class Workshop:
+    """One batch's cycles. Those that deals reach are all finds; of the others, the longest."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.deck = batch, batch.deck
+        self._chance = Random(batch.key)  # only `random()` is promised to stay the same
+        self._work = new_workspace(self.deck.size, self.deck.court_cards, STACK_DEPTH)
+        self._marks: set[int] = set()
+        self._kept: list[Find] = []
+        self._longest_unreached: Find | None = None
+
+    def below(self, limit: int) -> int:
+        return int(self._chance.random() * limit)
+
+    def finds(self) -> Iterator[Find]:
+        yield from self._kept
+        yield from filter(None, [self._longest_unreached])
+
+    def combine(self, piece: Piece, origin: str) -> bool:
+        """Builds cycles whose longest piece this is. Returns whether a deal reaches any."""
+        is_reached = self._try_layouts(piece, origin, _TRIALS)
+        if is_reached:
+            self._try_layouts(piece, origin, _MORE_IF_REACHED)
+        return is_reached
+
+    def _try_layouts(self, piece: Piece, origin: str, count: int) -> bool:
+        room = room_for_pieces(self.deck, piece.hand).without(Size.of(piece.cards))
+        others = partners(self.deck, piece.hand, len(piece.cards))
+        ways = others.count(room) if min(room) >= 0 else 0
+        if not ways:
+            return False
+        sequence = cache(lambda number: others.sequence(room, number))
+        layouts: list[list[Piece]] = [[piece, *sequence(self.below(ways))] for _ in range(count)]
+        text = "".join(
+            "".join(part.cards for part in layout) + "-" + piece.hand for layout in layouts
+        )
+        bits = np.frombuffer(text.encode().translate(_TO_BITS), np.uint8).reshape(count, -1).copy()
+        positions, rows = building.fill_layouts(
+            bits, to_array(self.deck.cards), self.below(2**53), 0
+        )
+        positions, firsts = np.unique(positions, axis=0, return_index=True)
+        lineages = [
+            (
+                *(Step(str(part), "enumerated piece") for part in layouts[row][:0:-1]),
+                Step(str(piece), origin),
+            )
+            for row in rows[firsts]
+        ]
+        splits = np.full(len(positions), self.deck.size - len(piece.hand))
+        return self._examine(positions, splits, lineages)
+
+    def mutate(self, on_cycle: Position, origin: str) -> None:
+        cards, seed = to_array(str(on_cycle)), self.below(2**53)
+        positions, splits = building.mutants(
+            self._work, cards, len(on_cycle.hand1), _MUTANTS, seed, 0
+        )
+        self._examine(positions, splits, [(Step(str(on_cycle), origin),)] * _MUTANTS)
+
+    def _examine(
+        self, positions: Bytes, splits: Integers, lineages: Sequence[tuple[Step, ...]]
+    ) -> bool:
+        """Confirms each position by Floyd's detection, and rewinds each cycle that is new here."""
+        is_any_reached = False
+        for start in range(0, len(positions), _SURVEYED_AT_ONCE):
+            self.batch.check_cancelled()
+            some = slice(start, start + _SURVEYED_AT_ONCE)
+            cycles, periods = (
+                building.survey(self._work, positions[some], splits[some]).tolist(),
+                {},
+            )
+            for row, (mark, period) in enumerate(cycles, start):
+                if period and mark not in self._marks:
+                    self._marks.add(mark)
+                    periods[row] = period
+            rows = np.array(list(periods), np.int64)
+            counts, examples = building.rewind_cycles(self._work, positions[rows], splits[rows])
+            for row, deals, example in zip(periods, counts.tolist(), examples, strict=True):
+                if deals > 0:
+                    self._keep_reached(Find(str(to_position(example)), None, lineages[row]), deals)
+                else:
+                    position = to_position(positions[row], splits[row])
+                    self._keep_unreached(Find(str(position), None, lineages[row], periods[row]))
+            is_any_reached |= bool((counts > 0).any())
+        return is_any_reached
+
+    def _keep_reached(self, find: Find, deals: int) -> None:
+        self.batch.tally.update(reachable=1, deals=deals)
+        self._kept.append(find)
+
+    def _keep_unreached(self, find: Find) -> None:
+        self.batch.tally.update(unreached=1)
+        floor, longest = self.batch.settings.min_cards, self._longest_unreached
+        if floor is not None and find.merit >= floor:
+            self._kept.append(find)
+        elif longest is None or find.merit > longest.merit:
+            self._longest_unreached = find
