@@ -17,19 +17,24 @@ if TYPE_CHECKING:
     from bmn.catalog.database import Catalog
     from bmn.catalog.dealfile import read_deals
     from bmn.catalog.exchange import export, import_deals, merge
-    from bmn.catalog.queries import cycles, history, runs, show, top
+    from bmn.catalog.provenance import show
+    from bmn.catalog.queries import cycle_counts, cycles, history, runs, top
+    from bmn.catalog.recognition import recognise
     from bmn.catalog.replaying import play_entries
     from bmn.catalog.report import report
     from bmn.catalog.sql import sql
     from bmn.catalog.verify import verify
     from bmn.cli.plots import plot_game, plot_stats
+    from bmn.engine.cycles import physical_period
     from bmn.engine.family import rewind, rewind_all
     from bmn.search.bench import bench
-    from bmn.search.hunt import UnsavedFindsError, Watcher, hunt, resume
+    from bmn.search.hunt import hunt, resume
     from bmn.search.loops.build import loops, resume_loops
     from bmn.search.provenance import rederive
     from bmn.search.stats import stats
     from bmn.search.strategy import Batch, Strategy, register
+    from bmn.search.stretch import UnsavedFindsError, Watcher
+    from bmn.search.war import api as war
 
 __version__ = VERSION
 __all__ = [
@@ -50,6 +55,7 @@ __all__ = [
     "WorkError",
     "Written",
     "bench",
+    "cycle_counts",
     "cycles",
     "export",
     "history",
@@ -57,12 +63,14 @@ __all__ = [
     "import_deals",
     "loops",
     "merge",
+    "physical_period",
     "play",
     "play_entries",
     "plot_game",
     "plot_stats",
     "read_deal",
     "read_deals",
+    "recognise",
     "rederive",
     "register",
     "report",
@@ -77,13 +85,15 @@ __all__ = [
     "top",
     "trace",
     "verify",
+    "war",
 ]
 
 _LAZY = {
     "catalog.database": "Catalog",
     "catalog.dealfile": "read_deals",
     "catalog.exchange": "export import_deals merge",
-    "catalog.queries": "cycles history runs show top",
+    "catalog.queries": "cycle_counts cycles history runs top",
+    "catalog.provenance": "show",
     "catalog.replaying": "play_entries",
     "catalog.report": "report",
     "catalog.sql": "sql",
@@ -91,7 +101,10 @@ _LAZY = {
     "cli.plots": "plot_game plot_stats",
     "engine.family": "rewind rewind_all",
     "search.bench": "bench",
-    "search.hunt": "UnsavedFindsError Watcher hunt resume",
+    "search.hunt": "hunt resume",
+    "search.stretch": "UnsavedFindsError Watcher",
+    "catalog.recognition": "recognise",
+    "engine.cycles": "physical_period",
     "search.loops.build": "loops resume_loops",
     "search.provenance": "rederive",
     "search.stats": "stats",
@@ -106,6 +119,8 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # or a type checker would let any misspelled name pass
 
     def __getattr__(name: str) -> object:
+        if name == "war":
+            return import_module("bmn.search.war.api")
         for module, names in _LAZY.items():
             if name in names.split():
                 return getattr(import_module(f"bmn.{module}"), name)

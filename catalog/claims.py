@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
-from ..engine.cards import Deck
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game
 from ..engine.notation import Written
+from ..engine.variants import deck_name, length_column
 
 _NUMBERS = (
     "winner",
@@ -77,13 +77,15 @@ def _wrong_number(name: str, value: object, game: Game) -> str | None:
 
 def _is_deck(text: object, game: Game) -> bool:
     with suppress(BadInputError):
-        return Deck.parse(str(text)).name == game.deck
+        return deck_name(str(text)) == game.deck
     return False
 
 
-def differences(written: Written, fields: Mapping[str, Any], game: Game) -> Iterator[str]:
+def differences(written: Written | None, fields: Mapping[str, Any], game: Game) -> Iterator[str]:
     """`game` is the replay of the deal in the seats in which it was written."""
-    claims = {**written.claims, **fields}
+    claims = {**(written.claims if written else {}), **fields}
+    if "moves" in claims:
+        claims.setdefault(length_column(game.deck), claims["moves"])
     for name in _NUMBERS:
         if name in claims and (difference := _wrong_number(name, claims[name], game)):
             yield difference
@@ -91,7 +93,9 @@ def differences(written: Written, fields: Mapping[str, Any], game: Game) -> Iter
         yield f"the game is claimed as {quoted(claims['status'])}, but the replay is {game.status}"
     if "deck" in claims and not _is_deck(claims["deck"], game):
         yield f"the deck is claimed as {quoted(claims['deck'])}, but the cards make {game.deck}"
-    for figure in set(written.figures) - {getattr(game, name) for name in _NUMBERS}:
+    for figure in set(written.figures if written else ()) - {
+        getattr(game, name) for name in _NUMBERS
+    }:
         nearest = min(
             ("cards", "tricks"), key=lambda name: abs((getattr(game, name) or 0) - figure)
         )

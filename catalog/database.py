@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from threading import Event
 from typing import Any, Self, TypeVar
 
 from ..engine.cycles import reach_of, shape_of
 from ..engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
-from ..engine.game import Game, replay
-from ..engine.notation import read_deal
-from ..engine.records import Find, Progress, Run, Stored
+from ..engine.game import Game
+from ..engine.records import Find, Progress, Run, Settings, Stored
+from ..engine.variants import length_column, replay_stored
 from .connection import connect, explained, format_of, patiently, transaction
 from .rows import Credit, Row, find_row, run_of, run_row
 from .schema import FORMAT, migrations
+from .starter import starter_rows
 
-STARTER = files(__package__) / "data" / "starter.jsonl"
 _SECONDS_TO_FINISH = 0.5
 
 Item = TypeVar("Item")
@@ -51,15 +49,10 @@ class Catalog:
                 self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
                 migrations.apply(self.db)
                 if self.is_new:
-                    self._add_starter_rows()
+                    for table, row in starter_rows():
+                        self._insert(table, row)
             patiently(self.db, "PRAGMA journal_mode = WAL")
         self.db.execute("PRAGMA synchronous = NORMAL")
-
-    def _add_starter_rows(self) -> None:
-        """They were replayed when the file was made, and the test suite replays them again."""
-        for line in STARTER.read_text(encoding="utf-8").splitlines():
-            ((table, row),) = json.loads(line).items()
-            self._insert(table, row)
 
     def close(self) -> None:
         self.db.close()
@@ -111,8 +104,9 @@ class Catalog:
             self._update(
                 "find",
                 row,
-                "deal = ? AND run IS NULL AND found_at = ? AND finder = ?",
+                "deal = ? AND deck = ? AND run IS NULL AND found_at = ? AND finder = ?",
                 game.deal,
+                game.deck,
                 credit.found_at,
                 credit.finder,
             )
@@ -151,18 +145,18 @@ class Catalog:
                 run=self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()[0],
             )
 
-    def load_run(self, number: int | None, strategies: Sequence[str] = ()) -> Run:
+    def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
         if number is not None:
             if row := self.row(
                 "SELECT * FROM run WHERE id = ?", whole_number("the run", number, 1)
             ):
                 return run_of(row)
             raise BadInputError(f"there is no run {number} in {self.path}: `bmn runs` lists them")
-        for row in list(
-            self.rows("SELECT id, strategy FROM run ORDER BY updated_at DESC, id DESC")
+        for run in map(
+            run_of, list(self.rows("SELECT * FROM run ORDER BY updated_at DESC, id DESC"))
         ):
-            if not strategies or row["strategy"] in strategies:
-                return self.load_run(row["id"])
+            if not wanted or wanted(run.settings):
+                return run
         raise BadInputError(f"there is no run to resume in {self.path}")
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
@@ -186,15 +180,17 @@ class Catalog:
             ]
 
     def record(self, deck: str) -> int:
-        row = self.row("SELECT max(cards) AS cards FROM find WHERE even AND deck = ?", deck)
-        return int((row and row["cards"]) or 0)
+        row = self.row(
+            f"SELECT max({length_column(deck)}) AS length FROM find WHERE even AND deck = ?", deck
+        )
+        return int((row and row["length"]) or 0)
 
     def rank(self, game: Game) -> int:
         sql = (
             "SELECT count(DISTINCT family) AS n FROM find"
-            " WHERE even AND deck = ? AND cards > ? AND family != ?"
+            f" WHERE even AND deck = ? AND {length_column(game.deck)} > ? AND family != ?"
         )
-        return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.cards, game.family))
+        return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.length, game.family))
 
     # And these a `search.loops.build.CycleLedger`.
 
@@ -251,13 +247,12 @@ def _confirmed(find: Find, run: Run) -> Game:
     """The replay of a strategy's find on the reference rules, if it bears the strategy out."""
     blame = f"strategy {run.settings.strategy} gave {quoted(find.deal, 120)}"
     try:
-        game = replay(read_deal(find.deal, deck=run.settings.deck).position)
+        game = replay_stored(find.deal, run.settings.deck)
     except BadInputError as error:
         raise WorkError(f"{blame}, but {error}") from error
-    if game.deal != find.deal or not (game.even or game.cycle):
-        raise WorkError(f"{blame}, which is not an even deal written as hand1/hand2")
-    if game.cards != find.cards:
-        raise WorkError(
-            f"{blame} as {find.cards} cards, but its replay gives {game.cards or game.status}"
-        )
+    if (game.deal, game.deck) != (find.deal, run.settings.deck) or not (game.even or game.cycle):
+        raise WorkError(f"{blame}, which is not an even deal of its deck, written as hand1/hand2")
+    if game.length != find.cards:
+        found = game.length or game.status
+        raise WorkError(f"{blame} with a length of {find.cards}, but its replay gives {found}")
     return game

@@ -12,11 +12,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..engine.cards import Deck
+from ..engine.cards import Deck, is_war
 from ..engine.errors import BadInputError, quoted
+from ..engine.game import Game
 from ..engine.notation import Written, read_deal
 from ..engine.notation.remarks import normalised
 from ..engine.notation.symbols import Symbols
+from ..engine.variants import replay_stored
 from .spreadsheet import from_cell
 from .textfile import MAX_LINE, lines_of
 
@@ -28,7 +30,7 @@ _SPELLINGS = {
     "hand1": "player1 p1 playera handa a left",
     "hand2": "player2 p2 playerb handb b right",
     "first": "leader lead firstplayer starts starter startingplayer",
-    "cards": "turns cardsplayed length moves",
+    "cards": "turns cardsplayed length",
     "tricks": "pools poolswon piles rounds",
     "finder": "author name foundby discoverer who",
     "found_at": "date year found when",
@@ -53,6 +55,7 @@ class Entry:
     written: Written | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
     error: str | None = None
+    war: Game | None = None  # in place of `written`, where the row's deck is one of War
 
 
 def read_deals(
@@ -138,6 +141,8 @@ def _row_entry(number: int, fields: Mapping[str, Any], read: _Reader) -> Entry:
     try:
         if isinstance(deal, str) and deal.startswith(("#NAME?", "#VALUE!", "Err:")):
             raise BadInputError("a spreadsheet took the deal for a formula: type ' before it")
+        if is_war(fields.get("deck")):
+            return Entry(number, fields=fields, war=replay_stored(str(deal or ""), fields["deck"]))
         if deal is None and ("hand1" in fields or "hand2" in fields):
             deal = fields.get("hand1", ""), fields.get("hand2", "")
         stated = _seat(fields["first"]) if "first" in fields else None

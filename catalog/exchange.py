@@ -35,6 +35,7 @@ class Intake:
     refused: int = 0
     corrected: int = 0  # taken with the replay's figures, which differ from those claimed
     new_cycles: int = 0
+    in_known_cycles: int = 0  # infinite games whose cycle was in the catalogue
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -49,6 +50,7 @@ class _Receiver:
     def __init__(self, catalog: Catalog, report: Callable[[str], None] | None) -> None:
         self.catalog, self.report = catalog, report or (lambda _: None)
         self.intake = Intake()
+        self.names_cycles = False
         self.numbers: dict[object, int] = {}  # of runs, from their name there to their number here
         self.runs: list[Run] = []
 
@@ -69,6 +71,10 @@ class _Receiver:
             self.intake.added += stored.is_new
             self.intake.known += not stored.is_new
             self.intake.new_cycles += stored.is_new_cycle
+            self.intake.in_known_cycles += bool(stored.game.cycle) and not stored.is_new_cycle
+            if stored.game.cycle and stored.is_new and self.names_cycles:
+                kind = "a NEW CYCLE," if stored.is_new_cycle else "the catalogued cycle"
+                self.report(f"{stored.game.deal} runs into {kind} {stored.game.cycle}")
 
     def finish(self) -> Intake:
         """A known run moves on only now that the finds of its later batches are in."""
@@ -90,6 +96,7 @@ def import_deals(
     `finder` and `source` are for the entries that name none.
     """
     receiver, default = _Receiver(catalog, report), credit_of({"finder": finder, "source": source})
+    receiver.names_cycles = True
     for chunk in chunks(play_entries(entries)):
         finds = []
         for entry, game in chunk:
@@ -106,7 +113,6 @@ def import_deals(
 
 
 def _credit(entry: Entry, game: Game, default: Credit, receiver: _Receiver) -> Credit:
-    assert entry.written
     if game.status == "undecided":
         raise BadInputError("the game is undecided: it neither ends nor repeats within the limit")
     fields = dict(entry.fields)

@@ -35,7 +35,7 @@ def play_entries(
         else:
             games = (replay(deal, 1, max_tricks) for deal in deals)
         for entry in chunk:
-            game = next(games) if entry.written else None
+            game = next(games) if entry.written else entry.war
             yield (
                 entry,
                 _seats_changed(game)

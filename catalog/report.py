@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from string import Template
 
 from ..engine.cards import Deck
@@ -176,7 +177,17 @@ def report(
             "No dated find yet.",
         ),
         "cycle_counts": census.sentence,
-        "cycles": _cycle_list(queries.cycles(catalog, name, limit=limit), "Cycles"),
+        "cycles": _cycle_list(
+            queries.cycles(catalog, name, limit=limit, reachable=True, shapes=True),
+            "Cycles that deals reach",
+        ),
+        "unreached": _cycle_list(
+            islice(
+                (c for c in queries.cycles(catalog, name, limit=0, shapes=True) if c.deals == 0),
+                _OWN_BEST,
+            ),
+            "Cycles that no deal reaches",
+        ),
         "runs": _table(
             "Runs",
             ("Run", "Started", "Strategy", "Games", "Time", "Best", "Seed", "Machine"),

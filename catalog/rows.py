@@ -173,14 +173,15 @@ def run_of(row: Row) -> Run:
         version=_typed(row, "strategy_version", int, False),
         first_batch=_typed(row, "first_batch", int, False),
     )
-    standings = from_json(row.get("standings"), "standings", list)
+    standings = from_json(row.get("standings"), "standings", dict)
     tally = from_json(row.get("tally"), "tally", dict)
-    if not all(type(number) is int for number in (*standings, *tally.values())):
+    best = [n for kind in standings.values() for n in from_json(kind, "standings", list)]
+    if not all(type(number) is int for number in (*best, *tally.values())):
         raise BadInputError("standings and tally must hold whole numbers")
     return Run(
         run=_typed(row, "id", int) or 0,
         settings=settings,
-        standings=tuple(standings),
+        standings=standings,
         tally=tally,
         pieces=tuple(
             str(Piece.parse(text)) for text in from_json(row.get("pieces"), "pieces", list)

@@ -37,7 +37,7 @@ CREATE TABLE run (  -- one hunt; query it through the view `runs`
     kernel TEXT NOT NULL,
     cpu TEXT NOT NULL,
     threads INTEGER NOT NULL,
-    standings TEXT NOT NULL,  -- JSON: the lengths of its best finds
+    standings TEXT NOT NULL,  -- JSON: the lengths and periods of its best finds
     tally TEXT NOT NULL,  -- JSON: what its batches counted
     pieces TEXT NOT NULL  -- JSON: the pieces that a builder of cycles found
 );
@@ -56,8 +56,8 @@ CREATE TABLE cycle (  -- one cycle; query it through the view `cycles`
 
 CREATE TABLE find (  -- one deal or position, leader first; query it through the view `finds`
     id INTEGER PRIMARY KEY,
-    deal TEXT NOT NULL UNIQUE,
-    deck TEXT NOT NULL,
+    deal TEXT NOT NULL,
+    deck TEXT NOT NULL,  -- for War, with its rules: war:10:winner
     even INTEGER NOT NULL,
     status TEXT NOT NULL,
     winner INTEGER,
@@ -77,7 +77,8 @@ CREATE TABLE find (  -- one deal or position, leader first; query it through the
     batch_games INTEGER,
     parent TEXT,
     mutation TEXT,
-    ancestors TEXT  -- JSON: [parent, mutation] for each step before that one, oldest first
+    ancestors TEXT,  -- JSON: [parent, mutation] for each step before that one, oldest first
+    UNIQUE (deal, deck)
 );
 
 CREATE INDEX find_by_cards ON find (deck, cards DESC, family, run) WHERE even;
@@ -90,12 +91,19 @@ CREATE VIEW finds AS
 SELECT deal, deck, status, winner, cards, tricks,
        lead_in_cards, lead_in_tricks, period_cards, period_tricks, even, family, cycle,
        finder, found_at, source, run, batch, batch_games, parent, mutation, ancestors
-FROM find;
+FROM find WHERE deck NOT LIKE 'war:%';
 
-CREATE VIEW cycles AS
+CREATE VIEW war_finds AS
+SELECT deal, deck, status, winner, tricks AS moves, lead_in_tricks AS lead_in,
+       period_tricks AS period, family, cycle, finder, found_at, source, run, batch, parent
+FROM find WHERE deck LIKE 'war:%';
+
+CREATE VIEW credited_cycle AS  -- of either game
 SELECT cycle.id AS cycle, cycle.deck, position, cycle.period_cards, cycle.period_tricks,
        deals, example, swaps_seats, shape, finder, found_at, source, run
 FROM cycle LEFT JOIN find ON find.id = (SELECT min(id) FROM find WHERE find.cycle = cycle.id);
+
+CREATE VIEW cycles AS SELECT * FROM credited_cycle WHERE deck NOT LIKE 'war:%';
 
 CREATE VIEW runs AS
 SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
@@ -114,10 +122,10 @@ CREATE VIEW records AS  -- each deal that was the longest of its deck when it wa
 SELECT deck, found_at, cards, tricks, finder, deal, source, run
 FROM (
     SELECT *, max(cards) OVER (
-        PARTITION BY deck ORDER BY found_at, cards, id
+        PARTITION BY deck ORDER BY found_at, cards, deal
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ) AS standing
-    FROM find WHERE even AND cards IS NOT NULL AND found_at IS NOT NULL
+    FROM finds WHERE even AND cards IS NOT NULL AND found_at IS NOT NULL
 )
 WHERE cards > coalesce(standing, 0)
 ORDER BY deck, cards;

@@ -1,11 +1,12 @@
 """Commands that read the record book: `top`, `cycles`, `show`, `runs`, `sql` and `report`."""
 
 from dataclasses import fields
-from typing import Any, Literal
+from typing import Any
 
 import click
 
-from ..engine.notation import read_deal
+from ..engine.cards import is_war
+from ..engine.game import WAR_KEYS
 from .options import (
     COUNT,
     DealCommand,
@@ -16,7 +17,7 @@ from .options import (
     open_catalog,
     output_options,
 )
-from .output import Output, labelled, plural
+from .output import Output, labelled, length_of, plural
 from .play import describe
 from .saving import replacing
 
@@ -24,7 +25,7 @@ from .saving import replacing
 @click.command()
 @deck_option
 @click.option(
-    "--by", type=click.Choice(["cards", "tricks"]), default="cards", help="What to rank by."
+    "--by", type=click.Choice(["cards", "tricks"]), help="What to rank by; cards by default."
 )
 @limit_option
 @click.option("--min-cards", type=COUNT, default=0, help="Only games this long.")
@@ -35,30 +36,31 @@ from .saving import replacing
 @click.option("--history", is_flag=True, help="Instead, each deal that once held the record.")
 @db_option
 @output_options(rows=True)
-def top(
-    deck: str, by: Literal["cards", "tricks"], history: bool, db: str, out: Output, **filters: Any
-) -> None:
+def top(deck: str, db: str, out: Output, **filters: Any) -> None:
     """List the longest games: the best deal of each family.
 
     \b
     bmn top --ours --limit 5
     bmn top --history --csv
     """
+    list_games(deck, db, out, **filters)
+
+
+def list_games(deck: str, db: str, out: Output, history: bool = False, **filters: Any) -> None:
     from ..catalog import queries
     from ..catalog.rows import StoredGame
 
     catalog = open_catalog(db)
-    games = (
-        queries.history(catalog, deck) if history else queries.top(catalog, deck, by=by, **filters)
-    )
+    games = queries.history(catalog, deck) if history else queries.top(catalog, deck, **filters)
     rows = (game.as_dict() for game in games)
     if out.is_text:
         rows = (
             row | {"#": place, "finder": _finder(row), "found": (row["found_at"] or "")[:10]}
             for place, row in enumerate(rows, 1)
         )
-    shown = ("#", "cards", "tricks", "deal", "found", "finder")
-    out.rows(rows, [field.name for field in fields(StoredGame)], shown)
+    lengths = ["moves"] if is_war(deck) else ["cards", "tricks"]
+    columns = [*(field.name for field in fields(StoredGame)), *WAR_KEYS * is_war(deck)]
+    out.rows(rows, columns, ["#", *lengths, "deal", "found", "finder"])
 
 
 def _finder(row: dict[str, Any]) -> str:
@@ -70,21 +72,42 @@ def _finder(row: dict[str, Any]) -> str:
 @deck_option
 @limit_option
 @click.option("--reachable", is_flag=True, help="Only cycles that an even deal reaches.")
+@click.option("--shapes", is_flag=True, help="Only one cycle of each shape.")
 @db_option
 @output_options(rows=True)
-def cycles(deck: str, limit: int, reachable: bool, db: str, out: Output) -> None:
-    """List the catalogue of cycles, longest period first."""
+def cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
+    """List the catalogue of cycles, longest period first.
+
+    Cycles that differ only in where queens, kings and aces stand have one shape.
+    """
+    list_cycles(deck, db, out, **filters)
+
+
+def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
     from ..catalog import queries
     from ..catalog.rows import StoredCycle
 
-    rows = (
-        cycle.as_dict()
-        for cycle in queries.cycles(open_catalog(db), deck, limit=limit, reachable=reachable)
-    )
+    catalog = open_catalog(db)
+    rows = (cycle.as_dict() for cycle in queries.cycles(catalog, deck, **filters))
     if out.is_text:
-        rows = (row | {"finder": _finder(row)} for row in rows)
-    shown = ("cycle", "period_cards", "period_tricks", "swaps_seats", "deals", "position", "finder")
-    out.rows(rows, [field.name for field in fields(StoredCycle)], shown)
+        rows = (
+            row
+            | {
+                "cards": f"{row['period_cards']}" + " swap" * row["swaps_seats"],
+                "tricks": row["period_tricks"],
+                "period": row["period_tricks"],
+                "finder": _finder(row),
+            }
+            for row in rows
+        )
+    figures = ["period"] if is_war(deck) else ["cards", "tricks", "deals"]
+    out.rows(
+        rows,
+        [field.name for field in fields(StoredCycle)],
+        ["cycle", *figures, "position", "finder"],
+    )
+    if out.is_text and not is_war(deck):
+        print(f"\n{queries.cycle_counts(catalog, deck).sentence}")
 
 
 @click.command(cls=DealCommand)
@@ -97,16 +120,15 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
 
     An ID is a family's or a cycle's, as `play` and `cycles` print them.
     """
-    from ..catalog import queries
+    from ..catalog import provenance
 
-    target = deal if queries.is_id(deal) else read_deal(deal, **notation)
-    found = queries.show(open_catalog(db), target)
+    found = provenance.show(open_catalog(db), deal, **notation)
     find, run, cycle, best = found.find, found.run, found.cycle, found.family_best
     lines = describe(find)
     lines["cycle" if find.cycle else "family"] += f", {plural(found.relatives, 'find')} stored"
     if best and best.deal != find.deal:
-        lines["its best"] = f"{best.deal} ({best.cards} cards)"
-    if cycle:
+        lines["its best"] = f"{best.deal} ({length_of(best)})"
+    if cycle and not is_war(find.deck):
         reached = (
             "too many deals to count" if cycle.deals is None else plural(cycle.deals, "even deal")
         )

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..engine.cards import is_war
 from ..engine.errors import BadInputError
+from ..engine.game import Game
 from ..engine.notation import read_deal
 from ..engine.records import Run, Settings
 from .options import (
@@ -29,7 +32,7 @@ from .options import (
 from .output import Output, duration, labelled, note, outcome, plural
 
 if TYPE_CHECKING:
-    from ..search.hunt import Summary
+    from ..search.stretch import Summary
 
 _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
@@ -59,19 +62,7 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
 @plugin_option
 @db_option
 @output_options()
-def hunt(
-    seconds: float | None,
-    games: int | None,
-    seed: int | None,
-    threads: int | None,
-    resume: str | None,
-    backend: str,
-    finder: str | None,
-    plugins: tuple[str, ...],
-    db: str,
-    out: Output,
-    **options: Any,
-) -> None:
+def hunt(backend: str, plugins: tuple[str, ...], **options: Any) -> None:
     """Search for long games and store them. Without --time or --games, until Ctrl-C.
 
     \b
@@ -79,29 +70,42 @@ def hunt(
     bmn hunt --deck camicia --games 1e9 --seed 1
     bmn hunt --resume --time 2h
     """
-    from ..search import hunt as search
-    from ..search.settings import checked
+    load_plugins(plugins)
+    given = {field.name: options.pop(field.name) for field in fields(Settings)}
+    run_hunt(given, in_war=False, **options)
+
+
+def run_hunt(
+    given: dict[str, Any],
+    in_war: bool,
+    resume: str | None,
+    seed: int | None,
+    finder: str | None,
+    db: str,
+    out: Output,
+    **limits: Any,
+) -> None:
+    """`given` are the fields of `Settings`, None where the command line leaves them open."""
     from .watching import TerminalWatcher
 
     watcher = TerminalWatcher()
     with watcher.watching(), printing_unsaved_finds(out):
-        load_plugins(plugins)
-        given = {name: value for name, value in options.items() if value is not None}
-        shared: dict[str, Any] = {
-            "games": games,
-            "seconds": seconds,
-            "threads": threads,
-            "watcher": watcher,
-            "stop": watcher.stop,
-        }
+        from ..search import hunt as search
+        from ..search.loops.build import is_builder
+        from ..search.settings import checked
+
+        given = {name: value for name, value in given.items() if value is not None}
+        limits |= {"watcher": watcher, "stop": watcher.stop}
         if resume is None:
             settings = checked(Settings(**_implied(given) | given))
-            summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **shared)
+            summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **limits)
         else:
             catalog = open_catalog(db)
-            run = catalog.load_run(run_number(resume))
-            refuse_changes(run, given, seed)
-            summary = search.resume(catalog, run.run, **shared)
+            run = catalog.load_run(
+                run_number(resume), lambda its: is_war(its.deck) == in_war and not is_builder(its)
+            )
+            _refuse_changes(run, given, seed)
+            summary = search.resume(catalog, run.run, **limits)
             if run.is_finished and summary.games == run.games:
                 note(f"Run {run.run} was finished already: add --time or --games to extend it.")
     out.one(summary.as_dict(), _summary_text(summary, db))
@@ -117,14 +121,12 @@ def _implied(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
+def _refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
     from ..search.settings import checked
 
     changed = ["--seed"] * (seed not in (None, run.seed))
     for name, value in given.items():
-        if getattr(checked(replace(run.settings, **{name: value})), name) != getattr(
-            run.settings, name
-        ):
+        if checked(replace(run.settings, **{name: value})) != run.settings:
             changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
     if changed:
         raise BadInputError(
@@ -135,7 +137,7 @@ def refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
 @contextmanager
 def printing_unsaved_finds(out: Output) -> Iterator[None]:
     """Prints them in a form that `bmn import` reads."""
-    from ..search.hunt import UnsavedFindsError
+    from ..search.stretch import UnsavedFindsError
 
     try:
         yield
@@ -143,7 +145,8 @@ def printing_unsaved_finds(out: Output) -> Iterator[None]:
         note("These finds could not be stored. Keep them, and add them later with `bmn import`.")
         for game in error.games:
             figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
-            out.one(game.as_dict(), f"{game.deal} {figures}")
+            as_text = json.dumps(game.as_dict()) if is_war(game.deck) else f"{game.deal} {figures}"
+            out.one(game.as_dict(), as_text)
         raise
 
 
@@ -160,27 +163,30 @@ def _odds_text(summary: Summary) -> str | None:
     )
 
 
+def _rank_text(summary: Summary, best: Game) -> str:
+    rank = f"{summary.rank} among the known families"
+    if not summary.record:
+        return rank
+    if summary.record < (best.length or 0):
+        return f"NEW RECORD! {rank}; the record was {summary.record}"
+    return f"{rank}; the record is {summary.record}"
+
+
 def _summary_text(summary: Summary, db: str) -> str:
     best, rate = summary.best, summary.games / (summary.seconds or 1)
     effort = f"{summary.games:,} games in {duration(summary.seconds)}"
     cycles = f", with {plural(summary.new_cycles, 'NEW CYCLE')}" if summary.new_cycles else ""
-    is_record = best and 0 < (summary.record or 0) < (best.cards or 0)
-    known = (
-        f"the record {'was' if is_record else 'is'} {summary.record} cards"
-        if summary.record
-        else "a first hunt"
-    )
+    command = "bmn war hunt" if is_war(summary.deck) else "bmn hunt"
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
             "best": best.deal if best else "none yet",
             "result": best and outcome(best),
-            "rank": best
-            and "NEW RECORD! " * bool(is_record)
-            + f"{summary.rank} among the known families; {known}",
+            "rank": best and _rank_text(summary, best),
             "odds": _odds_text(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
-            "to go on": None if summary.finished else f"bmn hunt --resume {summary.run}",
+            "to list": f"bmn top --deck {summary.deck}" if summary.deck != "standard" else None,
+            "to go on": None if summary.finished else f"{command} --resume {summary.run}",
         }
     )
 

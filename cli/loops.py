@@ -77,7 +77,7 @@ def loops(
                 **shared,
             )
         else:
-            run = catalog.load_run(run_number(resume), build.BUILDERS)
+            run = catalog.load_run(run_number(resume), build.is_builder)
             _refuse_changes(run, deck, seed, from_known, store_all)
             built = build.resume_loops(catalog, run.run, **shared)
     out.one(built.as_dict(), _summary_text(built, db))

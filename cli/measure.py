@@ -12,7 +12,9 @@ from .options import COUNT, DURATION, deck_option, output_options, seed_option, 
 from .output import Output, labelled, progress_bar, telling_of_compilation
 
 if TYPE_CHECKING:
-    from ..search.stats import Estimate, Histogram
+    from ..search.samples import Estimate, Histogram
+    from ..search.stats import Stats
+    from ..search.war.stats import WarStats
 
 _BAR_WIDTH = 50
 
@@ -40,6 +42,16 @@ def histogram_text(histogram: Histogram, unit: str) -> str:
     return "\n".join(lines)
 
 
+def print_sample(sample: Stats | WarStats, histogram: Histogram, unit: str, out: Output) -> None:
+    lines = {
+        "games": f"{sample.games:,} of the deck {sample.deck}, seed {sample.seed}",
+        "infinite": sample.infinite or None,
+        "undecided": sample.undecided or None,
+        **{name.replace("_", " "): with_error(value) for name, value in sample.estimates.items()},
+    }
+    out.one(sample.as_dict(), f"{histogram_text(histogram, unit)}\n\n{labelled(lines)}")
+
+
 @click.command()
 @click.option("--games", type=COUNT, default=1_000_000, help="Deals to play (1e6).")
 @deck_option
@@ -61,16 +73,7 @@ def stats(
         check_picture(plot)
     with telling_of_compilation(), progress_bar("games", games) as bar:
         result = sample(games, deck, seed=seed, threads=threads, advance=bar.update)
-    lines = {
-        "games": f"{result.games:,} of the {result.deck} deck, seed {result.seed}",
-        "infinite": result.infinite or None,
-        "undecided": result.undecided or None,
-        **{
-            name.replace("_", " "): with_error(estimate)
-            for name, estimate in result.estimates.items()
-        },
-    }
-    out.one(result.as_dict(), f"{histogram_text(result.cards, 'cards')}\n\n{labelled(lines)}")
+    print_sample(result, result.cards, "cards", out)
     if plot is not None:
         plot_stats(result, plot)
 

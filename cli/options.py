@@ -94,7 +94,7 @@ class DealCommand(click.Command):
         )
 
 
-def _stacked(*decorators: Decorator) -> Decorator:
+def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(
         lambda inner, add: add(inner), reversed(decorators), command
     )
@@ -116,7 +116,7 @@ def output_options(rows: bool = False) -> Decorator:
             click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
         ]
         flags += [click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")] * rows
-        return _stacked(*flags)(with_output)
+        return stacked(*flags)(with_output)
 
     return decorate
 
@@ -155,7 +155,7 @@ plugin_option = click.option(
     multiple=True,
     help="A Python file that registers a strategy.",
 )
-notation_options = _stacked(
+notation_options = stacked(
     click.option(
         "--first",
         type=click.IntRange(1, 2),

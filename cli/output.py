@@ -14,6 +14,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ..catalog.spreadsheet import write_csv
+from ..engine.cards import is_war
 from ..engine.errors import printable
 from ..engine.game import Game
 
@@ -163,19 +164,26 @@ def plural(count: int | None, noun: str) -> str:
     return f"{count} {noun}" + "s" * (count != 1)
 
 
-def _span(cards: int | None, tricks: int | None) -> str:
+def _span(game: Game, cards: int | None, tricks: int | None) -> str:
+    if is_war(game.deck):
+        return plural(tricks, "move")
     return f"{plural(cards, 'card')} and {plural(tricks, 'trick')}"
+
+
+def length_of(game: Game) -> str:
+    return _span(game, game.cards, game.tricks)
 
 
 def outcome(game: Game) -> str:
     """How a game goes, in a sentence."""
     if game.status == "undecided":
-        return "undecided: it neither ended nor was seen to repeat within the limit of tricks"
+        return "undecided: it neither ended nor was seen to repeat within the limit"
     if game.status == "finished":
-        return f"player {game.winner} wins after {_span(game.cards, game.tricks)}"
+        result = f"player {game.winner} wins" if game.winner else "a draw"
+        return f"{result} after {length_of(game)}"
     text = (
-        f"infinite: after {_span(game.lead_in_cards, game.lead_in_tricks)}, "
-        f"it repeats every {_span(game.period_cards, game.period_tricks)}"
+        f"infinite: after {_span(game, game.lead_in_cards, game.lead_in_tricks)}, "
+        f"it repeats every {_span(game, game.period_cards, game.period_tricks)}"
     )
     return text + " (the hands swap seats halfway)" * bool(game.swaps_seats)
 

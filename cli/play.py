@@ -2,18 +2,46 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
+from ..catalog.recognition import recognise
+from ..engine.cards import is_war
+from ..engine.cycles import physical_period
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, Trick, replay, trace
 from ..engine.notation import read_deal
-from .options import COUNT, DealCommand, deal_argument, notation_options, output_options
+from .options import COUNT, DealCommand, db_option, deal_argument, notation_options, output_options
 from .output import Output, Row, labelled, note, outcome, telling_of_compilation
 
 GAME_COLUMNS = [field.name for field in fields(Game)]
-_SHOWN = ("deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks")
+_SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks"]
+
+
+class Extras(NamedTuple):
+    """What `play` tells of an infinite game beyond its replay."""
+
+    db: str
+    physical: bool
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            "catalogued",
+            "cycle_finder",
+            "cycle_deals",
+            *["physical_period_cards", "physical_period_tricks"] * self.physical,
+        ]
+
+    def row(self, game: Game) -> dict[str, Any]:
+        row = game.as_dict() | dict.fromkeys(self.columns)
+        if game.cycle and not is_war(game.deck):
+            known = recognise(game, self.db)
+            values: list[object] = [bool(known), known and known.finder, known and known.deals]
+            values += physical_period(game) or () if self.physical else ()
+            row |= zip(self.columns, values, strict=True)
+        return row
 
 
 def describe(game: Game) -> dict[str, Any]:
@@ -36,6 +64,8 @@ def describe(game: Game) -> dict[str, Any]:
 @click.option(
     "--max-tricks", type=COUNT, default=MAX_TRICKS, help="Then a game is undecided (1e6)."
 )
+@click.option("--physical", is_flag=True, help="Also give the period with every card told apart.")
+@db_option
 @output_options(rows=True)
 def play(
     deal: str,
@@ -43,6 +73,8 @@ def play(
     traced: bool,
     plot: str | None,
     max_tricks: int,
+    physical: bool,
+    db: str,
     out: Output,
     **notation: Any,
 ) -> int:
@@ -52,7 +84,7 @@ def play(
     bmn play ---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A---
     bmn play --file deals.csv --json
     """
-    max_tricks = whole_number("--max-tricks", max_tricks, 1)
+    max_tricks, extras = whole_number("--max-tricks", max_tricks, 1), Extras(db, physical)
     if file is None:
         written = read_deal(deal, **notation)
         game = replay(written.position, written.first, max_tricks)
@@ -60,21 +92,34 @@ def play(
             from .plots import plot_game
 
             plot_game(game, plot, max_tricks)
-        _print_game(game, out, max_tricks if traced else 0)
+        _print_game(game, out, max_tricks if traced else 0, extras)
         return 0
     if deal or plot is not None:
         raise BadInputError(f"give --file or {'a deal' if deal else '--plot'}, not both")
-    return _play_file(file, notation, max_tricks, traced, out)
+    return _play_file(file, notation, max_tricks, traced, extras, out)
 
 
-def _print_game(game: Game, out: Output, tricks_to_trace: int) -> None:
+def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -> None:
     if tricks_to_trace:
         out.rows(map(asdict, trace(game, tricks_to_trace)), [field.name for field in fields(Trick)])
-    if not (tricks_to_trace and out.format == "csv"):
-        out.one(game.as_dict(), labelled(describe(game)))
+    if tricks_to_trace and out.format == "csv":
+        return
+    row, lines = extras.row(game), describe(game)
+    if row["catalogued"]:
+        credit = f" ({row['cycle_finder']})" if row["cycle_finder"] else ""
+        deals = "many" if row["cycle_deals"] is None else row["cycle_deals"]
+        lines["cycle"] += f", catalogued{credit}; {deals} even deals reach it"
+    elif game.cycle:
+        lines["cycle"] += ", NOT IN THE CATALOGUE: `bmn import` adds it"
+    if row.get("physical_period_cards"):
+        cards, tricks = row["physical_period_cards"], row["physical_period_tricks"]
+        lines["physical"] = f"every card is back after {cards} cards and {tricks} tricks"
+    out.one(row, labelled(lines))
 
 
-def _play_file(file: str, notation: Row, max_tricks: int, traced: bool, out: Output) -> int:
+def _play_file(
+    file: str, notation: Row, max_tricks: int, traced: bool, extras: Extras, out: Output
+) -> int:
     from ..catalog.dealfile import read_deals
     from ..catalog.replaying import play_entries
 
@@ -92,9 +137,11 @@ def _play_file(file: str, notation: Row, max_tricks: int, traced: bool, out: Out
 
     if traced:
         for game in games():
-            _print_game(game, out, max_tricks)
+            _print_game(game, out, max_tricks, extras)
     else:
-        out.rows(map(Game.as_dict, games()), GAME_COLUMNS, _SHOWN)
+        out.rows(
+            map(extras.row, games()), GAME_COLUMNS + extras.columns, _SHOWN + extras.columns[3:]
+        )
     if not (played or bad_lines):
         raise BadInputError(f"no deal given: {file} holds none")
     return 2 if bad_lines else 0

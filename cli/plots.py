@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,7 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from ..search.stats import Histogram, Stats
+    from ..search.samples import Histogram
+    from ..search.stats import Stats
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -49,22 +49,23 @@ def save(figure: Figure, path: FilePath) -> None:
         figure.savefig(file, format=Path(path).suffix[1:].lower())
 
 
-def plot_hand_sizes(
-    sizes: Sequence[tuple[int, int]],
-    cycle: tuple[int, int] | None,
-    words: tuple[str, str, str],
-    path: FilePath,
-) -> None:
-    """`cycle` is a lead-in and a period. `words` are the title, the deal, and a step's name."""
+def plot_hand_sizes(sizes: list[tuple[int, int]], game: Game, step: str, path: FilePath) -> None:
+    """`sizes` are from the start to the end, or through one period. A second is drawn after it."""
     from matplotlib.ticker import MaxNLocator
 
-    (figure, (axes,)), (title, deal, step) = new_figure(path), words
+    figure, (axes,) = new_figure(path)
+    lead_in, period, title, deal = (
+        game.lead_in_tricks or 0,
+        game.period_tricks,
+        outcome(game),
+        game.deal,
+    )
+    sizes = sizes + sizes[-period:] if period else sizes
     for seat, colour in enumerate((BLUE, ORANGE)):
         axes.plot(
             [pair[seat] for pair in sizes], color=colour, linewidth=1.1, label=f"player {seat + 1}"
         )
-    if cycle:
-        lead_in, period = cycle
+    if period:
         if lead_in:
             axes.axvspan(
                 0,
@@ -103,9 +104,7 @@ def plot_game(game: Game, path: FilePath, max_tricks: int = MAX_TRICKS) -> None:
     start = Position.split(game.deal)
     sizes = [(len(start.hand1), len(start.hand2))]
     sizes += [(len(trick.hand1), len(trick.hand2)) for trick in trace(game, max_tricks)]
-    cycle = (game.lead_in_tricks or 0, game.period_tricks) if game.period_tricks else None
-    sizes += sizes[-cycle[1] :] if cycle else []
-    plot_hand_sizes(sizes, cycle, (outcome(game), game.deal, "trick"), path)
+    plot_hand_sizes(sizes, game, "trick", path)
 
 
 def draw_histogram(axes: Axes, histogram: Histogram, unit: str) -> None:
@@ -132,7 +131,7 @@ def draw_histogram(axes: Axes, histogram: Histogram, unit: str) -> None:
         ]
         share = -math.expm1(-width / tail.scale)
         fitted = [
-            tail.count * share * math.exp((tail.start + 0.5 - edge) / tail.scale)
+            tail.games * share * math.exp((tail.start + 0.5 - edge) / tail.scale)
             for edge, _ in beyond
         ]
         label = f"fitted tail: scale {tail.scale:.1f} ± {tail.error:.2g} {unit}"

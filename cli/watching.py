@@ -9,11 +9,12 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
+from ..engine.cards import is_war
 from ..engine.game import Game
 from ..engine.records import Run
-from ..search.hunt import Watcher
 from ..search.loops.build import enumerated
-from .output import note, outcome, plural, progress_bar, say_compiling
+from ..search.stretch import Watcher
+from .output import length_of, note, outcome, plural, progress_bar, say_compiling
 
 _CYCLES_TO_ANNOUNCE = 10
 
@@ -94,12 +95,14 @@ class TerminalWatcher(Watcher):
         self._bar.update(_share_done(run) - self._bar.n)
 
     def new_best(self, game: Game) -> None:
-        note(f"best {game.cards:5} cards {game.tricks:4} tricks  {game.deal}")
+        note(f"best {length_of(game)}: {game.deal}")
 
     def new_record(self, game: Game, old_record: int) -> None:
-        banner(f"NEW RECORD: {game.cards} cards, past {old_record}, on the {game.deck} deck", game)
+        banner(f"NEW RECORD: {length_of(game)}, past {old_record}, on the {game.deck} deck", game)
 
     def new_cycle(self, game: Game) -> None:
+        if is_war(game.deck):  # where cycles are no rarity
+            return
         self._cycles += 1
         if self._cycles <= _CYCLES_TO_ANNOUNCE:
             banner(f"NEW CYCLE: {game.cycle}, on the {game.deck} deck", game)

@@ -8,7 +8,8 @@ import numpy as np
 from .arrays import to_array, to_position
 from .cards import Position
 from .game import MAX_TRICKS, Game, replay, short_id
-from .kernels.forward import FINISHED, TABLES, Outcome, settle_with_roots
+from .kernels.floyd import FINISHED
+from .kernels.forward import TABLES, Outcome, settle_with_roots
 from .kernels.tokens import new_tables
 
 

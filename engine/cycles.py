@@ -1,8 +1,10 @@
-"""What is known of a cycle beyond its period: its shape, and the deals that reach it."""
+"""What is known of a cycle beyond its period: its shape, its deals, its physical period."""
 
+from collections import deque
 from typing import NamedTuple
 
-from .cards import Position
+from .cards import PLAIN, Position, is_war
+from .floyd import order_of
 from .game import Game, replay, short_id, trace
 
 _HIGH_COURTS_ALIKE = str.maketrans("QKA", "***")
@@ -18,6 +20,8 @@ def shape_of(game: Game) -> str:
 
     It names the least position of the cycle once those three ranks are not told apart.
     """
+    if is_war(game.deck):
+        return short_id("s", game.cycle)
     on_cycle = replay(Position.split(game.cycle_position or game.deal))
     positions = (
         Position(trick.hand1, trick.hand2).led_by(trick.winner) for trick in trace(on_cycle)
@@ -27,6 +31,8 @@ def shape_of(game: Game) -> str:
 
 def reach_of(game: Game) -> Reach:
     """Counts the even deals that run into a game's cycle. The example is the least of them."""
+    if is_war(game.deck):  # whose cycles are not rewound
+        return Reach(None, None)
     from .family import TooLargeError, deals_reaching  # loads numba
 
     try:
@@ -34,3 +40,21 @@ def reach_of(game: Game) -> Reach:
     except TooLargeError:
         return Reach(None, None)
     return Reach(len(deals), str(min(deals)) if deals else None)
+
+
+def physical_period(game: Game) -> tuple[int, int] | None:
+    """The period in cards and tricks when every card is told apart. None if the game ends."""
+    if not (game.cycle_position and game.period_cards and game.period_tricks):
+        return None
+    on_cycle = Position.split(game.cycle_position)
+    places = range(len("".join(on_cycle)))
+    hands = [deque(places[: len(on_cycle.hand1)]), deque(places[len(on_cycle.hand1) :])]
+    for trick in trace(replay(on_cycle)):
+        player, due, pile = trick.leader - 1, False, []
+        for card in trick.pile:
+            pile.append(hands[player].popleft())
+            due = due or card != PLAIN
+            player = player if due and card == PLAIN else 1 - player
+        hands[trick.winner - 1].extend(pile)
+    rounds = order_of([*hands[0], *hands[1]])
+    return rounds * game.period_cards, rounds * game.period_tricks

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from . import reference
-from .cards import Position
+from .cards import Position, is_war
 from .errors import whole_number
 from .notation import Hand, read_deal, read_hands
 
 MAX_TRICKS = 1_000_000
+WAR_KEYS = ("moves", "lead_in", "period")
 
 Status: TypeAlias = Literal["finished", "infinite", "undecided"]
 
@@ -46,8 +48,19 @@ class Game:
     def __getitem__(self, index: int) -> int | None:
         return (self.winner, self.cards, self.tricks)[index]
 
+    @property
+    def length(self) -> int | None:
+        """What a hunt maximises: the cards, or in War the moves."""
+        return self.tricks if is_war(self.deck) else self.cards
+
+    # War's words. A move is a pile won.
+    moves = property(lambda self: self.tricks)
+    lead_in = property(lambda self: self.lead_in_tricks)
+    period = property(lambda self: self.period_tricks)
+
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        names = (*self.__dataclass_fields__, *WAR_KEYS * is_war(self.deck))
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +74,11 @@ class Trick:
     cards: int
     hand1: str
     hand2: str
+
+
+def chosen_seed(seed: int | None) -> int:
+    """The given seed, checked, or a fresh one that a JSON number can hold exactly."""
+    return secrets.randbits(53) if seed is None else whole_number("seed", seed, 0)
 
 
 def short_id(prefix: str, name: object) -> str:

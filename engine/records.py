@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from threading import Event
@@ -30,12 +30,12 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Find:
-    """A deal, leader first, and the cards that the search counted: None if it saw no end."""
+    """A deal, leader first, and its `Game.length` as the search counted it: None for no end."""
 
     deal: str
     cards: int | None
     lineage: tuple[Step, ...] = ()  # from the start; the last step gave `deal`
-    period: int | None = None  # in cards, of a cycle that is worth storing only if it is long
+    period: int | None = None  # of a cycle that is worth storing only if it is long
 
     @property
     def merit(self) -> int:
@@ -65,7 +65,7 @@ class Run:
     seconds: float = 0.0
     best: str | None = None
     best_cards: int | None = None
-    standings: tuple[int, ...] = ()  # the merits of its best finds, highest first
+    standings: dict[str, list[int]] = field(default_factory=dict)  # its best lengths and periods
     tally: dict[str, int] = field(default_factory=dict)  # whatever its batches counted, summed
     pieces: tuple[str, ...] = ()  # of a builder of cycles
 
@@ -101,8 +101,8 @@ class Ledger(Protocol):
     def start_run(self, run: Run) -> Run:
         """Records a new run and returns it with its number."""
 
-    def load_run(self, number: int | None, strategies: Sequence[str] = ()) -> Run:
-        """A run by number; for None, the last at work, among `strategies` if any are named."""
+    def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
+        """A run by number; for None, the last at work among those `wanted`."""
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         """Replays and stores a batch's finds with its run, all or nothing. `stop` ends any wait."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from . import floyd
 from .cards import Position
 
 PENALTY = {"-": 0, "J": 1, "Q": 2, "K": 3, "A": 4}
@@ -63,43 +64,18 @@ def play_trick(state: State) -> tuple[State, str]:
 
 
 def play(start: State, max_tricks: int) -> Finished | Infinite | None:
-    """Plays by Floyd's cycle detection. None if `max_tricks` tricks do not settle the game.
-
-    The hare plays the game; the tortoise follows at half its speed, and they meet only on a cycle.
-    """
-    tortoise = hare = start
-    cards = 0
-    for tricks in range(1, max_tricks + 1):
-        before = hare
-        hare, pile = play_trick(hare)
-        cards += len(pile)
-        if hare.is_over:
-            return Finished(hare.leader, cards, tricks, before)
-        if tricks % 2 == 0:
-            tortoise, _ = play_trick(tortoise)
-            if tortoise == hare:
-                return _measure_cycle(start, hare)
-    return None
-
-
-def _measure_cycle(start: State, meeting: State) -> Infinite:
-    """`meeting` is a whole number of periods on from `start`, so both reach the entry at once."""
-    entry, lead_in_cards, lead_in_tricks = start, 0, 0
-    while entry != meeting:
-        entry, pile = play_trick(entry)
-        meeting, _ = play_trick(meeting)
-        lead_in_cards += len(pile)
-        lead_in_tricks += 1
-
-    least, swaps_seats, period_cards, period_tricks = entry.without_seats, False, 0, 0
-    for state, pile in tricks(entry):
-        period_cards += len(pile)
-        period_tricks += 1
-        if state == entry:
-            break
-        least = min(least, state.without_seats)
-        swaps_seats |= state.without_seats == entry.without_seats
-    return Infinite(lead_in_cards, lead_in_tricks, period_cards, period_tricks, least, swaps_seats)
+    """None if `max_tricks` tricks do not settle the game."""
+    course = floyd.follow(start, play_trick, max_tricks)
+    if course is None:
+        return None
+    if isinstance(course, floyd.Ending):
+        return Finished(course.last.leader, course.cards, course.steps, course.before_last_step)
+    entry = course.state.without_seats
+    least, visits, cards, tricks = entry, 0, 0, 0
+    for state, pile in floyd.around(course.state, play_trick):
+        least, visits = min(least, state.without_seats), visits + (state.without_seats == entry)
+        cards, tricks = cards + len(pile), tricks + 1
+    return Infinite(course.cards, course.steps, cards, tricks, least, swaps_seats=visits == 2)
 
 
 def tricks(state: State) -> Iterator[tuple[State, str]]:

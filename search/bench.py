@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from random import Random
 from typing import Any
 
 from ..engine.arrays import to_array, to_position
@@ -15,10 +16,13 @@ from ..engine.cards import Deck
 from ..engine.game import replay
 from ..engine.records import Settings
 from ..engine.screening import choose_kernel
+from ..engine.war.reference import State, Table
+from ..engine.war.rules import STANDARD, Rules
 from .kernels.dealing import shuffled_deals
 from .machine import cpu_name
 from .stats import stats
 from .strategy import batch_at, harvest
+from .war.stats import stats as war_stats
 
 _STRATEGIES = ("random", "rewind", "climb")
 _STANDARD = Deck.parse("standard")
@@ -34,7 +38,8 @@ class Benchmark:
     @property
     def times_reference(self) -> dict[str, float]:
         return {
-            name: rate / self.games_per_second["reference"]
+            name: rate
+            / self.games_per_second["war reference" if name.startswith("war") else "reference"]
             for name, rate in self.games_per_second.items()
         }
 
@@ -65,6 +70,18 @@ def _reference(index: int) -> int:
     return len([replay(to_position(deal)) for deal in deals])
 
 
+def _war_reference(index: int) -> int:
+    """The plainest loop that the reference allows: no checks, and no names for the cards."""
+    chance, ranks = Random(index), STANDARD.ranks
+    table = Table(Rules(), STANDARD, chance.random)
+    for _ in range(20):
+        chance.shuffle(ranks)
+        state = State(tuple(ranks[:26]), tuple(ranks[26:]))
+        while not state.is_over:
+            state, _pile = table.move(state)
+    return 20
+
+
 def _strategy(name: str, index: int) -> int:
     batch = batch_at(Settings(name), 1, index)
     harvest(batch)
@@ -74,12 +91,15 @@ def _strategy(name: str, index: int) -> int:
 def _workloads() -> Iterator[tuple[str, Callable[[int], int]]]:
     yield "reference", _reference
     yield "stats", lambda index: stats(100_000, seed=index, threads=1).games
+    yield "war reference", _war_reference
+    yield "war stats", lambda index: war_stats(20_000, seed=index, threads=1).games
     for name in _STRATEGIES:
         yield name, partial(_strategy, name)
 
 
 def _rate(work: Callable[[int], int], seconds: float) -> float:
-    games, started, indices = 0, time.perf_counter(), count()
+    work(0)  # compiles
+    games, started, indices = 0, time.perf_counter(), count(1)
     while not games or time.perf_counter() - started < seconds:
         games += work(next(indices))
     return games / (time.perf_counter() - started)

@@ -1,90 +1,22 @@
-"""The hunt loop: a stream of batches, played on threads and committed in order by one writer."""
+"""Starts and resumes runs."""
 
 from __future__ import annotations
 
 import math
 import secrets
-import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
-from ..engine.cards import Deck, Position
-from ..engine.errors import BadInputError, CancelledError, WorkError, whole_number
-from ..engine.game import Game, play, replay
+from ..engine.errors import BadInputError, whole_number
+from ..engine.game import chosen_seed
 from ..engine.kernels.jit import on_compiling
-from ..engine.records import Find, Ledger, Progress, Run, Settings, Stored, now
-from ..engine.screening import choose_kernel
+from ..engine.records import Ledger, Run, Settings, now
 from ..engine.version import VERSION
 from .machine import cpu_name, thread_count
-from .odds import odds_of_passing
 from .settings import MAX_GAMES, checked
-from .strategy import Batch, Harvest, batch_at, harvest, strategy_for
-from .threads import OrderedMap
-
-STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
-_GRACE_SECONDS = 1.0
-
-
-class Watcher:
-    """Told what happens during a hunt, on the calling thread. Override what you need."""
-
-    def compiling(self) -> None:
-        """The kernels are not in the cache yet."""
-
-    def started(self, run: Run) -> None:
-        """The clock starts."""
-
-    def advanced(self, run: Run) -> None:
-        """A batch is committed."""
-
-    def new_best(self, game: Game) -> None:
-        """The longest game of this run so far."""
-
-    def new_record(self, game: Game, old_record: int) -> None:
-        """Longer than any game of its deck that the database held."""
-
-    def new_cycle(self, game: Game) -> None:
-        """A game runs into a cycle that the database did not hold."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A run so far. `games` and `seconds` cover all its stretches, and leave out compiling."""
-
-    run: int
-    games: int
-    seconds: float
-    best: Game | None
-    strategy: str
-    deck: str
-    seed: int
-    finished: bool
-    added: int  # finds that this stretch stored
-    new_cycles: int
-    cycles: tuple[str, ...]  # that the finds of this stretch run into, new or not
-    rank: int | None  # of `best`, among the families in the database
-    record: int | None  # before this stretch
-    record_chance: float | None
-    seconds_to_record: float | None
-
-    def as_dict(self) -> dict[str, Any]:
-        row = {name: value for name, value in vars(self).items() if name != "cycles"}
-        return row | {"best": self.best and self.best.as_dict()}
-
-
-class UnsavedFindsError(WorkError):
-    """A batch could not be committed. `games` are the finds that were in hand, replayed."""
-
-    def __init__(self, cause: WorkError, run: Run, finds: list[Find]) -> None:
-        super().__init__(f"{cause}. Run {run.run} can go on with --resume {run.run}")
-        self.games: list[Game] = []
-        for find in finds:
-            with suppress(BadInputError):  # the cause may be that a strategy gave no deal
-                self.games.append(play(find.deal))
+from .strategy import strategy_for
+from .stretch import Stretch, Summary, Watcher
 
 
 def hunt(
@@ -100,7 +32,7 @@ def hunt(
     stop: Event | None = None,
 ) -> Summary:
     """Starts a run. It ends after `games` or `seconds`, or when `stop` is set."""
-    seed = secrets.randbits(53) if seed is None else whole_number("seed", seed, 0)
+    seed = chosen_seed(seed)
     settings, watcher = checked(settings or Settings()), watcher or Watcher()
     run = Run(
         run=0,
@@ -114,7 +46,7 @@ def hunt(
         **_circumstances(settings, threads),
     )
     _warm_up(run, watcher)
-    return _Stretch(ledger, ledger.start_run(run), watcher, stop or Event()).play()
+    return Stretch(ledger, ledger.start_run(run), watcher, stop or Event()).play()
 
 
 def resume(
@@ -145,7 +77,7 @@ def resume(
     here = _circumstances(stored.settings, threads)
     going_on = replace(stored, max_games=games, max_seconds=seconds, **here)
     _warm_up(going_on, watcher)
-    return _Stretch(ledger, going_on, watcher, stop or Event()).play()
+    return Stretch(ledger, going_on, watcher, stop or Event()).play()
 
 
 def _checked_games(games: int | None, settings: Settings) -> int | None:
@@ -166,7 +98,7 @@ def _circumstances(settings: Settings, threads: int | None) -> dict[str, Any]:
         "updated_at": now(),
         "bmn_version": VERSION,
         "backend": "cpu",
-        "kernel": choose_kernel(Deck.parse(settings.deck)),
+        "kernel": strategy_for(settings).kernel(settings),
         "cpu": cpu_name(),
         "threads": thread_count(threads),
     }
@@ -175,136 +107,3 @@ def _circumstances(settings: Settings, threads: int | None) -> dict[str, Any]:
 def _warm_up(run: Run, watcher: Watcher) -> None:
     with on_compiling(watcher.compiling):
         strategy_for(run.settings).warm_up(run.settings)
-
-
-class _Stretch:
-    """A run from where it stands until it stops."""
-
-    def __init__(self, ledger: Ledger, run: Run, watcher: Watcher, stop: Event) -> None:
-        self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
-        self.old_record = self.record = ledger.record(run.settings.deck)
-        self.added = self.new_cycles = 0
-        self.cycles: set[str] = set()
-        self.games_before = run.games
-        self.cancelled = Event()
-        self.origin = time.perf_counter() - run.seconds
-
-    def play(self) -> Summary:
-        self.watcher.started(self.run)
-        with OrderedMap(harvest, self.run.threads) as workers, suppress(CancelledError):
-            try:
-                for batch, result in workers.results(
-                    self._batches(), self._must_stop, self._is_late
-                ):
-                    try:
-                        self._commit(batch, result)
-                    except WorkError as error:
-                        finds = [
-                            find for held in (result, *workers.in_hand()) for find in held.finds
-                        ]
-                        raise UnsavedFindsError(error, self.run, finds) from error
-            finally:
-                self.cancelled.set()
-        self._use_up_the_time()
-        return self._summary()
-
-    def _batches(self) -> Iterator[Batch]:
-        """A last batch that was cut short is played again in full if the run is extended."""
-        run = self.run
-        size, total = batch_at(run.settings, run.seed, 0).games, run.max_games or MAX_GAMES
-        if not run.is_finished:
-            for done in range(run.games // size * size, total, size):
-                batch = batch_at(
-                    run.settings, run.seed, run.settings.first_batch + done // size, total - done
-                )
-                yield replace(batch, cancelled=self.cancelled)
-
-    def _seconds(self) -> float:
-        return time.perf_counter() - self.origin
-
-    def _is_late(self, by: float = 0) -> bool:
-        """Never before the first batch is in, so that the shortest hunt has a result."""
-        limit = self.run.max_seconds or math.inf
-        return self.run.games > self.games_before and self._seconds() >= limit + by
-
-    def _must_stop(self) -> bool:
-        """Batches that are under way when time is up get a moment to come in."""
-        return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
-
-    def _use_up_the_time(self) -> None:
-        """Marks a timed run as finished, where its last batches came too late to do so."""
-        if self._is_late() and self.run.seconds < (self.run.max_seconds or 0):
-            after = replace(self.run, seconds=self._seconds())
-            self.ledger.commit(Progress(self.run, after, 0, 0, ()), self.stop)
-            self.run = after
-
-    def _commit(self, batch: Batch, result: Harvest) -> None:
-        before = self.run
-        finds, standings = _admitted(result.finds, before)
-        after = replace(
-            before,
-            games=batch.games_of_run,
-            seconds=self._seconds(),
-            updated_at=now(),
-            standings=standings,
-            tally=dict(Counter(before.tally) + Counter(result.tally)),
-            pieces=tuple(dict.fromkeys([*before.pieces, *result.pieces])),
-        )
-        longest = max(finds, key=lambda find: find.cards or 0, default=None)
-        if longest and (longest.cards or 0) > (before.best_cards or 0):
-            after = replace(after, best=longest.deal, best_cards=longest.cards)
-        stored = self.ledger.commit(
-            Progress(before, after, batch.index, batch.games, finds), self.stop
-        )
-        self.run = after
-        self.watcher.advanced(after)
-        for find in stored:
-            self._announce(find, is_best=find.game.deal == after.best != before.best)
-
-    def _announce(self, find: Stored, is_best: bool) -> None:
-        self.added += find.is_new
-        self.cycles.update(filter(None, [find.game.cycle]))
-        if is_best:
-            self.watcher.new_best(find.game)
-            if 0 < self.record < (find.game.cards or 0):
-                self.watcher.new_record(find.game, self.record)
-                self.record = find.game.cards or 0
-        if find.is_new_cycle:
-            self.new_cycles += 1
-            self.watcher.new_cycle(find.game)
-
-    def _summary(self) -> Summary:
-        run = self.run
-        best = replay(Position.split(run.best)) if run.best else None
-        odds = odds_of_passing(self.old_record, run)
-        return Summary(
-            run=run.run,
-            games=run.games,
-            seconds=run.seconds,
-            best=best,
-            strategy=run.settings.strategy,
-            deck=run.settings.deck,
-            seed=run.seed,
-            finished=run.is_finished,
-            added=self.added,
-            new_cycles=self.new_cycles,
-            cycles=tuple(sorted(self.cycles)),
-            rank=self.ledger.rank(best) if best else None,
-            record=self.old_record or None,
-            record_chance=odds.chance if odds else None,
-            seconds_to_record=odds.seconds_to_expect_one if odds else None,
-        )
-
-
-def _admitted(finds: list[Find], run: Run) -> tuple[list[Find], tuple[int, ...]]:
-    """The finds to store, and the run's standings with them.
-
-    The bar rises with the standings, so n batches store about STANDINGS * ln(n / STANDINGS) finds.
-    """
-    if run.settings.min_cards is not None:
-        bar = min(run.settings.min_cards - 1, run.best_cards or 0)
-    else:
-        bar = run.standings[-1] if len(run.standings) == STANDINGS else 0
-    admitted = [find for find in finds if not find.merit or find.merit > bar]
-    lengths = [*run.standings, *(find.merit for find in admitted if find.merit)]
-    return admitted, tuple(sorted(lengths, reverse=True)[:STANDINGS])

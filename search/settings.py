@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from ..engine.cards import Deck
+from ..engine.cards import Deck, is_war
 from ..engine.errors import BadInputError, whole_number
 from ..engine.records import Settings
+from ..engine.variants import deck_name
 from .strategy import strategy_for
 
 MAX_HUNTED_CARDS = 256
@@ -22,11 +23,16 @@ def dealable(deck: Deck | str) -> Deck:
 
 
 def checked(settings: Settings) -> Settings:
-    deck, strategy = dealable(settings.deck), strategy_for(settings)
+    strategy = strategy_for(settings)
+    if is_war(settings.deck) != strategy.plays_war:
+        raise BadInputError(
+            f"strategy {strategy.name} is not for the deck {settings.deck}: War has `bmn war hunt`"
+        )
+    deck = deck_name(settings.deck) if strategy.plays_war else dealable(settings.deck).name
     floor = settings.min_cards
     return replace(
         strategy.checked(settings),
-        deck=deck.name,
+        deck=deck,
         version=strategy.version,
         min_cards=None if floor is None else max(whole_number("min_cards", floor, 0), 1),
         first_batch=whole_number("first_batch", settings.first_batch, 0, 2**38),

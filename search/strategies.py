@@ -11,7 +11,8 @@ from ..engine.cards import Deck
 from ..engine.errors import BadInputError
 from ..engine.game import MAX_TRICKS, replay
 from ..engine.kernels.backward import new_workspace
-from ..engine.kernels.forward import FINISHED, INFINITE, TABLES, Outcome, settle_all
+from ..engine.kernels.floyd import FINISHED, INFINITE
+from ..engine.kernels.forward import TABLES, Outcome, settle_all
 from ..engine.kernels.jit import Bytes, Integers
 from ..engine.kernels.pools import ROUND, deals_of
 from ..engine.kernels.tokens import new_tables
@@ -84,6 +85,9 @@ def _text(deal: Bytes) -> str:
 
 
 class _Screened(Strategy):
+    def kernel(self, settings: Settings) -> str:
+        return screening.choose_kernel(Deck.parse(settings.deck))
+
     def warm_up(self, settings: Settings) -> None:
         super().warm_up(settings)  # a single game needs no screening
         next(_survivors(Batch(settings, 0, 0, 0, 1), budget=1, promising=False))

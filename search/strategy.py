@@ -59,6 +59,7 @@ class Strategy(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
+    plays_war: ClassVar[bool] = False
 
     def checked(self, settings: Settings) -> Settings:
         """Refuses settings that it cannot serve. One that takes a start spells it one way here."""
@@ -67,6 +68,10 @@ class Strategy(ABC):
                 f"strategy {self.name} takes no start: use --from with --strategy climb"
             )
         return settings
+
+    def kernel(self, settings: Settings) -> str:
+        """The name that a run records."""
+        return "scalar"
 
     def total_games(self, settings: Settings) -> int | None:
         """For a search that comes to an end."""
@@ -93,7 +98,7 @@ class Harvest(NamedTuple):
     pieces: list[str]
 
 
-_BUILT_IN = (".strategies", ".loops.strategies")
+_BUILT_IN = (".strategies", ".loops.strategies", ".war.strategies")
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
 StrategyType = TypeVar("StrategyType", bound=type[Strategy])
 

@@ -11,7 +11,8 @@ import numpy as np
 from ..engine.arrays import to_array
 from ..engine.cards import Deck
 from ..engine.game import MAX_TRICKS
-from ..engine.kernels.forward import FINISHED, TABLES, settle_all
+from ..engine.kernels.floyd import FINISHED
+from ..engine.kernels.forward import TABLES, settle_all
 from ..engine.kernels.tokens import new_tables
 from .kernels.dealing import shuffled_deals
 

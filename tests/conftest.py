@@ -6,7 +6,7 @@ from hypothesis import settings
 from known import PUBLISHED
 
 import bmn
-from bmn.catalog import database
+from bmn.catalog import starter
 from bmn.cli.main import run
 
 settings.register_profile(
@@ -59,12 +59,12 @@ def catalog():
 @pytest.fixture
 def few_cycles(monkeypatch, tmp_path_factory):
     """New databases start with the published rows alone, so that they verify in a moment."""
-    starter = tmp_path_factory.mktemp("starter") / "starter.jsonl"
+    fewer = tmp_path_factory.mktemp("starter") / "starter.jsonl"
     cycles = {bmn.play(row["deal"]).cycle for row in PUBLISHED if row["status"] == "infinite"}
     wanted = [*cycles, *(row["deal"] for row in PUBLISHED)]
-    lines = database.STARTER.read_text(encoding="utf-8").splitlines(keepends=True)
-    starter.write_text("".join(line for line in lines if _name(line) in wanted), encoding="utf-8")
-    monkeypatch.setattr(database, "STARTER", starter)
+    lines = starter.STARTER.read_text(encoding="utf-8").splitlines(keepends=True)
+    fewer.write_text("".join(line for line in lines if _name(line) in wanted), encoding="utf-8")
+    monkeypatch.setattr(starter, "STARTER", fewer)
 
 
 def _name(line):

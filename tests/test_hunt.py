@@ -10,7 +10,7 @@ import bmn
 from bmn.engine.arrays import to_array, to_position
 from bmn.engine.bulk import replay_all
 from bmn.engine.kernels.pools import deals_of
-from bmn.search import hunt as hunting
+from bmn.search import stretch
 from bmn.search.bench import signature
 from bmn.search.kernels.dealing import deal_round
 from bmn.search.strategy import batch_at, harvest
@@ -148,7 +148,7 @@ class StopAfter(bmn.Watcher):
 
 
 def test_a_resumed_run_has_the_finds_of_an_unbroken_one(monkeypatch):
-    monkeypatch.setattr(hunting, "STANDINGS", 3)
+    monkeypatch.setattr(stretch, "STANDINGS", 3)
     settings, games = bmn.Settings(deck="24:J2Q2K2A2"), 20_000_000
     whole = run_hunt("whole.db", settings, seed=2, games=games)
     watcher = StopAfter(4)

@@ -22,7 +22,7 @@ from bmn.engine.arrays import to_array, to_position
 from bmn.engine.bulk import replay_all
 from bmn.engine.family import deals_reaching
 from bmn.engine.game import MAX_TRICKS, replay
-from bmn.engine.kernels import backward, forward, pools, vector_screen
+from bmn.engine.kernels import backward, floyd, forward, pools, vector_screen
 from bmn.engine.kernels.tokens import new_tables
 from bmn.search.kernels import climbing
 from bmn.search.kernels.dealing import deal_round, shuffled_deals
@@ -40,10 +40,10 @@ def settled(position, max_tricks=MAX_TRICKS):
 def assert_agrees(position):
     game, outcome = replay(position), settled(position)
     if game.status == "finished":
-        assert outcome[:4] == (forward.FINISHED, *game)
+        assert outcome[:4] == (floyd.FINISHED, *game)
     else:
         figures = game.lead_in_cards, game.lead_in_tricks, game.period_cards, game.period_tricks
-        assert outcome[:6] == (forward.INFINITE, forward.NOBODY, *figures)
+        assert outcome[:6] == (floyd.INFINITE, forward.NOBODY, *figures)
 
 
 @pytest.mark.parametrize("row", PUBLISHED, ids=lambda row: row["finder"])
@@ -70,7 +70,7 @@ def test_forward_on_any_position(position):
 
 
 def test_a_game_past_the_limit_is_undecided():
-    assert settled(bmn.Position.split(MANN_AND_WU), 1006).status == forward.UNDECIDED
+    assert settled(bmn.Position.split(MANN_AND_WU), 1006).status == floyd.UNDECIDED
     assert settled(bmn.Position.split(MANN_AND_WU), 1007).cards == 7157
 
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .forward import INFINITE, TABLES, settle
+from .floyd import INFINITE
+from .forward import TABLES, settle
 from .jit import Bytes, Integers, copy, inline, kernel, step, wide
 from .tokens import (
     NEXT,

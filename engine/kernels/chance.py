@@ -3,12 +3,12 @@
 A stream is a one-element array holding its counter. Stored runs depend on every value here.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import Bytes, inline, step
+from .jit import inline, step, wide
 
 Stream: TypeAlias = NDArray[np.uint64]
 
@@ -37,8 +37,15 @@ def below(stream: Stream, limit: int) -> int:
     )
 
 
+@inline
+def happens(stream: Stream, chance: float) -> int:
+    """1 with this chance, else 0."""
+    stream[0] += _STRIDE
+    return wide(wide(scramble(stream[0]) >> np.uint64(11)) < chance * 2.0**53)
+
+
 @step
-def shuffle(stream: Stream, cards: Bytes) -> None:
+def shuffle(stream: Stream, cards: NDArray[Any]) -> None:
     for last in range(len(cards) - 1, 0, -1):
         other = below(stream, last + 1)
         cards[last], cards[other] = cards[other], cards[last]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .chance import scramble
-from .jit import Bytes, Integers, copy, inline, kernel, step, wide
+from .floyd import FINISHED, INFINITE, detector
+from .jit import Bytes, Integers, inline, kernel, step, wide
 from .tokens import (
     NEXT,
     ONE_PLAIN,
@@ -25,7 +26,6 @@ from .tokens import (
     unload,
 )
 
-FINISHED, INFINITE, UNDECIDED = range(3)
 NOBODY = 0
 TABLES = 3  # what `settle` needs: the game, a tortoise and a hare
 
@@ -119,19 +119,21 @@ def _fingerprint(table: Table) -> int:
 
 
 @step
-def _measure_cycle(entry: Table, hare: Table) -> Outcome:
-    """`hare` is a whole number of periods on from `entry`, which is left where the cycle begins."""
-    cards = tricks = period_cards = period_tricks = 0
-    while not same_seats(entry, hare):
-        cards += play_tricks(entry, 1)[1]
-        play_tricks(hare, 1)
-        tricks += 1
-    mark = _fingerprint(hare)
-    while period_tricks == 0 or not same_seats(entry, hare):
-        period_cards += play_tricks(hare, 1)[1]
-        period_tricks += 1
-        mark = min(mark, _fingerprint(hare))
-    return Outcome(INFINITE, NOBODY, cards, tricks, period_cards, period_tricks, mark)
+def _mark_of_cycle(table: Table, period_tricks: int) -> int:
+    mark = _fingerprint(table)
+    for _ in range(period_tricks):
+        play_tricks(table, 1)
+        mark = min(mark, _fingerprint(table))
+    return mark
+
+
+@step
+def _advance(table: Table, _: None) -> tuple[int, bool]:
+    winner, cards, _tricks = play_tricks(table, 1)
+    return cards, winner != NOBODY
+
+
+_follow = detector("tricks", _advance, same_seats)
 
 
 @step
@@ -140,27 +142,19 @@ def settle(tables: Table, cards: Bytes, split: int, max_tricks: int) -> Outcome:
 
     Nearly every game ends within a cap. One that outlasts it is handed on to Floyd's detection.
     """
-    game, tortoise, hare = tables[0], tables[1], tables[2]
+    game = tables[0]
     load(game, cards, split)
     winner, laid, tricks = play_tricks(game, min(max_tricks, len(cards) ** 2 // 4))
     if winner != NOBODY:
         return Outcome(FINISHED, winner, laid, tricks, 0, 0, 0)
 
     load(game, cards, split)
-    copy(tortoise, game)
-    copy(hare, game)
-    laid = 0
-    for tricks in range(1, max_tricks + 1):
-        winner, pile, _ = play_tricks(hare, 1)
-        laid += pile
-        if winner != NOBODY:
-            copy(game, hare)
-            return Outcome(FINISHED, winner, laid, tricks, 0, 0, 0)
-        if tricks % 2 == 0:
-            play_tricks(tortoise, 1)
-            if same_seats(tortoise, hare):
-                return _measure_cycle(game, hare)
-    return Outcome(UNDECIDED, NOBODY, 0, 0, 0, 0, 0)
+    course = _follow(tables, None, max_tricks)
+    mark = _mark_of_cycle(game, course.period_steps) if course.status == INFINITE else 0
+    if course.status == FINISHED:
+        winner = play_tricks(game, course.steps)[0]
+    status, tricks, laid, period_tricks, period_cards = course
+    return Outcome(status, winner, laid, tricks, period_cards, period_tricks, mark)
 
 
 @inline

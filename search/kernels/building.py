@@ -4,7 +4,8 @@ import numpy as np
 
 from ...engine.kernels.backward import Workspace, explore
 from ...engine.kernels.chance import Stream, below, restart
-from ...engine.kernels.forward import INFINITE, play_tricks, settle
+from ...engine.kernels.floyd import INFINITE
+from ...engine.kernels.forward import play_tricks, settle
 from ...engine.kernels.jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
 from ...engine.kernels.tokens import get_hands, load, size, unload
 from .climbing import MAX_VISITS, move_a_card, swap_two_cards
@@ -41,14 +42,14 @@ def _choose_ranks(stream: Stream, layout: Bytes, left: Integers, cards: Bytes) -
 
 
 @kernel
-def fill_layouts(layouts: Bytes, deck: Bytes, seed: int, index: int) -> tuple[Bytes, Integers]:
+def fill_layouts(layouts: Bytes, deck: Bytes, seed: int) -> tuple[Bytes, Integers]:
     """A random position of `deck` for each layout that allows one, and those layouts' rows.
 
     In a layout, a card has bit p set if its penalty may be p.
     """
     positions, rows = np.empty_like(layouts), np.empty(len(layouts), np.int64)
     stream, left, count = np.zeros(1, np.uint64), np.zeros(PENALTIES, np.int64), 0
-    restart(stream, seed, index)
+    restart(stream, seed, wide(0))
     for row in range(len(layouts)):
         left[:] = 0
         for card in deck:
@@ -60,12 +61,12 @@ def fill_layouts(layouts: Bytes, deck: Bytes, seed: int, index: int) -> tuple[By
 
 @kernel
 def mutants(
-    work: Workspace, cards: Bytes, split: int, count: int, seed: int, index: int
+    work: Workspace, cards: Bytes, split: int, count: int, seed: int
 ) -> tuple[Bytes, Integers]:
     """Goes round a cycle, mutating each position one to three times. Returns their splits too."""
     positions, splits = np.empty((count, len(cards)), np.uint8), np.empty(count, np.int64)
     table, stream = work.tables[0], np.zeros(1, np.uint64)
-    restart(stream, seed, index)
+    restart(stream, seed, wide(0))
     load(table, cards, split)
     for row in range(count):
         play_tricks(table, 1)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...engine.kernels.backward import Workspace, explore
 from ...engine.kernels.chance import Stream, below, restart, shuffle
+from ...engine.kernels.floyd import FINISHED
 from ...engine.kernels.forward import (
-    FINISHED,
     NOBODY,
     OUTCOME_FIELDS,
     Outcome,

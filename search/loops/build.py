@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
@@ -12,13 +11,19 @@ from typing import Any, Protocol
 
 from ...engine.cards import Deck
 from ...engine.errors import BadInputError
+from ...engine.game import chosen_seed
 from ...engine.records import Ledger, Run, Settings
-from ..hunt import Summary, Watcher, hunt, resume
+from ..hunt import hunt, resume
+from ..stretch import Summary, Watcher
 from . import enumeration
 from .strategies import Known, Loops, LoopsFromKnown, written
 
 BUILDERS = (Loops.name, LoopsFromKnown.name)
 _MOST_KNOWN = 300
+
+
+def is_builder(settings: Settings) -> bool:
+    return settings.strategy in BUILDERS
 
 
 class CycleLedger(Ledger, Protocol):
@@ -65,7 +70,7 @@ def loops(
     stop: Event | None = None,
 ) -> Built:
     """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
-    name, seed = Deck.parse(deck).name, secrets.randbits(53) if seed is None else seed
+    name, seed = Deck.parse(deck).name, chosen_seed(seed)
     start = written(_known(ledger, name, seed)) if from_known else None
     settings = Settings(BUILDERS[from_known], name, 1 if store_all else None, start)
     options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
@@ -86,8 +91,8 @@ def resume_loops(
     stop: Event | None = None,
 ) -> Built:
     """Goes on with a run of `loops`, by default the last one at work."""
-    stored = ledger.load_run(run, BUILDERS)
-    if stored.settings.strategy not in BUILDERS:
+    stored = ledger.load_run(run, is_builder)
+    if not is_builder(stored.settings):
         raise BadInputError(f"run {stored.run} is a hunt: use `bmn hunt --resume {stored.run}`")
     options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
     summary = resume(ledger, stored.run, games=batches, seconds=seconds, **options)

@@ -16,10 +16,10 @@ from ...engine.records import Find, Step
 from ..kernels import building
 from ..kernels.climbing import STACK_DEPTH
 from ..strategy import Batch
-from .enumeration import BITS_OF, short_pieces
+from .enumeration import BITS_OF, SHORT, short_pieces
 
-# Whether deals reach a cycle is mostly up to its longest piece, so a few trials tell where to dig.
-_TRIALS, _MORE_IF_REACHED = 192, 4096
+# Short pieces combine in countless ways, and deals have reached none of those cycles yet.
+_TRIALS_IF_SHORT, _TRIALS_IF_LONG, _MORE_IF_REACHED = 192, 4096, 8192
 _MUTANTS = 4096
 _SURVEYED_AT_ONCE = 256
 _TO_BITS = bytes.maketrans("".join(BITS_OF).encode(), bytes(BITS_OF.values()))
@@ -58,6 +58,11 @@ def partners(deck: Deck, hand: str, longest: int) -> Partners:
     return Partners([piece for piece, _ in short_pieces(deck, hand) if len(piece.cards) <= longest])
 
 
+def _lineage(layout: list[Piece], origin: str) -> tuple[Step, ...]:
+    longest, *others = map(str, layout)
+    return *(Step(piece, "enumerated piece") for piece in reversed(others)), Step(longest, origin)
+
+
 class Workshop:
     """One batch's cycles. Those that deals reach are all finds; of the others, the longest."""
 
@@ -77,50 +82,51 @@ class Workshop:
         yield from filter(None, [self._longest_unreached])
 
     def combine(self, piece: Piece, origin: str) -> bool:
-        """Builds cycles whose longest piece this is. Returns whether a deal reaches any."""
-        is_reached = self._try_layouts(piece, origin, _TRIALS)
-        if is_reached:
-            self._try_layouts(piece, origin, _MORE_IF_REACHED)
-        return is_reached
+        """Builds cycles whose longest piece this is. Returns whether a deal reaches any.
 
-    def _try_layouts(self, piece: Piece, origin: str, count: int) -> bool:
+        Every layout is tried if there are few. Those that deals reach get more choices of rank.
+        """
         room = room_for_pieces(self.deck, piece.hand).without(Size.of(piece.cards))
         others = partners(self.deck, piece.hand, len(piece.cards))
         ways = others.count(room) if min(room) >= 0 else 0
-        if not ways:
-            return False
-        sequence = cache(lambda number: others.sequence(room, number))
-        layouts: list[list[Piece]] = [[piece, *sequence(self.below(ways))] for _ in range(count)]
-        text = "".join(
-            "".join(part.cards for part in layout) + "-" + piece.hand for layout in layouts
-        )
-        bits = np.frombuffer(text.encode().translate(_TO_BITS), np.uint8).reshape(count, -1).copy()
-        positions, rows = building.fill_layouts(
-            bits, to_array(self.deck.cards), self.below(2**53), 0
-        )
+        trials = _TRIALS_IF_SHORT if len(piece.cards) <= SHORT[1] else _TRIALS_IF_LONG
+        numbers = range(ways) if ways <= trials else [self.below(ways) for _ in range(trials)]
+        layouts = [[piece, *others.sequence(room, number)] for number in numbers]
+        reached = self._try_layouts(layouts, origin, trials)
+        self._try_layouts([layouts[row] for row in reached], origin, _MORE_IF_REACHED)
+        return bool(reached)
+
+    def _try_layouts(self, layouts: list[list[Piece]], origin: str, trials: int) -> list[int]:
+        """Chooses ranks at random, `trials` times in all. Returns the layouts that deals reach."""
+        if not layouts:
+            return []
+        hand, deck = layouts[0][0].hand, to_array(self.deck.cards)
+        text = "".join("".join(part.cards for part in layout) + "-" + hand for layout in layouts)
+        bits = np.frombuffer(text.encode().translate(_TO_BITS), np.uint8).reshape(len(layouts), -1)
+        possible = building.fill_layouts(bits.copy(), deck, 0)[1]
+        if not len(possible):
+            return []
+        rows = np.resize(possible, trials)
+        positions, _ = building.fill_layouts(bits[rows], deck, self.below(2**53))
         positions, firsts = np.unique(positions, axis=0, return_index=True)
-        lineages = [
-            (
-                *(Step(str(part), "enumerated piece") for part in layouts[row][:0:-1]),
-                Step(str(piece), origin),
-            )
-            for row in rows[firsts]
-        ]
-        splits = np.full(len(positions), self.deck.size - len(piece.hand))
-        return self._examine(positions, splits, lineages)
+        lineages = {row: _lineage(layouts[row], origin) for row in possible.tolist()}
+        rows, splits = rows[firsts], np.full(len(positions), self.deck.size - len(hand))
+        reached = self._examine(positions, splits, [lineages[row] for row in rows.tolist()])
+        return sorted(set(rows[reached].tolist()))
 
     def mutate(self, on_cycle: Position, origin: str) -> None:
         cards, seed = to_array(str(on_cycle)), self.below(2**53)
-        positions, splits = building.mutants(
-            self._work, cards, len(on_cycle.hand1), _MUTANTS, seed, 0
-        )
+        positions, splits = building.mutants(self._work, cards, len(on_cycle.hand1), _MUTANTS, seed)
         self._examine(positions, splits, [(Step(str(on_cycle), origin),)] * _MUTANTS)
 
     def _examine(
         self, positions: Bytes, splits: Integers, lineages: Sequence[tuple[Step, ...]]
-    ) -> bool:
-        """Confirms each position by Floyd's detection, and rewinds each cycle that is new here."""
-        is_any_reached = False
+    ) -> list[int]:
+        """Confirms each position by Floyd's detection, and rewinds each cycle that is new here.
+
+        Returns the rows whose cycles deals reach.
+        """
+        reached: list[int] = []
         for start in range(0, len(positions), _SURVEYED_AT_ONCE):
             self.batch.check_cancelled()
             some = slice(start, start + _SURVEYED_AT_ONCE)
@@ -140,8 +146,8 @@ class Workshop:
                 else:
                     position = to_position(positions[row], splits[row])
                     self._keep_unreached(Find(str(position), None, lineages[row], periods[row]))
-            is_any_reached |= bool((counts > 0).any())
-        return is_any_reached
+            reached += rows[counts > 0].tolist()
+        return reached
 
     def _keep_reached(self, find: Find, deals: int) -> None:
         self.batch.tally.update(reachable=1, deals=deals)

@@ -1,0 +1,84 @@
+"""Floyd's cycle detection, for the reference rules of any game without choices."""
+
+from collections.abc import Callable, Iterator, Sequence, Sized
+from math import lcm
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+
+class _State(Protocol):
+    @property
+    def is_over(self) -> bool: ...
+
+
+State = TypeVar("State", bound=_State)
+Pile = TypeVar("Pile", bound=Sized)
+
+
+class Ending(NamedTuple, Generic[State]):
+    before_last_step: State
+    last: State
+    steps: int
+    cards: int
+
+
+class Entry(NamedTuple, Generic[State]):
+    """The first state that comes again, and the lead-in to it."""
+
+    state: State
+    steps: int
+    cards: int
+
+
+def follow(
+    start: State, step: Callable[[State], tuple[State, Pile]], max_steps: int
+) -> Ending[State] | Entry[State] | None:
+    """None if `max_steps` steps do not settle the game. A step gives the next state and its pile.
+
+    The hare plays the game; the tortoise follows at half its speed, and they meet only on a cycle.
+    """
+    tortoise = hare = start
+    cards = 0
+    for steps in range(1, max_steps + 1):
+        before = hare
+        hare, pile = step(hare)
+        cards += len(pile)
+        if hare.is_over:
+            return Ending(before, hare, steps, cards)
+        if steps % 2 == 0:
+            tortoise, _ = step(tortoise)
+            if tortoise == hare:
+                return _entry(start, hare, step)
+    return None
+
+
+def _entry(state: State, ahead: State, step: Callable[[State], tuple[State, Pile]]) -> Entry[State]:
+    """`ahead` is a whole number of periods on from `state`, so both reach the entry at once."""
+    steps = cards = 0
+    while state != ahead:
+        state, pile = step(state)
+        ahead, _ = step(ahead)
+        steps, cards = steps + 1, cards + len(pile)
+    return Entry(state, steps, cards)
+
+
+def around(
+    entry: State, step: Callable[[State], tuple[State, Pile]]
+) -> Iterator[tuple[State, Pile]]:
+    """One period, ending with `entry`."""
+    state, pile = step(entry)
+    yield state, pile
+    while state != entry:
+        state, pile = step(state)
+        yield state, pile
+
+
+def order_of(permutation: Sequence[int]) -> int:
+    """How often a period must repeat until every physical card is back in its place."""
+    order, unseen = 1, set(permutation)
+    while unseen:
+        place, length = permutation[unseen.pop()], 1
+        while place in unseen:
+            unseen.remove(place)
+            place, length = permutation[place], length + 1
+        order = lcm(order, length)
+    return order

@@ -1,0 +1,1 @@
+"""The game of War: rules, notation and the plain reference. See docs/war.md."""

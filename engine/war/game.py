@@ -1,0 +1,144 @@
+"""Playing one game of War."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+from typing import Any
+
+from .. import floyd
+from ..errors import whole_number
+from ..game import Game, chosen_seed, short_id
+from .notation import Deal, WrittenDeal, rank_names, read_deal, text_of
+from .reference import State, Table
+from .rules import Rules, variant_name
+
+MAX_MOVES = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class WarGame(Game):
+    """A move is a pile won, so `moves` is `tricks`. A draw is finished, and has no winner."""
+
+    physical_period: int | None = None  # moves until the suits are back too
+    seed: int | None = None  # where the order is left to chance
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One move with its wars, and the hands after it."""
+
+    move: int
+    winner: int | None
+    pile: str
+    left: str
+    right: str
+
+
+def play(
+    deal: WrittenDeal,
+    rules: Rules | None = None,
+    *,
+    seed: int | None = None,
+    suits: int = 1,
+    max_moves: int = MAX_MOVES,
+) -> WarGame:
+    """Plays a deal. Under a fixed order an endless game is found by Floyd's cycle detection."""
+    rules = rules or Rules()
+    seed = chosen_seed(seed)
+    return replay(read_deal(deal, suits), rules, seed, whole_number("max_moves", max_moves, 1))
+
+
+def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) -> WarGame:
+    name = variant_name(deal.pack, rules)
+    is_even = (len(deal.left), len(deal.names)) == (deal.pack.left_size, deal.pack.size)
+    known: dict[str, Any] = {"deal": str(deal), "deck": name, "even": is_even}
+    if not rules.fixed_order:
+        moves = cards = 0
+        for state, pile in islice(_moves(deal, rules, seed), max_moves):
+            moves, cards = moves + 1, cards + len(pile)
+            if state.is_over:
+                return WarGame(
+                    status="finished",
+                    winner=state.winner,
+                    cards=cards,
+                    tricks=moves,
+                    seed=seed,
+                    **known,
+                )
+        return WarGame(status="undecided", seed=seed, **known)
+
+    table = Table(rules, deal.pack, lambda: 0.5)
+    course = floyd.follow(State(deal.left, deal.right), table.move, max_moves)
+    if course is None:
+        return WarGame(status="undecided", **known)
+    if isinstance(course, floyd.Ending):
+        family = short_id("f", f"{name} {text_of(*course.before_last_step)}")
+        return WarGame(
+            status="finished",
+            winner=course.last.winner,
+            cards=course.cards,
+            tricks=course.steps,
+            family=family,
+            **known,
+        )
+
+    least, period, period_cards = course.state, 0, 0
+    for state, pile in floyd.around(course.state, table.move):
+        least, period, period_cards = min(least, state), period + 1, period_cards + len(pile)
+    return WarGame(
+        status="infinite",
+        lead_in_cards=course.cards,
+        lead_in_tricks=course.steps,
+        period_cards=period_cards,
+        period_tricks=period,
+        cycle=short_id("c", f"{name} {text_of(*least)}"),
+        cycle_position=text_of(*(rank_names(hand, deal.pack) for hand in least)),
+        swaps_seats=False,
+        physical_period=_physical_period(course.state, table, period) if deal.has_suits else None,
+        **known,
+    )
+
+
+def _numbered(state: State, table: Table) -> tuple[State, Table]:
+    """The same game with every card told apart by its place in the hands."""
+    split, ranks = len(state.left), state.left + state.right
+    return State(tuple(range(split)), tuple(range(split, len(ranks)))), table._replace(
+        rank_of=ranks
+    )
+
+
+def _physical_period(state: State, table: Table, period: int) -> int:
+    state, table = _numbered(state, table)
+    for _ in range(period):
+        state, _ = table.move(state)
+    return period * floyd.order_of(state.left + state.right)
+
+
+def _moves(deal: Deal, rules: Rules, seed: int) -> Iterator[tuple[State, tuple[int, ...]]]:
+    """In numbered cards. Python promises that a seed's `random()` stays the same."""
+    state, table = _numbered(
+        State(deal.left, deal.right), Table(rules, deal.pack, Random(seed).random)
+    )
+    while not state.is_over:
+        state, pile = table.move(state)
+        yield state, pile
+
+
+def trace(
+    game: WarGame, rules: Rules, *, suits: int = 1, max_moves: int = MAX_MOVES
+) -> Iterator[Move]:
+    """Each move of a game that `play` gave; of an endless one, the lead-in and one period."""
+    deal = read_deal(game.deal, suits)
+    shown = game.moves or (game.lead_in or 0) + (game.period or max_moves)
+    left_size = len(deal.left)
+    for number, (state, pile) in enumerate(islice(_moves(deal, rules, game.seed or 0), shown), 1):
+        winner = state.winner if state.is_over else 1 if len(state.left) > left_size else 2
+        yield Move(
+            number,
+            winner,
+            *(" ".join(deal.names[card] for card in cards) for cards in (pile, *state)),
+        )
+        left_size = len(state.left)

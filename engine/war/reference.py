@@ -1,0 +1,73 @@
+"""The rules of War, written plainly. The kernels are checked against this file, which uses none."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from .rules import Pack, Rules
+
+Cards = tuple[int, ...]
+
+
+class State(NamedTuple):
+    """The hands between two moves. The game is over when one is empty; after a draw, both are."""
+
+    left: Cards
+    right: Cards
+
+    @property
+    def is_over(self) -> bool:
+        return not (self.left and self.right)
+
+    @property
+    def winner(self) -> int | None:
+        return 1 if self.left else 2 if self.right else None
+
+
+class Table(NamedTuple):
+    """All that a move depends on besides the hands."""
+
+    rules: Rules
+    pack: Pack
+    chance: Callable[[], float]  # uniform from 0 up to 1
+    rank_of: Sequence[int] | None = None  # where the hands hold card numbers, and not ranks
+
+    def move(self, state: State) -> tuple[State, Cards]:
+        """The state after a move with all its wars, and the cards laid."""
+        left, right = state
+        laid_left = laid_right = 1
+        while not (winner := self._higher(left[laid_left - 1], right[laid_right - 1])):
+            needed = self.rules.face_down + 1
+            has_left, has_right = len(left) - laid_left, len(right) - laid_right
+            pile = left[:laid_left] + right[:laid_right]
+            if self.rules.short == "last-card" and (has_left or has_right):
+                laid_left += min(needed, has_left)
+                laid_right += min(needed, has_right)
+            elif min(has_left, has_right) >= needed:
+                laid_left += needed
+                laid_right += needed
+            elif has_left == has_right:
+                return State((), ()), pile
+            else:
+                return State(left + right, ()) if has_left > has_right else State(
+                    (), right + left
+                ), pile
+
+        if winner == 1:
+            pile = self._pile(left[:laid_left], right[:laid_right], winner)
+            return State(left[laid_left:] + pile, right[laid_right:]), pile
+        pile = self._pile(right[:laid_right], left[:laid_left], winner)
+        return State(left[laid_left:], right[laid_right:] + pile), pile
+
+    def _higher(self, left: int, right: int) -> int | None:
+        if self.rank_of:
+            left, right = self.rank_of[left], self.rank_of[right]
+        if left == right:
+            return None
+        if self.rules.low_beats_high and {left, right} == {self.pack.lowest, self.pack.highest}:
+            return 1 if left < right else 2
+        return 1 if left > right else 2
+
+    def _pile(self, own: Cards, other: Cards, winner: int) -> Cards:
+        if self.rules.order == "shuffle":
+            return tuple(sorted(own + other, key=lambda _: self.chance()))
+        return other + own if self.chance() < self.rules.own_card_last[winner - 1] else own + other

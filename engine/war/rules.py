@@ -1,0 +1,143 @@
+"""The variants of War, and its decks."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..cards import MAX_CARDS, WAR
+from ..errors import BadInputError, quoted, whole_number
+
+# A fixed order is a pair of certainties: each player's chance of putting their own card last.
+FIXED_ORDERS = {"left": (0.0, 1.0), "right": (1.0, 0.0), "winner": (0.0, 0.0), "loser": (1.0, 1.0)}
+ORDERS = (*FIXED_ORDERS, "random", "shuffle")
+SHORT_RULES = ("lose", "last-card")
+_NAME = re.compile(
+    r"war:(standard|\d{1,9}):(left|right|winner|loser)(?::down(\d{1,9}))?(:last-card)?(:low)?"
+)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`order` says which card goes under the hand first. `face_down` and `short` govern wars."""
+
+    order: str = "random"
+    p_left: float = 0.5
+    p_right: float = 0.5
+    low_beats_high: bool = False
+    face_down: int = 3
+    short: str = "lose"
+
+    def __post_init__(self) -> None:
+        for name, value, allowed in (
+            ("order", self.order, ORDERS),
+            ("short", self.short, SHORT_RULES),
+        ):
+            if value not in allowed:
+                raise BadInputError(f"{name} is {quoted(value)}: use one of {', '.join(allowed)}")
+        for name, chance in (("p-left", self.p_left), ("p-right", self.p_right)):
+            if not (isinstance(chance, int | float) and 0 <= chance <= 1):
+                raise BadInputError(f"{name} is {quoted(chance)}, but a probability is from 0 to 1")
+            if chance != 0.5 and self.order != "random":
+                raise BadInputError(
+                    f"{name} belongs to the random order, not to order {self.order}"
+                )
+        whole_number("face-down", self.face_down, 0, MAX_CARDS)
+
+    @property
+    def own_card_last(self) -> tuple[float, float]:
+        """For the left and the right player, the chance of putting their own card at the bottom."""
+        return FIXED_ORDERS.get(self.order, (float(self.p_left), float(self.p_right)))
+
+    @property
+    def fixed_order(self) -> str | None:
+        """The order's name, if nothing is left to chance."""
+        return next(
+            (name for name, pair in FIXED_ORDERS.items() if pair == self.own_card_last), None
+        )
+
+    def require_fixed_order(self, purpose: str) -> str:
+        if not self.fixed_order:
+            raise BadInputError(
+                f"{purpose} needs a fixed order: give --order left, right, winner or loser"
+            )
+        return self.fixed_order
+
+
+class Pack(NamedTuple):
+    """A deck for War: `suits` cards of each rank from `lowest` to `highest`."""
+
+    lowest: int
+    highest: int
+    suits: int
+
+    @staticmethod
+    def parse(deck: str | int, suits: int = 1) -> Pack:
+        """`standard`, or a number of cards."""
+        text = str(deck).strip().lower()
+        if text == "standard":
+            return STANDARD
+        if not re.fullmatch(r"-?[0-9]{1,18}", text):
+            raise BadInputError(f"unknown deck {quoted(deck)}: use standard or a number of cards")
+        cards, suits = (
+            whole_number("the number of cards", int(text), 2, MAX_CARDS),
+            whole_number("suits", suits, 1),
+        )
+        if cards % suits:
+            raise BadInputError(f"{cards} cards cannot be {suits} suits of the same length")
+        return Pack(1, cards // suits, suits)
+
+    @property
+    def ranks(self) -> list[int]:
+        return [rank for rank in range(self.lowest, self.highest + 1) for _ in range(self.suits)]
+
+    @property
+    def size(self) -> int:
+        return (self.highest - self.lowest + 1) * self.suits
+
+    @property
+    def left_size(self) -> int:
+        """Of a deal. The left hand has the extra card."""
+        return (self.size + 1) // 2
+
+    @property
+    def arrangements(self) -> int:
+        return int(
+            math.factorial(self.size) // math.factorial(self.suits) ** (self.size // self.suits)
+        )
+
+    @property
+    def name(self) -> str:
+        return "standard" if self == STANDARD else f"{self.size}x{self.suits}".removesuffix("x1")
+
+
+STANDARD = Pack(2, 14, 4)
+
+
+def variant_name(pack: Pack, rules: Rules) -> str:
+    """The `deck` of a game of War, such as `war:10:winner`. Defaults are left out."""
+    parts = [pack.name, rules.fixed_order or rules.order]
+    if pack.suits > 1:
+        parts += [f"down{rules.face_down}"] * (rules.face_down != 3) + ["last-card"] * (
+            rules.short != "lose"
+        )
+    return WAR + ":".join(parts + ["low"] * rules.low_beats_high)
+
+
+def variant(name: str) -> tuple[Pack, Rules]:
+    """The inverse, for the variants that can be stored: those with a fixed order."""
+    if not (match := _NAME.fullmatch(name.strip().lower())):
+        raise BadInputError(
+            f"unknown deck {quoted(name)}: for War write war:standard:ORDER or war:N:ORDER, "
+            "and then any of :downN, :last-card and :low"
+        )
+    deck, order, face_down, last_card, low = match.groups()
+    rules = Rules(
+        order,
+        low_beats_high=bool(low),
+        face_down=int(face_down or 3),
+        short=SHORT_RULES[bool(last_card)],
+    )
+    return Pack.parse(deck), rules

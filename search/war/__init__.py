@@ -1,0 +1,1 @@
+"""Questions about War that take many games: census, chain, statistics and the hunt."""

@@ -1,0 +1,92 @@
+"""Every deal of one suit under a fixed order."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...engine.errors import BadInputError
+from ...engine.kernels.floyd import FINISHED, INFINITE
+from ...engine.kernels.war import LEFT_WINS
+from ...engine.war.notation import dealt
+from ...engine.war.rules import Pack, Rules, variant_name
+from ..kernels.war import play_in_order
+from ..machine import thread_count
+from ..samples import Histogram
+from ..threads import OrderedMap
+from .players import MOVES, PERIOD, RESULT, STATUS, arrangement, new_player
+
+MAX_CENSUS_CARDS = 14
+_BATCH = 1 << 17
+
+
+@dataclass(frozen=True)
+class Census:
+    deck: str
+    deals: int
+    infinite: int
+    left_wins: int
+    longest_moves: int | None
+    longest_deal: str | None  # the first in dictionary order
+    periods: dict[int, int]  # how many deals end up with each
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class _Part(NamedTuple):
+    periods: Counter[int]
+    left_wins: int
+    longest: tuple[int, int]  # moves, and minus the deal's number
+
+
+def census_pack(cards: int) -> Pack:
+    pack = Pack.parse(cards)
+    if pack.size > MAX_CENSUS_CARDS:
+        raise BadInputError(
+            f"a census takes at most {MAX_CENSUS_CARDS} cards, which have 8.7e10 deals"
+        )
+    return pack
+
+
+def census(
+    cards: int,
+    rules: Rules,
+    *,
+    threads: int | None = None,
+    advance: Callable[[int], object] | None = None,
+) -> Census:
+    """Plays each of the n! deals of the cards 1 to n, in flat memory."""
+    pack = census_pack(cards)
+    rules.require_fixed_order("a census")
+
+    def play(first: int) -> _Part:
+        ranks, player = np.array(arrangement(pack, first), np.int16), new_player(pack, rules, 2**62)
+        outcomes = play_in_order(player, ranks, min(_BATCH, pack.arrangements - first))
+        moves = np.where(outcomes[:, STATUS] == FINISHED, outcomes[:, MOVES], 0)
+        periods = Histogram.tally(outcomes[outcomes[:, STATUS] == INFINITE, PERIOD])
+        left_wins = int((outcomes[:, RESULT] == LEFT_WINS).sum())
+        return _Part(periods, left_wins, (int(moves.max()), -first - int(moves.argmax())))
+
+    total = _Part(Counter(), 0, (0, 0))
+    with OrderedMap(play, thread_count(threads)) as workers:
+        for first, part in workers.results(range(0, pack.arrangements, _BATCH)):
+            total = _Part(
+                total.periods + part.periods,
+                total.left_wins + part.left_wins,
+                max(total.longest, part.longest),
+            )
+            if advance:
+                advance(min(_BATCH, pack.arrangements - first))
+    moves, number = total.longest
+    return Census(
+        deck=variant_name(pack, rules),
+        deals=pack.arrangements,
+        infinite=total.periods.total(),
+        left_wins=total.left_wins,
+        longest_moves=moves or None,
+        longest_deal=str(dealt(arrangement(pack, -number), pack)) if moves else None,
+        periods=dict(sorted(total.periods.items())),
+    )

@@ -1,0 +1,174 @@
+"""War as a Markov chain: whether it ends, how soon, and who wins."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import linalg
+
+from ...engine.errors import BadInputError, WorkError
+from ...engine.war.notation import Deal, WrittenDeal, read_deal
+from ...engine.war.rules import STANDARD, Pack, Rules, variant_name
+from ..kernels.war import UNREACHED
+from .graph import (
+    BYTES_FOR_A_STATE,
+    BYTES_TO_SOLVE_A_STATE,
+    Graph,
+    Mask,
+    refuse_what_cannot_fit,
+    state_count,
+)
+
+Vector = NDArray[np.float64]
+
+SOLVED_BY_DEFAULT = 4_000_000  # states: up to 9 cards of one suit
+_SOLVED_DIRECTLY = 6000
+_RESTARTS, _ITERATIONS = 40, 100
+_TOLERANCE = 1e-13  # of each equation, relative to the largest unknown
+_DIGITS = 10
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The figures from `mean_moves` on are for `deal`, or else averaged over the even deals."""
+
+    deck: str
+    states: int
+    attaining: int
+    wandering: int
+    absorbing: bool
+    in_degrees: dict[int, int]  # how many states have each
+    deal: str | None
+    shortest_moves: int | None
+    shortest_way: list[str] | None
+    can_be_endless: bool  # a wandering state can be reached, so the expected length is infinite
+    graph: Graph = field(repr=False)
+    mean_moves: float | None = None  # these are None if the chain was not solved
+    left_wins: float | None = None
+    right_wins: float | None = None
+    draws: float | None = None
+    endless: float | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """JSON has no infinity, so there an infinite mean is null."""
+        row = {name: value for name, value in vars(self).items() if name != "graph"}
+        return row | {"mean_moves": None if self.can_be_endless else self.mean_moves}
+
+
+def _pack_and_deal(
+    cards: int | None, deal: WrittenDeal | None, suits: int
+) -> tuple[Pack, Deal | None]:
+    if deal is None:
+        if cards is None:
+            raise BadInputError("give a number of cards, or a deal")
+        return Pack.parse(cards, suits), None
+    start = read_deal(deal, suits)
+    if start.pack == STANDARD:
+        raise BadInputError(
+            "the chain takes cards numbered from 1; for ties, repeat them and give --suits"
+        )
+    if cards not in (None, start.pack.size):
+        raise BadInputError(f"the deal has {start.pack.size} cards, not {cards}")
+    return start.pack, start
+
+
+def chain(
+    cards: int | None = None,
+    rules: Rules | None = None,
+    *,
+    deal: WrittenDeal | None = None,
+    suits: int = 1,
+    solve: bool | None = None,
+    threads: int | None = None,
+) -> Chain:
+    """Builds the graph, and solves for lengths and chances unless it is large or `solve` says."""
+    (pack, start), rules = _pack_and_deal(cards, deal, suits), rules or Rules()
+    solve = state_count(pack) <= SOLVED_BY_DEFAULT if solve is None else solve
+    refuse_what_cannot_fit(pack, BYTES_TO_SOLVE_A_STATE if solve else BYTES_FOR_A_STATE)
+    graph = Graph(pack, rules, threads)
+    starts = graph.with_left_size(pack.left_size)
+    if start:
+        starts = np.zeros_like(starts)
+        starts[graph.state_of(start)] = True
+    wandering = int(graph.wandering.sum())
+    at_risk = graph.distances_to(graph.wandering) != UNREACHED if wandering else graph.wandering
+    way = graph.shortest_way(graph.state_of(start)) if start else None
+    return Chain(
+        deck=variant_name(pack, rules),
+        states=graph.states,
+        attaining=graph.states - wandering,
+        wandering=wandering,
+        absorbing=not wandering,
+        in_degrees=graph.in_degree_counts(),
+        deal=str(start) if start else None,
+        shortest_moves=len(way) - 1 if way else None,
+        shortest_way=way,
+        can_be_endless=bool(at_risk[starts].any()),
+        graph=graph,
+        **(_expectations(graph, starts, at_risk) if solve else {}),
+    )
+
+
+def _transitions(graph: Graph) -> Any:
+    nodes = graph.states + 1
+    own_last = np.array(graph.rules.own_card_last)[graph.winners]
+    chances = np.stack([1 - own_last, own_last], axis=1).ravel()
+    rows = np.arange(0, 2 * nodes + 1, 2)
+    matrix = sparse.csr_array((chances, graph.successors.flatten(), rows), shape=(nodes, nodes))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _expectations(graph: Graph, starts: Mask, at_risk: Mask) -> dict[str, float]:
+    """With Q the moves among the states that go on, each figure x solves (I - Q) x = b."""
+    transitions, going_on = _transitions(graph), ~graph.final & ~graph.wandering
+
+    def average(among: Mask, gain: Vector) -> float:
+        values = np.zeros(len(among))
+        if gain[among].any():
+            system = sparse.eye_array(int(among.sum()), format="csr") - transitions[among][:, among]
+            values[among] = _solved(
+                system, gain[among], is_sparse_enough=bool(graph.rules.fixed_order)
+            )
+        return float(f"{values[starts].mean():.{_DIGITS}g}")
+
+    def chance_of(ends: Mask) -> float:
+        steps_in = average(going_on, transitions @ ends.astype(float))
+        return min(max(round(steps_in + float(ends[starts].mean()), _DIGITS), 0.0), 1.0)
+
+    draw = np.arange(graph.states + 1) == graph.states
+    left, draws, endless = map(
+        chance_of, (graph.with_left_size(graph.pack.size), draw, graph.wandering)
+    )
+    return {
+        "mean_moves": math.inf
+        if at_risk[starts].any()
+        else average(going_on & ~at_risk, np.ones(len(starts))),
+        "left_wins": left,
+        "right_wins": max(round(1 - left - draws - endless, _DIGITS - 1), 0.0),
+        "draws": draws,
+        "endless": endless,
+    }
+
+
+def _solved(system: Any, gain: Vector, is_sparse_enough: bool) -> Vector:
+    """Factorising fills in too much for a large chain with choices, so that one is iterated."""
+    values: Vector
+    if is_sparse_enough or len(gain) <= _SOLVED_DIRECTLY:
+        values = linalg.spsolve(system.tocsc(), gain)
+    else:
+        values = np.zeros_like(gain)
+        for _ in range(_RESTARTS):
+            values, _ = linalg.bicgstab(system, gain, x0=values, rtol=1e-15, maxiter=_ITERATIONS)
+            if _is_accurate(system, values, gain):
+                break
+    if not _is_accurate(system, values, gain):
+        raise WorkError("the solver did not converge: the probabilities are too close to 0 or 1")
+    return values
+
+
+def _is_accurate(system: Any, values: Vector, gain: Vector) -> bool:
+    return bool(np.abs(system @ values - gain).max() <= _TOLERANCE * np.abs(values).max())

@@ -1,0 +1,82 @@
+"""Searchers for long and endless games of War. `Settings.deck` names the variant."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...engine.errors import BadInputError
+from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
+from ...engine.kernels.jit import Integers
+from ...engine.kernels.war import Ranks
+from ...engine.records import Find, Settings, Step
+from ...engine.war.notation import dealt
+from ...engine.war.rules import Pack, Rules, variant, variant_name
+from ..kernels import war as kernels
+from ..strategy import Batch, Strategy, register
+from .players import MOVES, PERIOD, STATUS, games_in_a_batch, new_player
+
+MAX_HUNTED_CARDS = 64
+
+
+class _WarStrategy(Strategy):
+    plays_war = True
+
+    def checked(self, settings: Settings) -> Settings:
+        if variant(settings.deck)[0].size > MAX_HUNTED_CARDS:
+            raise BadInputError(f"a hunt in War takes at most {MAX_HUNTED_CARDS} cards")
+        return super().checked(settings)
+
+    def batch_games(self, settings: Settings) -> int:
+        return games_in_a_batch(*variant(settings.deck))
+
+    def _finds(
+        self, batch: Batch, deals: Ranks, outcomes: Integers, parents: Integers
+    ) -> Iterator[Find]:
+        """The longest game, those of `min_cards` moves, and of the endless the longest period."""
+        pack, status = variant(batch.settings.deck)[0], outcomes[:, STATUS]
+        batch.tally.update(
+            infinite=int((status == INFINITE).sum()), undecided=int((status == UNDECIDED).sum())
+        )
+        moves = np.where(status == FINISHED, outcomes[:, MOVES], 0)
+        floor = max(min(batch.settings.min_cards or 2**62, moves.max()), 1)
+        rows = np.flatnonzero(moves >= floor)[: None if batch.settings.min_cards else 1].tolist()
+        if (status == INFINITE).any():
+            rows.append(int(outcomes[:, PERIOD].argmax()))
+        for row in rows:
+            line = [row]
+            while parents[line[0]] >= 0:
+                line.insert(0, parents[line[0]])
+            *ancestors, deal = (str(dealt(deals[step].tolist(), pack)) for step in line)
+            lineage = tuple(Step(parent, "swap") for parent in ancestors)
+            yield Find(deal, int(moves[row]) or None, lineage, int(outcomes[row, PERIOD]) or None)
+
+
+@register
+class WarRandom(_WarStrategy):
+    """Random restarts."""
+
+    name = "war-random"
+
+    def search(self, batch: Batch) -> Iterator[Find]:
+        player = new_player(*variant(batch.settings.deck))
+        deals, outcomes = kernels.play_random(player, batch.seed, batch.first_game, batch.games)
+        return self._finds(batch, deals, outcomes, np.full(batch.games, -1))
+
+
+@register
+class WarClimb(_WarStrategy):
+    """Hill-climbing by swaps, with random restarts."""
+
+    name = "war-climb"
+
+    def search(self, batch: Batch) -> Iterator[Find]:
+        player = new_player(*variant(batch.settings.deck))
+        return self._finds(batch, *kernels.climb(player, batch.key, batch.games))
+
+
+def hunt_settings(
+    deck: str | int, rules: Rules, strategy: str = "climb", min_moves: int | None = None
+) -> Settings:
+    """For `bmn.hunt`, which runs a hunt in War as it runs any other."""
+    rules.require_fixed_order("a hunt")
+    return Settings(f"war-{strategy}", variant_name(Pack.parse(deck), rules), min_moves)
