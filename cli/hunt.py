@@ -175,7 +175,9 @@ def _rank_text(summary: Summary, best: Game) -> str:
 def _summary_text(summary: Summary, db: str) -> str:
     best, rate = summary.best, summary.games / (summary.seconds or 1)
     effort = f"{summary.games:,} games in {duration(summary.seconds)}"
-    cycles = f", with {plural(summary.new_cycles, 'NEW CYCLE')}" if summary.new_cycles else ""
+    new_cycles = plural(summary.new_cycles, "new cycle")
+    cycles = f", with {new_cycles if is_war(summary.deck) else new_cycles.upper()}"
+    cycles *= bool(summary.new_cycles)
     command = "bmn war hunt" if is_war(summary.deck) else "bmn hunt"
     return labelled(
         {

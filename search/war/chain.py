@@ -133,25 +133,22 @@ def _expectations(graph: Graph, starts: Mask, at_risk: Mask) -> dict[str, float]
             values[among] = _solved(
                 system, gain[among], is_sparse_enough=bool(graph.rules.fixed_order)
             )
-        return float(f"{values[starts].mean():.{_DIGITS}g}")
+        return float(values[starts].mean())
 
     def chance_of(ends: Mask) -> float:
-        steps_in = average(going_on, transitions @ ends.astype(float))
-        return min(max(round(steps_in + float(ends[starts].mean()), _DIGITS), 0.0), 1.0)
+        return average(going_on, transitions @ ends.astype(float)) + float(ends[starts].mean())
 
     draw = np.arange(graph.states + 1) == graph.states
     left, draws, endless = map(
         chance_of, (graph.with_left_size(graph.pack.size), draw, graph.wandering)
     )
-    return {
-        "mean_moves": math.inf
-        if at_risk[starts].any()
-        else average(going_on & ~at_risk, np.ones(len(starts))),
-        "left_wins": left,
-        "right_wins": max(round(1 - left - draws - endless, _DIGITS - 1), 0.0),
-        "draws": draws,
-        "endless": endless,
-    }
+    chances = {"left_wins": left, "draws": draws, "endless": endless}
+    chances["right_wins"] = 1 - sum(chances.values())
+    figures = {name: min(abs(round(chance, _DIGITS)), 1.0) for name, chance in chances.items()}
+    if at_risk[starts].any():
+        return figures | {"mean_moves": math.inf}
+    moves = average(going_on & ~at_risk, np.ones(len(starts)))
+    return figures | {"mean_moves": float(f"{moves:.{_DIGITS}g}")}
 
 
 def _solved(system: Any, gain: Vector, is_sparse_enough: bool) -> Vector:

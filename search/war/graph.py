@@ -39,9 +39,10 @@ def refuse_what_cannot_fit(pack: Pack, bytes_for_a_state: int) -> None:
     states, allowed = state_count(pack), _memory() // 3
     if states > _MAX_STATES or states * bytes_for_a_state > allowed:
         needed = Decimal(states * bytes_for_a_state) / 10**9
+        gigabytes = f"{needed:,.0f}" if needed < 10**9 else f"{needed:.1e}"
         raise BadInputError(
             f"{pack.size} cards have {Decimal(states):.2g} states, which would need "
-            f"{needed:.3g} GB of memory. The limits are {allowed / 1e9:.1f} GB, a third of this "
+            f"{gigabytes} GB of memory. The limits are {allowed / 1e9:.1f} GB, a third of this "
             "machine's, and 2.1e9 states"
         )
 
