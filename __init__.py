@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from bmn.engine.cycles import physical_period
     from bmn.engine.family import rewind, rewind_all
     from bmn.search.bench import bench
+    from bmn.search.census import census, resume_census
     from bmn.search.hunt import hunt, resume
     from bmn.search.loops.build import loops, resume_loops
     from bmn.search.provenance import rederive
@@ -55,6 +56,7 @@ __all__ = [
     "WorkError",
     "Written",
     "bench",
+    "census",
     "cycle_counts",
     "cycles",
     "export",
@@ -75,6 +77,7 @@ __all__ = [
     "register",
     "report",
     "resume",
+    "resume_census",
     "resume_loops",
     "rewind",
     "rewind_all",
@@ -101,6 +104,7 @@ _LAZY = {
     "cli.plots": "plot_game plot_stats",
     "engine.family": "rewind rewind_all",
     "search.bench": "bench",
+    "search.census": "census resume_census",
     "search.hunt": "hunt resume",
     "search.stretch": "UnsavedFindsError Watcher",
     "catalog.recognition": "recognise",

@@ -129,6 +129,7 @@ def _command(run: Run, batch: int | None, games: int | None) -> str:
         "--strategy-version": run.settings.version,
         "--deck": run.settings.deck,
         "--min-cards": run.settings.min_cards,
+        "--survivor-cards": run.settings.survivor_cards,
         "--from": run.settings.start,
         "--seed": run.seed,
         "--first-batch": batch,

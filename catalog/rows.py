@@ -172,6 +172,7 @@ def run_of(row: Row) -> Run:
         start=_typed(row, "start", str),
         version=_typed(row, "strategy_version", int, False),
         first_batch=_typed(row, "first_batch", int, False),
+        survivor_cards=_typed(row, "survivor_cards", int),
     )
     standings = from_json(row.get("standings"), "standings", dict)
     tally = from_json(row.get("tally"), "tally", dict)

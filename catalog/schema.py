@@ -23,6 +23,7 @@ CREATE TABLE run (  -- one hunt; query it through the view `runs`
     min_cards INTEGER,
     start TEXT,
     first_batch INTEGER NOT NULL,
+    survivor_cards INTEGER,
     games INTEGER NOT NULL,
     seconds REAL NOT NULL,
     max_games INTEGER,
@@ -108,8 +109,8 @@ CREATE VIEW cycles AS SELECT * FROM credited_cycle WHERE deck NOT LIKE 'war:%';
 CREATE VIEW runs AS
 SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
        (SELECT count(*) FROM find WHERE find.run = run.id) AS finds,
-       min_cards, start, first_batch, max_games, max_seconds, finder, started_at, updated_at,
-       bmn_version, backend, kernel, cpu, threads, tally, uid
+       min_cards, survivor_cards, start, first_batch, max_games, max_seconds, finder,
+       started_at, updated_at, bmn_version, backend, kernel, cpu, threads, tally, uid
 FROM run;
 
 CREATE VIEW pieces AS

@@ -92,7 +92,7 @@ class _Checks:
                 )
 
     def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
-        if batch is None or batch >= 2**39 or not games or not self.rederive:
+        if batch is None or not games or not self.rederive:
             raise BadInputError("it names a run but no batch of it")
         finds = self.rederive(self.catalog.load_run(run), batch, games)
         return {find.deal: find.lineage for find in finds}

@@ -22,11 +22,11 @@ from .options import (
     load_plugins,
     open_catalog,
     output_options,
+    place_options,
     plugin_option,
     resume_option,
     run_number,
     seed_option,
-    threads_option,
     time_option,
 )
 from .output import Output, duration, labelled, note, outcome, plural
@@ -46,23 +46,21 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
     "--games", type=COUNT, help="Stop when the run has played this many games, as in 1e9."
 )
 @seed_option
-@threads_option
 @click.option("--deck", metavar="D", help="standard (the default), camicia or SIZE:JnQnKnAn.")
 @click.option(
     "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
 )
 @click.option("--from", "start", metavar="DEAL", help="Climb from this deal.")
 @resume_option
-@click.option(
-    "--backend", type=click.Choice(["cpu"]), default="cpu", help="Where batches are played."
-)
+@place_options
+@click.option("--survivor-cards", type=COUNT, help="Screening passes on the games this long.")
 @finder_option
 @click.option("--strategy-version", "version", type=COUNT, help="To repeat an older run.")
 @click.option("--first-batch", type=COUNT, help="Begin at this batch, to repeat a part of a run.")
 @plugin_option
 @db_option
 @output_options()
-def hunt(backend: str, plugins: tuple[str, ...], **options: Any) -> None:
+def hunt(plugins: tuple[str, ...], **options: Any) -> None:
     """Search for long games and store them. Without --time or --games, until Ctrl-C.
 
     \b
@@ -91,24 +89,29 @@ def run_hunt(
     watcher = TerminalWatcher()
     with watcher.watching(), printing_unsaved_finds(out):
         from ..search import hunt as search
-        from ..search.loops.build import is_builder
         from ..search.settings import checked
 
         given = {name: value for name, value in given.items() if value is not None}
+        limits = {name: value for name, value in limits.items() if value is not None}
         limits |= {"watcher": watcher, "stop": watcher.stop}
         if resume is None:
             settings = checked(Settings(**_implied(given) | given))
             summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **limits)
         else:
             catalog = open_catalog(db)
-            run = catalog.load_run(
-                run_number(resume), lambda its: is_war(its.deck) == in_war and not is_builder(its)
-            )
-            _refuse_changes(run, given, seed)
+            run = catalog.load_run(run_number(resume), lambda its: _is_a_hunt(its, in_war))
+            refuse_changes(run, given, seed)
             summary = search.resume(catalog, run.run, **limits)
             if run.is_finished and summary.games == run.games:
                 note(f"Run {run.run} was finished already: add --time or --games to extend it.")
     out.one(summary.as_dict(), _summary_text(summary, db))
+
+
+def _is_a_hunt(settings: Settings, in_war: bool) -> bool:
+    from ..search.census import is_census
+    from ..search.loops.build import is_builder
+
+    return is_war(settings.deck) == in_war and not (is_builder(settings) or is_census(settings))
 
 
 def _implied(given: dict[str, Any]) -> dict[str, Any]:
@@ -121,7 +124,7 @@ def _implied(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
+def refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
     from ..search.settings import checked
 
     changed = ["--seed"] * (seed not in (None, run.seed))

@@ -11,7 +11,7 @@ import click
 
 from ..engine.errors import BadInputError, WorkError
 from ..engine.version import VERSION
-from . import book, exchange, hunt, loops, measure, play, war
+from . import book, census, exchange, hunt, loops, measure, play, war
 from .output import note
 
 
@@ -27,7 +27,7 @@ def bmn(context: click.Context, db: str | None) -> None:
     context.obj = db
 
 
-for module in (play, hunt, loops, book, exchange, measure, war):
+for module in (play, hunt, loops, census, book, exchange, measure, war):
     for command in module.COMMANDS:
         bmn.add_command(command)
 

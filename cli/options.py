@@ -135,6 +135,17 @@ seed_option = click.option(
     "--seed", type=COUNT, help="Makes the result repeatable. Random by default."
 )
 threads_option = click.option("--threads", type=COUNT, help="By default one for each core.")
+place_options = stacked(
+    threads_option,
+    click.option(
+        "--backend",
+        type=click.Choice(["cpu", "cuda"]),
+        help="What plays the games; cpu by default.",
+    ),
+    click.option(
+        "--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
+    ),
+)
 time_option = click.option(
     "--time", "seconds", type=DURATION, help="Stop after this long, as in 90s, 5m or 2h."
 )

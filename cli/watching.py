@@ -12,9 +12,10 @@ from tqdm import tqdm
 from ..engine.cards import is_war
 from ..engine.game import Game
 from ..engine.records import Run
+from ..search.census import seconds_left
 from ..search.loops.build import enumerated
 from ..search.stretch import Watcher
-from .output import length_of, note, outcome, plural, progress_bar, say_compiling
+from .output import duration, length_of, note, outcome, plural, progress_bar, say_compiling
 
 _CYCLES_TO_ANNOUNCE = 10
 
@@ -49,15 +50,16 @@ class TerminalWatcher(Watcher):
                 signal.signal(number, handler)
 
     def _on_signal(self, *_: object) -> None:
-        if (
-            not self._has_begun
-        ):  # nothing is to be saved yet, and the compiler cannot be interrupted
+        if not self._has_begun:  # there is nothing to save, and the compiler cannot be interrupted
             os.write(2, b"Stopped before the search began.\n")
             os._exit(1)
         self.stop.set()
 
     def compiling(self) -> None:
         say_compiling()
+
+    def news(self, text: str) -> None:
+        note(text)
 
     def started(self, run: Run) -> None:
         self._has_begun = True
@@ -122,6 +124,26 @@ class BuilderWatcher(TerminalWatcher):
     def new_cycle(self, game: Game) -> None:
         if game.even:
             super().new_cycle(game)
+
+
+class CensusWatcher(TerminalWatcher):
+    """Says first how long it will take. On a small deck, cycles and records are no news."""
+
+    def started(self, run: Run) -> None:
+        if not run.is_finished:
+            basis = " on CPUs like this one" * run.backend.endswith("cluster")
+            deals = (run.max_games or 0) - run.games
+            note(f"{deals:,} deals to play: about {duration(seconds_left(run))}{basis}.")
+        super().started(run)
+
+    def new_best(self, game: Game) -> None:
+        pass
+
+    def new_record(self, game: Game, old_record: int) -> None:
+        pass
+
+    def new_cycle(self, game: Game) -> None:
+        pass
 
 
 def _share_done(run: Run) -> float:

@@ -11,6 +11,10 @@ class WorkError(RuntimeError):
     """The input was good, but a check failed or the work could not be done."""
 
 
+class LostClusterError(WorkError):
+    """A cluster can play no more batches for now."""
+
+
 class CancelledError(Exception):
     """A search has stopped, and no longer wants the batch at hand. Its callers never see this."""
 

@@ -21,6 +21,7 @@ class Settings:
     start: str | None = None  # a deal to climb from
     version: int | None = None  # of the strategy; None is the newest
     first_batch: int = 0
+    survivor_cards: int | None = None  # screening passes on games this long; None: its own choice
 
 
 class Step(NamedTuple):

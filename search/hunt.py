@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import math
 import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from threading import Event
 from typing import Any
 
+from ..engine.cards import Deck
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import chosen_seed
 from ..engine.kernels.jit import on_compiling
 from ..engine.records import Ledger, Run, Settings, now
 from ..engine.version import VERSION
-from .machine import cpu_name, thread_count
-from .settings import MAX_GAMES, checked
-from .strategy import strategy_for
+from .backends.crew import Crew, Place, assembled
+from .backends.processors import CPU, CUDA
+from .settings import checked
+from .strategy import MAX_GAMES, strategy_for
 from .stretch import Stretch, Summary, Watcher
+from .tail import tail_of
+
+GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with several GPUs
 
 
 def hunt(
@@ -30,23 +37,31 @@ def hunt(
     finder: str | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
+    backend: str = CPU,
+    cluster: str | None = None,
 ) -> Summary:
-    """Starts a run. It ends after `games` or `seconds`, or when `stop` is set."""
+    """Starts a run. It ends after `games` or `seconds`, or when `stop` is set.
+
+    `cluster` is the address of a Dask scheduler, whose workers then play on `backend`.
+    """
     seed = chosen_seed(seed)
     settings, watcher = checked(settings or Settings()), watcher or Watcher()
-    run = Run(
-        run=0,
-        uid=secrets.token_hex(12),
-        settings=settings,
-        seed=seed,
-        started_at=now(),
-        finder=finder,
-        max_games=_checked_games(games, settings),
-        max_seconds=_checked_seconds(seconds),
-        **_circumstances(settings, threads),
-    )
-    _warm_up(run, watcher)
-    return Stretch(ledger, ledger.start_run(run), watcher, stop or Event()).play()
+    if backend == CUDA:
+        settings = with_gpu_threshold(settings)
+    games, seconds = _checked_games(games, settings), _checked_seconds(seconds)
+    with _crew_for(settings, Place(backend, cluster, threads), watcher) as (crew, circumstances):
+        run = Run(
+            run=0,
+            uid=secrets.token_hex(12),
+            settings=settings,
+            seed=seed,
+            started_at=now(),
+            finder=finder,
+            max_games=games,
+            max_seconds=seconds,
+            **circumstances,
+        )
+        return Stretch(ledger, ledger.start_run(run), crew, watcher, stop or Event()).play()
 
 
 def resume(
@@ -58,10 +73,13 @@ def resume(
     threads: int | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
+    backend: str | None = None,
+    cluster: str | None = None,
 ) -> Summary:
     """Goes on with a run, by default the last one at work, to the end that was set for it.
 
-    `games` is a new total for the run. `seconds` is how much longer to go on.
+    `games` is a new total for the run. `seconds` is how much longer to go on. The back end is
+    by default the one that the run last had; any gives the same finds.
     """
     stored, watcher = ledger.load_run(run), watcher or Watcher()
     games = _checked_games(stored.max_games if games is None else games, checked(stored.settings))
@@ -74,17 +92,29 @@ def resume(
         seconds += stored.seconds
     elif games is None:
         seconds = stored.max_seconds
-    here = _circumstances(stored.settings, threads)
-    going_on = replace(stored, max_games=games, max_seconds=seconds, **here)
-    _warm_up(going_on, watcher)
-    return Stretch(ledger, going_on, watcher, stop or Event()).play()
+    place = Place(backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads)
+    with _crew_for(stored.settings, place, watcher) as (crew, circumstances):
+        going_on = replace(stored, max_games=games, max_seconds=seconds, **circumstances)
+        return Stretch(ledger, going_on, crew, watcher, stop or Event()).play()
+
+
+def with_gpu_threshold(settings: Settings) -> Settings:
+    """The default is written into the settings, so that the run can be repeated on a CPU."""
+    if settings.survivor_cards is not None or not strategy_for(settings).screens:
+        return settings
+    threshold = tail_of(Deck.parse(settings.deck)).cards_of_one_in(GPU_SURVIVOR_ONE_IN)
+    return replace(settings, survivor_cards=threshold)
 
 
 def _checked_games(games: int | None, settings: Settings) -> int | None:
-    """No more than the strategy has to play."""
-    limits = [None if games is None else whole_number("games", games, 1, MAX_GAMES)]
-    limits.append(strategy_for(settings).total_games(settings))
-    return min((max(limit, 0) for limit in limits if limit is not None), default=None)
+    """A search that comes to an end plays whole batches, so that it never counts one twice."""
+    strategy, size = strategy_for(settings), strategy_for(settings).batch_games(settings)
+    games = None if games is None else whole_number("games", games, 1, MAX_GAMES)
+    if (total := strategy.total_games(settings)) is None:
+        return games
+    if total <= 0:
+        raise BadInputError(f"strategy {strategy.name} has nothing to play from that batch on")
+    return min(total, -(-(games or total) // size) * size)
 
 
 def _checked_seconds(seconds: float | None) -> float | None:
@@ -93,17 +123,23 @@ def _checked_seconds(seconds: float | None) -> float | None:
     return seconds
 
 
-def _circumstances(settings: Settings, threads: int | None) -> dict[str, Any]:
-    return {
-        "updated_at": now(),
-        "bmn_version": VERSION,
-        "backend": "cpu",
-        "kernel": strategy_for(settings).kernel(settings),
-        "cpu": cpu_name(),
-        "threads": thread_count(threads),
-    }
-
-
-def _warm_up(run: Run, watcher: Watcher) -> None:
-    with on_compiling(watcher.compiling):
-        strategy_for(run.settings).warm_up(run.settings)
+@contextmanager
+def _crew_for(
+    settings: Settings, place: Place, watcher: Watcher
+) -> Iterator[tuple[Crew, dict[str, Any]]]:
+    """A crew that is ready to play, and what a run records of it."""
+    with ExitStack() as stack:
+        with on_compiling(watcher.compiling):
+            crew = stack.enter_context(assembled(place, settings, watcher.news))
+        processors, kernels = zip(*(machine for _, machine in crew.machines), strict=True)
+        yield (
+            crew,
+            {
+                "updated_at": now(),
+                "bmn_version": VERSION,
+                "backend": place.backend + " cluster" * (place.cluster is not None),
+                "kernel": ", ".join(sorted(set(kernels))),
+                "cpu": ", ".join(sorted(set(processors))),
+                "threads": sum(threads for threads, _ in crew.machines),
+            },
+        )

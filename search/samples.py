@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.kernels.jit import Integers
+from .backends.threads import Threads
 from .machine import thread_count
-from .threads import OrderedMap
 
 _TAIL_SHARE = 1 / 8
 _FEWEST_IN_TAIL = 10
@@ -119,7 +119,7 @@ def tallied(
 ) -> list[Counter[int]]:
     """Sums the counters of each batch. The first of them must count every game."""
     totals: dict[int, Counter[int]] = defaultdict(Counter)
-    with OrderedMap(play, thread_count(threads)) as workers:
+    with Threads(play, thread_count(threads)) as workers:
         for _, counts in workers.results(firsts):
             for index, count in enumerate(counts):
                 totals[index].update(count)

@@ -16,7 +16,8 @@ from ..engine.kernels.forward import TABLES, settle_all
 from ..engine.kernels.tokens import new_tables
 from .kernels.dealing import shuffled_deals
 from .samples import Estimate, Histogram, flattened, share_of, tallied
-from .settings import MAX_GAMES, dealable
+from .settings import dealable
+from .strategy import MAX_GAMES
 
 
 @dataclass(frozen=True)

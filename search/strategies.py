@@ -14,18 +14,18 @@ from ..engine.kernels.backward import new_workspace
 from ..engine.kernels.floyd import FINISHED, INFINITE
 from ..engine.kernels.forward import TABLES, Outcome, settle_all
 from ..engine.kernels.jit import Bytes, Integers
-from ..engine.kernels.pools import ROUND, deals_of
 from ..engine.kernels.tokens import new_tables
 from ..engine.notation import read_deal
 from ..engine.records import Find, Settings, Step
+from .backends.processors import CPU, CUDA, processor
 from .kernels import climbing
-from .kernels.dealing import deal_round
+from .kernels.dealing import Dealer, deals_at
 from .strategy import Batch, Strategy, register
 from .tail import tail_of
 
 _STATUS, _CARDS, _MARK = map(Outcome._fields.index, ("status", "cards", "cycle_mark"))
 _NO_FLOOR = 2**62
-_PARTS = 8  # of a batch, each within one round; between them it can be cancelled
+_LARGEST_BATCH = 1 << 32
 _SLICE = 1024  # survivors that are settled at once
 _FEWEST_SURVIVORS = 32  # expected in a batch, so that a short one has a best game too
 
@@ -35,32 +35,27 @@ def _scaled(games: int, deck: Deck) -> int:
     return games >> (tail_of(deck).mean // 300).bit_length()
 
 
-def _screened_games(deck: Deck) -> int:
-    games = _scaled(1 << (21 if screening.fits_vectors(deck) else 18), deck)
-    return min(games, max(1 << deck.deals.bit_length(), 256))
+def _threshold(batch: Batch, one_in: int) -> int:
+    """The run's own, or else the length of one game in `one_in`; but lower in a short batch."""
+    tail, given = tail_of(batch.deck), batch.settings.survivor_cards
+    wanted = tail.cards_of_one_in(one_in) if given is None else given
+    return min(wanted, tail.cards_of_one_in(batch.games // _FEWEST_SURVIVORS))
 
 
 def _survivors(batch: Batch, budget: int, promising: bool) -> Iterator[Bytes]:
     """The batch's deals that survive `budget` cards. If none does, its first deals stand in."""
-    deck, cards = batch.deck, to_array(batch.deck.cards)
-    end, games = batch.first_game + batch.games, _screened_games(batch.deck) // _PARTS
-    held, seen = np.empty((0, deck.size), np.uint8), 0
-    for start in range(batch.first_game, end, games):
+    dealer = Dealer(to_array(batch.deck.cards), batch.seed, promising)
+    starts = range(batch.first_game, batch.first_game + batch.games)
+    held, seen = np.empty(0, np.int64), 0
+    for found in processor(batch.backend).survivors(batch.deck, dealer, starts, budget):
+        held, seen = np.concatenate([held, found]), seen + len(found)
         batch.check_cancelled()
-        number, skipped = divmod(start, ROUND)
-        starts = range(skipped, skipped + min(games, end - start))
-        hands = deal_round(cards, batch.seed, number, promising)
-        found = screening.survivors(deck, hands, starts, budget)
-        seen += len(found)
-        if not seen and start + games >= end:
-            found = np.array(starts[:_SLICE])
-        held = np.concatenate([held, deals_of(*hands, found)])
         while len(held) >= _SLICE:
-            yield held[:_SLICE]
+            yield deals_at(dealer, held[:_SLICE])
             held = held[_SLICE:]
             batch.check_cancelled()
-    if len(held):
-        yield held
+    if len(held) or not seen:
+        yield deals_at(dealer, held if seen else np.array(starts[:_SLICE]))
 
 
 def _notable(outcomes: Integers, floor: int, cycles: set[int]) -> Iterator[tuple[int, int | None]]:
@@ -85,6 +80,17 @@ def _text(deal: Bytes) -> str:
 
 
 class _Screened(Strategy):
+    screens = True
+    backends = (CPU, CUDA)
+
+    def batch_games(self, settings: Settings) -> int:
+        """A high threshold makes batches larger, so that a GPU's are not over in a moment."""
+        deck = Deck.parse(settings.deck)
+        games = _scaled(1 << (21 if screening.fits_vectors(deck) else 18), deck)
+        if settings.survivor_cards is not None:
+            games = max(games, _SLICE * tail_of(deck).games_for_one_of(settings.survivor_cards))
+        return min(games, max(1 << deck.deals.bit_length(), 256), _LARGEST_BATCH)
+
     def kernel(self, settings: Settings) -> str:
         return screening.choose_kernel(Deck.parse(settings.deck))
 
@@ -100,15 +106,15 @@ class Random(_Screened):
     name = "random"
 
     def batch_games(self, settings: Settings) -> int:
-        deck = Deck.parse(settings.deck)
-        games_for_one = tail_of(deck).games_for_one_of(settings.min_cards or _NO_FLOOR)
-        return min(_screened_games(deck), 256 * games_for_one)
+        tail = tail_of(Deck.parse(settings.deck))
+        games_for_one = tail.games_for_one_of(settings.min_cards or _NO_FLOOR)
+        return min(super().batch_games(settings), 256 * games_for_one)
 
     def search(self, batch: Batch) -> Iterator[Find]:
         deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
-        wanted = min(floor, tail_of(deck).cards_of_one_in(batch.games // _FEWEST_SURVIVORS))
+        budget = min(floor - screening.longest_casualty(deck), _threshold(batch, batch.games))
         tables, cycles = new_tables(TABLES, deck.court_cards), set[int]()
-        for deals in _survivors(batch, wanted - screening.longest_casualty(deck), promising=False):
+        for deals in _survivors(batch, budget, promising=False):
             outcomes = settle_all(tables, deals, deck.size // 2, MAX_TRICKS)
             for row, cards in _notable(outcomes, floor, cycles):
                 yield Find(_text(deals[row]), cards)
@@ -119,18 +125,14 @@ class Rewind(_Screened):
     """Random restarts, then the exact climb through each survivor's family."""
 
     name = "rewind"
-    one_survivor_in = 4096
+    one_survivor_in = 512
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
-
-    def batch_games(self, settings: Settings) -> int:
-        return _screened_games(Deck.parse(settings.deck))
 
     def search(self, batch: Batch) -> Iterator[Find]:
         deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
-        rarity = min(self.one_survivor_in, batch.games // _FEWEST_SURVIVORS)
         work = new_workspace(deck.size, deck.court_cards, climbing.STACK_DEPTH)
         promising, cycles = deck.deals > self.inexhaustible, set[int]()
-        for starts in _survivors(batch, tail_of(deck).cards_of_one_in(rarity), promising):
+        for starts in _survivors(batch, _threshold(batch, self.one_survivor_in), promising):
             deals = starts.copy()
             outcomes = climbing.climb_families(work, deals, floor, MAX_TRICKS)
             for row, cards in _notable(outcomes, floor, cycles):

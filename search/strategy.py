@@ -15,6 +15,8 @@ from ..engine.cards import Deck
 from ..engine.errors import BadInputError, CancelledError, quoted
 from ..engine.records import Find, Settings
 
+MAX_GAMES = 2**62
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -28,6 +30,7 @@ class Batch:
     cancelled: Event = field(default_factory=Event, compare=False, repr=False)
     tally: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
     pieces: list[str] = field(default_factory=list, compare=False, repr=False)
+    backend: str = field(default="cpu", compare=False, repr=False)
 
     @property
     def deck(self) -> Deck:
@@ -60,6 +63,8 @@ class Strategy(ABC):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     plays_war: ClassVar[bool] = False
+    screens: ClassVar[bool] = False  # whether it heeds `Settings.survivor_cards`
+    backends: ClassVar[tuple[str, ...]] = ("cpu",)
 
     def checked(self, settings: Settings) -> Settings:
         """Refuses settings that it cannot serve. One that takes a start spells it one way here."""
@@ -98,7 +103,7 @@ class Harvest(NamedTuple):
     pieces: list[str]
 
 
-_BUILT_IN = (".strategies", ".loops.strategies", ".war.strategies")
+_BUILT_IN = (".strategies", ".census", ".loops.strategies", ".war.strategies")
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
 StrategyType = TypeVar("StrategyType", bound=type[Strategy])
 
@@ -147,4 +152,6 @@ def harvest(batch: Batch) -> Harvest:
 def batch_at(settings: Settings, seed: int, index: int, games: int | None = None) -> Batch:
     """Batch number `index` of a run, cut short if it would have more than `games` games."""
     size = strategy_for(settings).batch_games(settings)
+    if index * size > MAX_GAMES:
+        raise BadInputError(f"batch {index} is past the last game that a run can have")
     return Batch(settings, seed, index, index * size, size if games is None else min(size, games))

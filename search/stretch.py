@@ -11,14 +11,13 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
-from ..engine.errors import BadInputError, CancelledError, WorkError
+from ..engine.errors import BadInputError, CancelledError, LostClusterError, WorkError
 from ..engine.game import Game
 from ..engine.records import Find, Ledger, Progress, Run, Stored, now
 from ..engine.variants import replay_stored
+from .backends.crew import Crew
 from .odds import odds_of_passing
-from .settings import MAX_GAMES
-from .strategy import Batch, Harvest, batch_at, harvest
-from .threads import OrderedMap
+from .strategy import MAX_GAMES, Batch, Harvest, batch_at
 
 STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
 _GRACE_SECONDS = 1.0
@@ -29,6 +28,9 @@ class Watcher:
 
     def compiling(self) -> None:
         """The kernels are not in the cache yet."""
+
+    def news(self, text: str) -> None:
+        """A worker of the cluster has joined, left or been refused."""
 
     def started(self, run: Run) -> None:
         """The clock starts."""
@@ -71,11 +73,15 @@ class Summary:
         return row | {"best": self.best and self.best.as_dict()}
 
 
+def _resumable(cause: WorkError, run: Run) -> str:
+    return f"{cause}. Run {run.run} can go on with --resume {run.run}"
+
+
 class UnsavedFindsError(WorkError):
     """A batch could not be committed. `games` are the finds that were in hand, replayed."""
 
     def __init__(self, cause: WorkError, run: Run, finds: list[Find]) -> None:
-        super().__init__(f"{cause}. Run {run.run} can go on with --resume {run.run}")
+        super().__init__(_resumable(cause, run))
         self.games: list[Game] = []
         for find in finds:
             with suppress(BadInputError):  # the cause may be that a strategy gave no deal
@@ -85,31 +91,32 @@ class UnsavedFindsError(WorkError):
 class Stretch:
     """A run from where it stands until it stops."""
 
-    def __init__(self, ledger: Ledger, run: Run, watcher: Watcher, stop: Event) -> None:
+    def __init__(self, ledger: Ledger, run: Run, crew: Crew, watcher: Watcher, stop: Event) -> None:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
+        self.crew = crew
         self.old_record = self.record = ledger.record(run.settings.deck)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
         self.games_before = run.games
         self.cancelled = Event()
-        self.origin = time.perf_counter() - run.seconds
+        self.origin = 0.0
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
-        with OrderedMap(harvest, self.run.threads) as workers, suppress(CancelledError):
-            try:
-                for batch, result in workers.results(
-                    self._batches(), self._must_stop, self._is_late
-                ):
-                    try:
-                        self._commit(batch, result)
-                    except WorkError as error:
-                        finds = [
-                            find for held in (result, *workers.in_hand()) for find in held.finds
-                        ]
-                        raise UnsavedFindsError(error, self.run, finds) from error
-            finally:
-                self.cancelled.set()
+        self.origin, players = time.perf_counter() - self.run.seconds, self.crew.players
+        try:
+            for batch, result in players.results(self._batches(), self._must_stop, self._is_late):
+                try:
+                    self._commit(batch, result)
+                except WorkError as error:
+                    finds = [find for held in (result, *players.in_hand()) for find in held.finds]
+                    raise UnsavedFindsError(error, self.run, finds) from error
+        except CancelledError:
+            pass
+        except LostClusterError as error:
+            raise WorkError(_resumable(error, self.run)) from error
+        finally:
+            self.cancelled.set()
         self._use_up_the_time()
         return self._summary()
 
@@ -122,7 +129,7 @@ class Stretch:
                 batch = batch_at(
                     run.settings, run.seed, run.settings.first_batch + done // size, total - done
                 )
-                yield replace(batch, cancelled=self.cancelled)
+                yield replace(batch, cancelled=self.cancelled, backend=self.crew.backend)
 
     def _seconds(self) -> float:
         return time.perf_counter() - self.origin

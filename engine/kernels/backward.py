@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .floyd import INFINITE
-from .forward import TABLES, settle
-from .jit import Bytes, Integers, copy, inline, kernel, step, wide
+from .forward import NOBODY, TABLES, play_tricks, settle
+from .jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
 from .tokens import (
     NEXT,
     ONE_PLAIN,
@@ -24,6 +24,7 @@ from .tokens import (
     add_plain,
     gap,
     get_hands,
+    load,
     new_tables,
     penalty,
     put_token,
@@ -113,6 +114,41 @@ def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
 
 
 @inline
+def _is_unstuck(table: Table) -> bool:
+    leader, other = get_hands(table)
+    return _ends_as_a_pile(table, leader) and _ends_as_a_pile(table, other)
+
+
+@inline
+def longest_stuck_branch(cards: int) -> int:
+    return cards + MOST_CARDS_FOR_ONE * (cards // 2)
+
+
+@step
+def cards_before(work: Workspace, deal: Bytes, max_visits: int) -> int:
+    """How much earlier than a deal the trunk of its game begins: positions with no stuck hand.
+
+    Those have at most one such predecessor each, so this takes about as long as a game does.
+    """
+    table, furthest = work.waiting[0], 0
+    load(table, deal, len(deal) // 2)
+    work.distances[0] = 0
+    while not _is_unstuck(table):
+        winner, cards, _ = play_tricks(table, 1)
+        work.distances[0] -= cards
+        if winner != NOBODY or -work.distances[0] > longest_stuck_branch(len(deal)):
+            return 0
+    height = 1
+    for _ in range(max_visits):
+        if height <= 0:
+            break
+        furthest = max(furthest, work.distances[height - 1])
+        goes_back = _is_unstuck(work.waiting[height - 1])
+        height = _expand(work, height, flag(False)) if goes_back else height - 1
+    return furthest
+
+
+@inline
 def _comes_first(one: Bytes, other: Bytes) -> bool:
     for index in range(len(one)):
         if one[index] != other[index]:
@@ -131,7 +167,6 @@ def explore(
     """
     root, half = work.tables[0], len(work.scratch) // 2
     longest_only = len(deals) == 1
-    longest_stuck_branch = len(work.scratch) + MOST_CARDS_FOR_ONE * half
     copy(work.waiting[0], root)
     work.distances[0] = 0
     height, count = 1, 0
@@ -141,7 +176,7 @@ def explore(
         table, distance = work.waiting[height - 1], work.distances[height - 1]
         leader, other = get_hands(table)
         goes_back = _ends_as_a_pile(table, leader)
-        near = distance + longest_stuck_branch >= floor
+        near = distance + longest_stuck_branch(len(work.scratch)) >= floor
         if on_cycle and distance > 0 and same_hands(table, root):
             goes_back = False
         elif near:

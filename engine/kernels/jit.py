@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import config, njit
 from numba.core import caching, event
 from numpy.typing import NDArray
 
@@ -60,7 +60,8 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-_STEP = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+IS_SIMULATED = bool(config.ENABLE_CUDASIM)  # CUDA kernels are then Python, and call steps from it
+_STEP = {"error_model": "numpy", "no_cpython_wrapper": not IS_SIMULATED, "no_cfunc_wrapper": True}
 
 
 def step(function: Function) -> Function:

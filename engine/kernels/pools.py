@@ -33,14 +33,6 @@ def _deal(firsts: Bytes, seconds: Bytes, start: int, deal: Bytes) -> None:
 
 
 @kernel
-def deals_of(firsts: Bytes, seconds: Bytes, starts: Integers) -> Bytes:
-    deals = np.empty((len(starts), 2 * firsts.shape[1]), np.uint8)
-    for row in range(len(starts)):
-        _deal(firsts, seconds, starts[row], deals[row])
-    return deals
-
-
-@kernel
 def screen(
     table: Table, firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
 ) -> Integers:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.backward import Workspace, explore
+from ...engine.kernels.backward import Workspace, cards_before, explore, longest_stuck_branch
 from ...engine.kernels.chance import Stream, below, restart, shuffle
 from ...engine.kernels.floyd import FINISHED
 from ...engine.kernels.forward import (
@@ -38,6 +38,13 @@ def _longest_before(work: Workspace, floor: int, deal: Bytes, distance: Integers
     return wide(distance[0])
 
 
+@inline
+def _may_reach(work: Workspace, deal: Bytes, gain: int) -> bool:
+    """Whether rewinding could add `gain` cards, short of meeting another game at its very end."""
+    beyond_a_branch = gain - longest_stuck_branch(len(deal))
+    return beyond_a_branch <= 0 or cards_before(work, deal, wide(MAX_VISITS)) >= beyond_a_branch
+
+
 @kernel
 def climb_families(work: Workspace, deals: Bytes, floor: int, max_tricks: int) -> Integers:
     """Settles each deal, and replaces it by its family's longest where that is worth knowing:
@@ -47,7 +54,7 @@ def climb_families(work: Workspace, deals: Bytes, floor: int, max_tricks: int) -
     for row in range(len(deals)):
         game = settle(work.tables, deals[row], deals.shape[1] // 2, max_tricks)
         cards = game.cards
-        if game.status == FINISHED:
+        if game.status == FINISHED and _may_reach(work, deals[row], min(floor, best) - cards):
             last_trick = play_tricks(work.tables[0], 1)[1]
             wanted = max(cards, min(floor, best)) - last_trick
             cards = max(

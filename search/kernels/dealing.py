@@ -1,12 +1,26 @@
-"""Dealing: single deals, and the pools of hands that `engine.kernels.pools` pairs up."""
+"""Dealing: single deals, and the pools of hands that `engine.kernels.pools` pairs up.
+
+Each hand has a stream of its own, so a GPU's thread or the host can deal any one of them alone.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.kernels.chance import Stream, below, restart, shuffle
-from ...engine.kernels.jit import Bytes, copy, kernel, step
-from ...engine.kernels.pools import POOLS, SIDE
+from ...engine.kernels.jit import Bytes, Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.pools import POOLS, ROUND, SIDE, pairing
 
 _TRIES = 100  # some hands have too few plain cards to end as a pile
+
+
+class Dealer(NamedTuple):
+    """Plain pools split the deck at random, so each start is a uniform deal. Promising ones share
+    out each rank evenly, and every hand ends as a pile ends, as in the middle of a long game."""
+
+    deck: Bytes  # in order of penalty
+    seed: int
+    promising: bool
 
 
 @kernel
@@ -35,31 +49,68 @@ def _shuffle_to_end_as_a_pile(stream: Stream, hand: Bytes) -> None:
     shuffle(stream, hand[:last])
 
 
-@kernel
-def deal_round(deck: Bytes, seed: int, number: int, promising: bool) -> tuple[Bytes, Bytes]:
-    """The first and the second hands of a round's pools. `deck` is in order of penalty.
+@inline
+def _restart_for(stream: Stream, dealer: Dealer, pool: int, hand: int) -> None:
+    restart(stream, dealer.seed, pool * (2 * SIDE + 1) + hand)
 
-    Plain pools split the deck at random, so each start is a uniform deal. Promising ones share out
-    each rank evenly, and every hand ends as a pile ends, as hands do in the middle of a long game.
-    """
-    half = len(deck) // 2
-    hands = np.empty((2, POOLS * SIDE, half), np.uint8)
-    cards, stream = deck.copy(), np.zeros(1, np.uint64)
+
+@step
+def split_deck(stream: Stream, dealer: Dealer, pool: int, cards: Bytes) -> None:
+    """The even places of `cards` get a pool's first hand, and the odd places its second."""
+    _restart_for(stream, dealer, pool, wide(2 * SIDE))
+    copy(cards, dealer.deck)
+    if dealer.promising:
+        for pair in range(0, len(cards), 2):
+            shuffle(stream, cards[pair : pair + 2])
+    else:
+        shuffle(stream, cards)
+
+
+@step
+def deal_hand(
+    stream: Stream, dealer: Dealer, row: int, side: int, split: Bytes, hand: Bytes
+) -> None:
+    """Rows are numbered through the whole run, SIDE to a pool. `split` must be that pool's."""
+    _restart_for(stream, dealer, row // SIDE, side * SIDE + row % SIDE)
+    for index in range(len(hand)):
+        hand[index] = split[2 * index + side]
+    if dealer.promising:
+        _shuffle_to_end_as_a_pile(stream, hand)
+    else:
+        shuffle(stream, hand)
+
+
+@kernel
+def deal_round(dealer: Dealer, number: int) -> tuple[Bytes, Bytes]:
+    """The first and the second hands of a round's pools."""
+    hands = np.empty((2, POOLS * SIDE, len(dealer.deck) // 2), np.uint8)
+    split, stream = dealer.deck.copy(), np.zeros(1, np.uint64)
     for pool in range(POOLS):
-        restart(stream, seed, number * POOLS + pool)
-        copy(cards, deck)
-        if promising:
-            for pair in range(0, len(cards), 2):
-                shuffle(stream, cards[pair : pair + 2])
-        else:
-            shuffle(stream, cards)
+        split_deck(stream, dealer, number * POOLS + pool, split)
         for side in range(2):
             for row in range(pool * SIDE, (pool + 1) * SIDE):
-                hand = hands[side, row]
-                for index in range(half):
-                    hand[index] = cards[2 * index + side]
-                if promising:
-                    _shuffle_to_end_as_a_pile(stream, hand)
-                else:
-                    shuffle(stream, hand)
+                deal_hand(
+                    stream, dealer, number * POOLS * SIDE + row, side, split, hands[side, row]
+                )
     return hands[0], hands[1]
+
+
+@inline
+def rows_of(start: int) -> tuple[int, int]:
+    """`pairing` for starts and rows that are numbered through more rounds than one."""
+    first, second = pairing(start)
+    earlier = wide(np.uint64(start) // np.uint64(ROUND)) * (POOLS * SIDE)
+    return earlier + wide(first), earlier + wide(second)
+
+
+@kernel
+def deals_at(dealer: Dealer, starts: Integers) -> Bytes:
+    """The deals of some of a run's starts."""
+    deals = np.empty((len(starts), 2, len(dealer.deck) // 2), np.uint8)
+    split, stream = dealer.deck.copy(), np.zeros(1, np.uint64)
+    for index in range(len(starts)):
+        rows = rows_of(starts[index])
+        split_deck(stream, dealer, rows[0] // SIDE, split)
+        for side in range(2):
+            deal_hand(stream, dealer, rows[side], side, split, deals[index, side])
+    return deals.reshape(len(starts), len(dealer.deck))

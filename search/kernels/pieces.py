@@ -35,8 +35,12 @@ FRAME = np.dtype(
         for name in (
             *("big_top", "big_bottom", "small_top", "small_bottom", "pile_start", "laid"),
             *("turn", "unanswered", "paid", "chosen", "highs", "jacks", "small_highs"),
-            *("pass_end", "passes", "has_lesser_phase"),
-            "length",  # 0 until the first pass has ended
+            *(
+                "length",
+                "pass_end",
+                "passes",
+                "has_lesser_phase",
+            ),  # `length` is 0 until the first pass has ended
         )
     ]
 )
@@ -48,7 +52,6 @@ class Wanted(NamedTuple):
     longest: int
     jacks: int  # exactly; all but the last hand on some other small hand
     highs: int  # queens, kings and aces, at most
-    steady: int  # until so many cards are laid, what the big hand wins must repeat their outline
     split_at: int  # the pieces are shared out by the outline of their first so many cards,
     part: int  # and this is one part
     parts: int
@@ -146,15 +149,6 @@ def _collect(at: Frame, tapes: Tapes) -> None:
 
 
 @inline
-def _repeats_outline(at: Frame, tapes: Tapes, won_before: int) -> bool:
-    """Whether the pile that the big hand has just won stands as the piece does in that place."""
-    for index in range(won_before - MAX_PIECE, min(at.big_bottom - MAX_PIECE, at.big_top)):
-        if min(tapes.big[index], FIRST_HIGH) != min(tapes.big[MAX_PIECE + index], FIRST_HIGH):
-            return False
-    return True
-
-
-@inline
 def _can_drain(at: Frame, tapes: Tapes, wanted: Wanted) -> bool:
     """Whether the rest of the piece could win back all that the small hand has taken.
 
@@ -249,11 +243,9 @@ def _search(frames: NDArray[np.void], tapes: Tapes, wanted: Wanted, found: Resul
             top += 1
             at = frames[top]
             at.ranks = _without(at.ranks, court, penalties - paid_in_full)
-        passes, won_before = at.passes, wide(at.big_bottom)
         _collect(at, tapes)
-        if at.big_top <= wanted.steady and not _repeats_outline(at, tapes, won_before):
-            top -= 1
-        elif not _goes_on_after_trick(at, tapes, wanted, court):
+        passes = at.passes
+        if not _goes_on_after_trick(at, tapes, wanted, court):
             top -= 1
         elif at.passes > passes and _piece_is_back(at, tapes):
             if count < len(found.pieces):

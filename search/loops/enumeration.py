@@ -35,7 +35,6 @@ class Stage(NamedTuple):
     shortest: int
     longest: int
     parts: int
-    steady: int = 0  # see `kernel.Wanted`; with 0, no piece is left out
 
     @property
     def is_short(self) -> bool:
@@ -52,7 +51,7 @@ def find(deck: Deck, stage: Stage, part: int = 0, beginning: str = "") -> list[F
     highs = min(room_for_pieces(deck, stage.hand).highs, kernel.MAX_HIGH_CARDS)
     split_at = min(stage.shortest - 1, stage.parts.bit_length() + 7)
     wanted = kernel.Wanted(
-        stage.shortest, stage.longest, stage.jacks, highs, stage.steady, split_at, part, stage.parts
+        stage.shortest, stage.longest, stage.jacks, highs, split_at, part, stage.parts
     )
     given = np.array(["-J*".index(card) for card in outline(beginning)], np.uint8)
     count = 4096

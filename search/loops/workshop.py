@@ -16,10 +16,9 @@ from ...engine.records import Find, Step
 from ..kernels import building
 from ..kernels.climbing import STACK_DEPTH
 from ..strategy import Batch
-from .enumeration import BITS_OF, SHORT, short_pieces
+from .enumeration import BITS_OF, short_pieces
 
-# Short pieces combine in countless ways, and deals have reached none of those cycles yet.
-_TRIALS_IF_SHORT, _TRIALS_IF_LONG, _MORE_IF_REACHED = 192, 4096, 8192
+_TRIALS, _MORE_IF_REACHED = 4096, 8192  # positions, for each piece
 _MUTANTS = 4096
 _SURVEYED_AT_ONCE = 256
 _TO_BITS = bytes.maketrans("".join(BITS_OF).encode(), bytes(BITS_OF.values()))
@@ -89,10 +88,9 @@ class Workshop:
         room = room_for_pieces(self.deck, piece.hand).without(Size.of(piece.cards))
         others = partners(self.deck, piece.hand, len(piece.cards))
         ways = others.count(room) if min(room) >= 0 else 0
-        trials = _TRIALS_IF_SHORT if len(piece.cards) <= SHORT[1] else _TRIALS_IF_LONG
-        numbers = range(ways) if ways <= trials else [self.below(ways) for _ in range(trials)]
+        numbers = range(ways) if ways <= _TRIALS else [self.below(ways) for _ in range(_TRIALS)]
         layouts = [[piece, *others.sequence(room, number)] for number in numbers]
-        reached = self._try_layouts(layouts, origin, trials)
+        reached = self._try_layouts(layouts, origin, _TRIALS)
         self._try_layouts([layouts[row] for row in reached], origin, _MORE_IF_REACHED)
         return bool(reached)
 

@@ -12,10 +12,10 @@ from ...engine.kernels.floyd import FINISHED, INFINITE
 from ...engine.kernels.war import LEFT_WINS
 from ...engine.war.notation import dealt
 from ...engine.war.rules import Pack, Rules, variant_name
+from ..backends.threads import Threads
 from ..kernels.war import play_in_order
 from ..machine import thread_count
 from ..samples import Histogram
-from ..threads import OrderedMap
 from .players import MOVES, PERIOD, RESULT, STATUS, arrangement, new_player
 
 MAX_CENSUS_CARDS = 14
@@ -71,7 +71,7 @@ def census(
         return _Part(periods, left_wins, (int(moves.max()), -first - int(moves.argmax())))
 
     total = _Part(Counter(), 0, (0, 0))
-    with OrderedMap(play, thread_count(threads)) as workers:
+    with Threads(play, thread_count(threads)) as workers:
         for first, part in workers.results(range(0, pack.arrangements, _BATCH)):
             total = _Part(
                 total.periods + part.periods,

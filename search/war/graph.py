@@ -12,9 +12,9 @@ from ...engine.errors import BadInputError
 from ...engine.kernels.war import new_tables, terms_of
 from ...engine.war.notation import Deal, dealt
 from ...engine.war.rules import Pack, Rules
+from ..backends.threads import Threads
 from ..kernels.war import UNREACHED, in_degrees, link_states, spread_back
 from ..machine import thread_count
-from ..threads import OrderedMap
 from .players import arrangement, number_of
 
 Mask = NDArray[np.bool_]
@@ -57,7 +57,7 @@ class Graph:
         self.pack, self.rules, self.states = pack, rules, state_count(pack)
         self.successors = np.full((self.states + 1, 2), self.states, np.int32)
         self.winners = np.zeros(self.states + 1, np.uint8)  # of the next move: 0 left, 1 right
-        with OrderedMap(self._link, thread_count(threads)) as workers:
+        with Threads(self._link, thread_count(threads)) as workers:
             for _ in workers.results(range(0, pack.arrangements, _ARRANGEMENTS_IN_A_BATCH)):
                 pass
         for winner, chance in enumerate(rules.own_card_last):

@@ -1,8 +1,9 @@
-"""The CPU back end: maps a function over batches on threads, and yields the results in order."""
+"""Maps a function over tasks, wherever they run, and yields the results in order."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import Generic, Self, TypeVar
 
 Task = TypeVar("Task")
@@ -11,19 +12,28 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.05
 
 
-class OrderedMap(Generic[Task, Result]):
+class OrderedMap(ABC, Generic[Task, Result]):
     """Runs a bounded number of tasks ahead, so memory stays flat however slow the consumer is."""
 
-    def __init__(self, work: Callable[[Task], Result], threads: int) -> None:
-        self._work, self._ahead = work, 2 * threads
-        self._pool = ThreadPoolExecutor(threads, "bmn")
+    def __init__(self) -> None:
         self._pending: deque[tuple[Task, Future[Result]]] = deque()
+
+    @abstractmethod
+    def _submit(self, task: Task) -> Future[Result]: ...
+
+    @abstractmethod
+    def _ahead(self) -> int:
+        """How many tasks to keep submitted. It is asked many times a second, and may raise."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drops the tasks that are left, without waiting for them."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        self.close()
 
     def results(
         self,
@@ -38,10 +48,9 @@ class OrderedMap(Generic[Task, Result]):
                 while self._pending and self._pending[-1][1].cancel():
                     self._pending.pop()
             else:
-                while (
-                    len(self._pending) < self._ahead and (task := next(waiting, None)) is not None
-                ):
-                    self._pending.append((task, self._pool.submit(self._work, task)))
+                ahead = self._ahead()
+                while len(self._pending) < ahead and (task := next(waiting, None)) is not None:
+                    self._pending.append((task, self._submit(task)))
             if not self._pending:
                 return
             if wait([self._pending[0][1]], _POLL_SECONDS).done:

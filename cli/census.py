@@ -1,0 +1,80 @@
+"""The `census` command."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .hunt import printing_unsaved_finds, refuse_changes
+from .measure import histogram_text
+from .options import (
+    COUNT,
+    db_option,
+    finder_option,
+    open_catalog,
+    output_options,
+    place_options,
+    resume_option,
+    run_number,
+    time_option,
+)
+from .output import Output, duration, labelled, outcome, plural
+
+if TYPE_CHECKING:
+    from ..search.census import Census
+
+
+@click.command()
+@click.option("--deck", metavar="D", help="A small deck, as SIZE:JnQnKnAn.")
+@click.option("--min-cards", type=COUNT, help="Store every deal this long, not only the longest.")
+@time_option
+@resume_option
+@place_options
+@finder_option
+@db_option
+@output_options()
+def census(resume: str | None, finder: str | None, db: str, out: Output, **options: Any) -> None:
+    """Play every deal of a deck: the proven longest game, and every infinite one.
+
+    \b
+    bmn census --deck 20:J2Q2K2
+    bmn census --resume
+    """
+    from ..search import census as search
+    from .watching import CensusWatcher
+
+    watcher = CensusWatcher()
+    given = {
+        name: value for name in ("deck", "min_cards") if (value := options.pop(name)) is not None
+    }
+    options |= {"watcher": watcher, "stop": watcher.stop}
+    with watcher.watching(), printing_unsaved_finds(out):
+        catalog = open_catalog(db)
+        if resume is None:
+            options |= {"deck": "standard", "backend": options["backend"] or "cpu"} | given
+            result = search.census(catalog, finder=finder, **options)
+        else:
+            run = catalog.load_run(run_number(resume), search.is_census)
+            refuse_changes(run, given, seed=None)
+            result = search.resume_census(catalog, run.run, **options)
+    out.one(result.as_dict(), _summary_text(result))
+
+
+def _summary_text(result: Census) -> str:
+    longest, mean = result.longest, result.cards.mean.value
+    infinite = f"{plural(result.infinite, 'deal')}, into {plural(result.cycles, 'cycle')}"
+    lines = {
+        "run": f"{result.run}: {duration(result.seconds)}",
+        "deals": f"{result.deals:,} of the deck {result.deck}",
+        "longest" if result.proven else "longest so far": longest and longest.deal,
+        "result": longest and outcome(longest) + ", the proven maximum" * result.proven,
+        "mean cards": mean and f"{mean:.2f}",
+        "infinite": infinite + f": bmn cycles --deck {result.deck}" if result.infinite else "none",
+        "undecided": result.undecided or None,
+        "to go on": None if result.finished else f"bmn census --resume {result.run}",
+    }
+    return f"{histogram_text(result.cards, 'cards')}\n\n{labelled(lines)}"
+
+
+COMMANDS = (census,)

@@ -1,0 +1,59 @@
+"""Gets threads or a cluster ready to play the batches of a run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ...engine.cards import Deck
+from ...engine.errors import BadInputError
+from ...engine.kernels.word_trick import MAX_COURTS, MAX_PLAIN
+from ...engine.records import Settings
+from ..machine import thread_count
+from ..strategy import Batch, Harvest, harvest, strategy_for
+from . import worker
+from .ordered import OrderedMap
+from .processors import CUDA, checked_backend
+from .threads import Threads
+
+
+class Place(NamedTuple):
+    """Where a run is played. No find depends on it."""
+
+    backend: str
+    cluster: str | None
+    threads: int | None
+
+
+class Crew(NamedTuple):
+    players: OrderedMap[Batch, Harvest]
+    backend: str
+    machines: list[tuple[int, worker.Machine]]  # each with its threads
+
+
+def _check(place: Place, settings: Settings) -> None:
+    if place.cluster is not None and place.threads is not None:
+        raise BadInputError("--threads does not go with --cluster: each worker has its --nthreads")
+    if checked_backend(place.backend) not in strategy_for(settings).backends:
+        raise BadInputError(f"strategy {settings.strategy} does not run on {place.backend}")
+    if place.backend == CUDA:
+        deck = Deck.parse(settings.deck)
+        if deck.court_cards > MAX_COURTS or deck.plain_cards > MAX_PLAIN:
+            raise BadInputError(
+                f"deck {deck} is too large for {CUDA}: the limits are {MAX_COURTS} court cards "
+                f"and {MAX_PLAIN} plain cards"
+            )
+
+
+@contextmanager
+def assembled(place: Place, settings: Settings, tell: Callable[[str], None]) -> Iterator[Crew]:
+    _check(place, settings)
+    if place.cluster is None:
+        count = thread_count(place.threads)
+        machine = worker.prepare(type(strategy_for(settings)), settings, place.backend)
+        with Threads(harvest, count) as threads:
+            yield Crew(threads, place.backend, [(count, machine)])
+    else:
+        from .cluster import Cluster
+
+        with Cluster(place.cluster, settings, place.backend, tell) as cluster:
+            yield Crew(cluster, place.backend, cluster.wait_for_workers())

@@ -1,0 +1,154 @@
+"""The processor behind `--backend cuda`: every GPU of the machine, lent to threads in turn."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from ...engine.arrays import to_array
+from ...engine.cards import Deck
+from ...engine.errors import WorkError
+from ...engine.kernels.jit import IS_SIMULATED, Integers
+from ...engine.kernels.pools import POOLS, ROUND, SIDE
+from ..kernels.dealing import Dealer
+from ..kernels.device import HAND_WORDS
+from ..kernels.ranking import Lengths
+from ..strategy import MAX_GAMES
+from .processors import Cpu, Processor, parts_of
+
+if not find_spec("numba_cuda"):
+    raise WorkError(
+        "--backend cuda needs the extra `cuda`: in bmn's folder, run pip install '.[cuda]'"
+    )
+
+from numba import cuda
+
+from . import launches
+
+_BLOCK, _BLOCKS_FOR_A_MULTIPROCESSOR = 128, 8
+_STARTS_IN_A_LAUNCH, _RANKS_IN_A_LAUNCH = 1024 * ROUND, 1 << 26
+_ROWS = POOLS * SIDE  # of one round
+_CHECKED_GAMES = 1 << 15
+
+
+class Gpu:
+    """One device, and the memory that it keeps between launches. One thread uses it at a time."""
+
+    def __init__(self, device: Any) -> None:
+        self._device, self._rooms = device, dict[str, Any]()
+        self._room_for_survivors = 4  # of each thread
+        self.name, self._grid = "CUDA simulator", (2, 2)
+        if not IS_SIMULATED:
+            self.name = device.name.decode() if isinstance(device.name, bytes) else device.name
+            self._grid = device.MULTIPROCESSOR_COUNT * _BLOCKS_FOR_A_MULTIPROCESSOR, _BLOCK
+
+    def _room(self, name: str, shape: tuple[int, ...], dtype: type) -> Any:
+        if name not in self._rooms or self._rooms[name].shape != shape:
+            self._rooms[name] = cuda.device_array(shape, dtype)
+        return self._rooms[name]
+
+    def prepare(self, deck: Deck) -> None:
+        """Refuses to go on unless a small batch comes out as it does on the CPU."""
+        for mine, expected in zip(_samples(self, deck), _samples(Cpu(), deck), strict=True):
+            if not np.array_equal(mine, expected):
+                raise WorkError(
+                    f"the GPU ({self.name}) and the CPU differ on a test batch, so it is not used"
+                )
+
+    def survivors(
+        self, deck: Deck, dealer: Dealer, starts: range, budget: int
+    ) -> Iterator[Integers]:
+        if budget <= 0:
+            yield np.arange(starts.start, starts.stop)
+            return
+        first_round, skipped = divmod(starts.start, ROUND)
+        end = skipped + len(starts)
+        with self._device:
+            hands = self._room("hands", (-(-end // ROUND) * _ROWS, 2, HAND_WORDS), np.uint64)
+            cards = cuda.to_device(dealer.deck)
+            launches.deal[self._grid](cards, *dealer[1:], first_round * _ROWS, hands)
+            found = self._screen(hands, range(skipped, end), budget)
+        yield np.sort(found) + first_round * ROUND
+
+    def _screen(self, hands: Any, starts: range, budget: int) -> Any:
+        """Plays the starts again, with more room, if a thread had too little for its survivors."""
+        threads = self._grid[0] * self._grid[1]
+        while True:
+            kept = self._room("kept", (threads, self._room_for_survivors), np.int64)
+            found = self._room("found", (threads * self._room_for_survivors,), np.int64)
+            counts = cuda.to_device(np.zeros(2, np.int64))
+            launches.screen[self._grid](
+                hands, starts.start, starts.stop, budget, kept, found, counts
+            )
+            total, most = counts.copy_to_host().tolist()
+            if most <= self._room_for_survivors:
+                return found[:total].copy_to_host() if total else np.empty(0, np.int64)
+            self._room_for_survivors = 2 * most
+
+    def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
+        with self._device:
+            lengths = self._room("lengths", (len(ranks),), np.uint16)
+            cards = cuda.to_device(to_array(deck.cards))
+            launches.measure[self._grid](cards, deck.deals, ranks.start, lengths)
+            on_host = lengths.copy_to_host()
+        yield on_host
+
+
+def _samples(processor: Processor, deck: Deck) -> Iterator[Any]:
+    starts = range(5 * ROUND - _CHECKED_GAMES, 5 * ROUND + _CHECKED_GAMES)
+    for promising in (False, True):
+        dealer = Dealer(to_array(deck.cards), 1, promising)
+        yield np.concatenate(list(processor.survivors(deck, dealer, starts, deck.size**2 // 4)))
+    if deck.deals <= MAX_GAMES:
+        ranks = range(deck.deals // 2, deck.deals)[:_CHECKED_GAMES]
+        yield np.concatenate(list(processor.lengths(deck, ranks)))
+
+
+class Gpus:
+    """While one thread rewinds its survivors, another has the device."""
+
+    def __init__(self) -> None:
+        if not cuda.is_available():
+            raise WorkError(
+                "no NVIDIA GPU was found: --backend cuda needs one, and a driver for CUDA 13"
+            )
+        self._all = list(map(Gpu, cuda.gpus))
+        self._free: SimpleQueue[Gpu] = SimpleQueue()
+        for gpu in self._all:
+            self._free.put(gpu)
+        names = Counter(gpu.name for gpu in self._all)
+        self.name = ", ".join(f"{count} x {name}" for name, count in names.items())
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Gpu]:
+        gpu = self._free.get()
+        try:
+            yield gpu
+        finally:
+            self._free.put(gpu)
+
+    def prepare(self, deck: Deck) -> None:
+        unchecked = set(self._all)
+        while unchecked:
+            with self._borrowed() as gpu:
+                if gpu in unchecked:
+                    gpu.prepare(deck)
+                    unchecked.remove(gpu)
+
+    def survivors(
+        self, deck: Deck, dealer: Dealer, starts: range, budget: int
+    ) -> Iterator[Integers]:
+        for part in parts_of(starts, _STARTS_IN_A_LAUNCH):
+            with self._borrowed() as gpu:
+                found = list(gpu.survivors(deck, dealer, part, budget))
+            yield from found
+
+    def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
+        for part in parts_of(ranks, _RANKS_IN_A_LAUNCH):
+            with self._borrowed() as gpu:
+                lengths = list(gpu.lengths(deck, part))
+            yield from lengths

@@ -1,0 +1,178 @@
+"""Exhaustive search: every deal of a deck, once, as a run of the hunt loop."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from ..engine.arrays import to_array, to_position
+from ..engine.bulk import replay_all
+from ..engine.cards import Deck
+from ..engine.errors import BadInputError
+from ..engine.game import Game
+from ..engine.records import Find, Ledger, Run, Settings
+from .backends.processors import CPU, CUDA, processor
+from .hunt import hunt, resume
+from .kernels.ranking import OUTLASTS_CAP, deals_ranked
+from .samples import Histogram
+from .strategy import MAX_GAMES, Batch, Strategy, register
+from .stretch import Summary, Watcher
+
+_BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 4096, 1 << 18, 1 << 26
+_SAMPLES = 16
+
+
+@register
+class Exhaustive(Strategy):
+    """Game number i is the deal of rank i. Its tally has a key for each length and each cycle."""
+
+    name = "census"
+    backends = (CPU, CUDA)
+
+    def checked(self, settings: Settings) -> Settings:
+        if (deck := Deck.parse(settings.deck)).deals > MAX_GAMES:
+            raise BadInputError(
+                f"deck {deck} has {deck.deals:.2g} deals, and a census takes {MAX_GAMES:.2g} at "
+                "most: name a smaller deck, as in --deck 20:J2Q2K2"
+            )
+        return super().checked(settings)
+
+    def batch_games(self, settings: Settings) -> int:
+        share = 1 << (Deck.parse(settings.deck).deals // _BATCHES).bit_length()
+        return min(max(share, _SMALLEST_BATCH), _LARGEST_BATCH)
+
+    def total_games(self, settings: Settings) -> int:
+        return Deck.parse(settings.deck).deals - settings.first_batch * self.batch_games(settings)
+
+    def search(self, batch: Batch) -> Iterator[Find]:
+        deck, floor, best = batch.deck, batch.settings.min_cards, 0
+        first, cards = batch.first_game, to_array(deck.cards)
+        ranks = range(first, min(first + batch.games, deck.deals))
+        for lengths in processor(batch.backend).lengths(deck, ranks):
+            batch.check_cancelled()
+            counts = np.bincount(lengths)
+            for length in np.flatnonzero(counts).tolist():
+                if length != OUTLASTS_CAP:
+                    batch.tally[str(length)] += int(counts[length])
+            notable = lengths == OUTLASTS_CAP
+            if floor:
+                notable |= lengths >= floor
+            if len(counts) - 1 > best:
+                best, notable[lengths.argmax()] = len(counts) - 1, True
+            rows = np.flatnonzero(notable)
+            deals = list(map(to_position, deals_ranked(cards, deck.deals, first + rows)))
+            for length, game in zip(lengths[rows].tolist(), replay_all(deals), strict=True):
+                if length == OUTLASTS_CAP:
+                    batch.tally[str(game.cards or game.cycle or game.status)] += 1
+                yield Find(game.deal, length or game.cards)
+            first += len(lengths)
+
+
+def is_census(settings: Settings) -> bool:
+    return settings.strategy == Exhaustive.name
+
+
+@dataclass(frozen=True)
+class Census:
+    """The deals played so far. If it is `proven`, they are all, and no game is undecided."""
+
+    run: int
+    deck: str
+    seconds: float
+    deals: int
+    undecided: int
+    deals_by_cycle: dict[str, int]
+    longest: Game | None
+    cards: Histogram
+    finished: bool
+
+    @property
+    def infinite(self) -> int:
+        return sum(self.deals_by_cycle.values())
+
+    @property
+    def cycles(self) -> int:
+        return len(self.deals_by_cycle)
+
+    @property
+    def proven(self) -> bool:
+        return self.deals == Deck.parse(self.deck).deals and not self.undecided
+
+    def as_dict(self) -> dict[str, Any]:
+        names = "run deck seconds deals infinite cycles undecided deals_by_cycle finished proven"
+        return {name: getattr(self, name) for name in names.split()} | {
+            "longest": self.longest and self.longest.as_dict(),
+            "mean_cards": self.cards.mean.value,
+            "histogram": dict(sorted(self.cards.counts.items())),
+        }
+
+
+def census(
+    ledger: Ledger,
+    deck: Deck | str,
+    *,
+    min_cards: int | None = None,
+    seconds: float | None = None,
+    threads: int | None = None,
+    backend: str = CPU,
+    cluster: str | None = None,
+    finder: str | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Census:
+    """Plays every deal, and stores the longest games and every infinite one."""
+    settings = Settings(Exhaustive.name, Deck.parse(deck).name, min_cards)
+    options: dict[str, Any] = {"threads": threads, "backend": backend, "cluster": cluster}
+    options |= {"seconds": seconds, "watcher": watcher, "stop": stop}
+    return _result(ledger, hunt(ledger, settings, seed=0, finder=finder, **options))
+
+
+def resume_census(
+    ledger: Ledger,
+    run: int | None = None,
+    *,
+    seconds: float | None = None,
+    threads: int | None = None,
+    backend: str | None = None,
+    cluster: str | None = None,
+    watcher: Watcher | None = None,
+    stop: Event | None = None,
+) -> Census:
+    """Goes on with a census, by default the last one at work. Of a finished one, the result."""
+    stored = ledger.load_run(run, is_census)
+    if not is_census(stored.settings):
+        raise BadInputError(f"run {stored.run} is not a census: `bmn runs` lists them")
+    options: dict[str, Any] = {"threads": threads, "backend": backend, "cluster": cluster}
+    options |= {"seconds": seconds, "watcher": watcher, "stop": stop}
+    return _result(ledger, resume(ledger, stored.run, **options))
+
+
+def _result(ledger: Ledger, summary: Summary) -> Census:
+    run = ledger.load_run(summary.run)
+    return Census(
+        run=run.run,
+        deck=run.settings.deck,
+        seconds=run.seconds,
+        deals=run.games,
+        undecided=run.tally.get("undecided", 0),
+        deals_by_cycle={key: n for key, n in sorted(run.tally.items()) if key.startswith("c-")},
+        longest=summary.best,
+        cards=Histogram({int(key): n for key, n in run.tally.items() if key.isdecimal()}),
+        finished=summary.finished,
+    )
+
+
+def seconds_left(run: Run) -> float:
+    """From samples all over the deck's ranks, timed here, as if a cluster had this CPU."""
+    deck, on_gpu = Deck.parse(run.settings.deck), run.backend == CUDA
+    size, games, started = (1 << 24 if on_gpu else 1 << 14), 0, time.perf_counter()
+    for sample in range(_SAMPLES):
+        ranks = range(deck.deals * sample // _SAMPLES, deck.deals * (sample + 1) // _SAMPLES)
+        games += sum(map(len, processor(CUDA if on_gpu else CPU).lengths(deck, ranks[:size])))
+    rate = games / (time.perf_counter() - started) * (1 if on_gpu else run.threads)
+    return ((run.max_games or 0) - run.games) / rate
