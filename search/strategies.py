@@ -125,7 +125,7 @@ class Rewind(_Screened):
     """Random restarts, then the exact climb through each survivor's family."""
 
     name = "rewind"
-    one_survivor_in = 512
+    one_survivor_in = 1024
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
 
     def search(self, batch: Batch) -> Iterator[Find]:

@@ -1,10 +1,14 @@
 """Byte arithmetic on many games at once, as operators that emit LLVM vector code.
 
 Only target-independent operations are used, so LLVM lowers them to AVX-512, AVX2, SSE2 or NEON.
+An operation is emitted when its value is first needed. Results are thus made one after the other,
+which takes far fewer registers than making each step for all of them.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from llvmlite import ir
@@ -13,14 +17,18 @@ from llvmlite import ir
 class Lanes:
     """One unsigned byte, or one truth value, for each game. Arithmetic wraps."""
 
-    def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
+    def __init__(self, builder: Any, width: int, make: Callable[[], Any]) -> None:
+        self.builder, self.width, self._make = builder, width, make
+
+    @cached_property
+    def value(self) -> Any:
+        return self._make()
 
     @staticmethod
     def load(builder: Any, address: Any, width: int) -> Lanes:
-        return Lanes(
-            builder, builder.load(address, typ=ir.VectorType(ir.IntType(8), width), align=1)
-        )
+        """Whatever depends on it must be emitted before anything is stored there."""
+        vector = ir.VectorType(ir.IntType(8), width)
+        return Lanes(builder, width, lambda: builder.load(address, typ=vector, align=1))
 
     def store(self, address: Any) -> None:
         pointer = self.builder.bitcast(address, self.value.type.as_pointer())
@@ -28,40 +36,44 @@ class Lanes:
 
     def bits(self) -> Any:
         """Truth values as a 64-bit word, lane 0 lowest."""
-        packed = self.builder.bitcast(self.value, ir.IntType(self.value.type.count))
+        packed = self.builder.bitcast(self.value, ir.IntType(self.width))
         return self.builder.zext(packed, ir.IntType(64))
 
-    def _vector(self, operand: Lanes | int) -> Any:
-        if isinstance(operand, Lanes):
-            return operand.value
-        width = self.value.type.count
-        return ir.Constant(ir.VectorType(ir.IntType(8), width), [operand] * width)
+    def filled(self, value: int) -> Lanes:
+        vector = ir.VectorType(ir.IntType(8), self.width)
+        return Lanes(self.builder, self.width, lambda: ir.Constant(vector, [value] * self.width))
 
-    def _emit(self, instruction: str, operand: Lanes | int) -> Lanes:
-        emit = getattr(self.builder, instruction)
-        return Lanes(self.builder, emit(self.value, self._vector(operand)))
+    def _apply(self, emit: Callable[..., Any], *operands: Lanes | int) -> Lanes:
+        lanes = [self, *(one if isinstance(one, Lanes) else self.filled(one) for one in operands)]
+        return Lanes(self.builder, self.width, lambda: emit(*[one.value for one in lanes]))
 
     def _compare(self, relation: str, operand: Lanes | int, signed: bool = False) -> Lanes:
         emit = self.builder.icmp_signed if signed else self.builder.icmp_unsigned
-        return Lanes(self.builder, emit(relation, self.value, self._vector(operand)))
+        return self._apply(lambda left, right: emit(relation, left, right), operand)
 
     def __add__(self, operand: Lanes | int) -> Lanes:
-        return self._emit("add", operand)
+        return self._apply(self.builder.add, operand)
 
     def __sub__(self, operand: Lanes | int) -> Lanes:
-        return self._emit("sub", operand)
+        return self._apply(self.builder.sub, operand)
 
     def __mul__(self, operand: int) -> Lanes:
-        return self._emit("mul", operand)
+        return self._apply(self.builder.mul, operand)
 
     def __and__(self, operand: Lanes | int) -> Lanes:
-        return self._emit("and_", operand)
+        return self._apply(self.builder.and_, operand)
 
     def __or__(self, operand: Lanes | int) -> Lanes:
-        return self._emit("or_", operand)
+        return self._apply(self.builder.or_, operand)
+
+    def __xor__(self, operand: Lanes) -> Lanes:
+        return self._apply(self.builder.xor, operand)
+
+    def __invert__(self) -> Lanes:
+        return self._apply(self.builder.not_)
 
     def __rshift__(self, operand: int) -> Lanes:
-        return self._emit("lshr", operand)
+        return self._apply(self.builder.lshr, operand)
 
     def __gt__(self, operand: Lanes | int) -> Lanes:
         """For values under 128; those above count as negative. x86 compares these fastest."""
@@ -81,8 +93,9 @@ class Lanes:
         return (self & bit).equals(bit)
 
     def pick(self, if_true: Lanes | int, if_false: Lanes | int) -> Lanes:
-        chosen = self.builder.select(self.value, self._vector(if_true), self._vector(if_false))
-        return Lanes(self.builder, chosen)
+        return self._apply(self.builder.select, if_true, if_false)
 
-    def filled(self, value: int) -> Lanes:
-        return Lanes(self.builder, self._vector(value))
+
+def emit(*results: Lanes) -> list[Any]:
+    """Makes them now, in this order."""
+    return [result.value for result in results]

@@ -18,13 +18,14 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .jit import Bytes, Integers, inline, kernel, step, wide
-from .lanes import Lanes
+from .lanes import Lanes, emit
 from .pools import pairing
 from .tokens import ONE_PLAIN
-from .vector_trick import Hands, play_trick
+from .vector_trick import SHORT_PILE, Hands, play_short_trick, play_trick
 
 LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, BUDGET_LOW, BUDGET_HIGH = range(-5, 0)
 EXTRA_ROWS = 5
+SHORT_TRICKS = 3  # before each full one
 MAX_BUDGET = 127 * 256
 BLOCKS = 4  # played in turn, so that a refill has reached memory before its block is loaded again
 
@@ -37,31 +38,50 @@ def new_blocks(court_cards: int, width: int) -> NDArray[np.void]:
     return memory[start : start + BLOCKS * block.itemsize].view(block)
 
 
-def emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
-    """Emits one trick on the block at an address. The result has a bit for each game that stops."""
+def _align_the_stack(builder: Any) -> None:
+    """Or the rows that do not fit in registers may each straddle two cache lines."""
+    with builder.goto_entry_block():
+        anchor = builder.alloca(ir.IntType(8))
+        anchor.align = 64
+    builder.asm(ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r", [anchor], side_effect=True)
+
+
+def emit_trick(builder: Any, block: Any, height: int, width: int, is_short: bool) -> Any:
+    """Emits one trick on the block at an address. The result has a bit for each game that stops,
+    which none does in a short trick."""
+    _align_the_stack(builder)
     addresses = [
         builder.gep(block, [ir.IntType(64)(row * width)], source_etype=ir.IntType(8))
         for row in range(height)
     ]
     *tokens, courts, left, right, low, high = (Lanes.load(builder, a, width) for a in addresses)
-    hands, cards, decided = play_trick(Hands(tokens, courts, left, right))
-    cards = decided.pick(0, cards)
+    hands, decided = Hands(tokens, courts, left, right), courts.filled(0) > 0
+    if not is_short:
+        hands, cards, decided = play_trick(hands)
+        cards = decided.pick(0, cards)
+    elif len(tokens) > SHORT_PILE:
+        hands, cards = play_short_trick(hands, most_cards=high.equals(0).pick(low, 255))
+    else:
+        cards = courts.filled(0)
     high = low.is_under(cards).pick(high - 1, high)
-    rows = [*hands.tokens, *hands[1:], low - cards, high]
+    rows, stops = [*hands.tokens, *hands[1:], low - cards, high], decided | (high < 0)
+    emit(stops, *rows[-EXTRA_ROWS:], *hands.tokens)
     for row, address in zip(rows, addresses, strict=True):
         row.store(address)
-    return (decided | (high < 0)).bits()
+    return stops.bits()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _play_block(_: object, block: Any) -> Any:
-    height, width = block.typeof("rows").shape
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _trick_on(block: Any, is_short: bool) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
-        return emit_trick(builder, address, height, width)
+        height, width = block.typeof("rows").shape
+        return emit_trick(builder, address, height, width, is_short)
 
-    return types.uint64(block), emit
+    return types.uint64(block), generate
+
+
+_play_block = intrinsic(lambda _, block: _trick_on(block, is_short=False))
+_play_short_block = intrinsic(lambda _, block: _trick_on(block, is_short=True))
 
 
 @step
@@ -112,6 +132,9 @@ def _run(
                     start += 1
                 else:
                     in_use[block] ^= np.uint64(1) << lane
+        for turn in range(SHORT_TRICKS * BLOCKS):
+            if in_use[turn % BLOCKS]:
+                _play_short_block(blocks[turn % BLOCKS])
         for block in range(BLOCKS):
             if in_use[block]:
                 stopped[block] = _play_block(blocks[block])
