@@ -7,6 +7,7 @@ from html import escape
 from importlib.resources import files
 from itertools import islice
 from string import Template
+from typing import Any
 
 from ..engine.cards import Deck
 from ..engine.errors import whole_number
@@ -135,6 +136,11 @@ def _cycle_list(cycles: Iterable[StoredCycle], label: str) -> Markup:
     )
 
 
+def _in_games(run: dict[str, Any]) -> dict[str, Any]:
+    """A builder of cycles counts batches, which are no games."""
+    return run | {"games": 0} if run["strategy"].startswith("loops") else run
+
+
 def report(
     catalog: Catalog, deck: Deck | str = "standard", *, limit: int = 50, title: str | None = None
 ) -> str:
@@ -143,7 +149,7 @@ def report(
     listed = list(queries.top(catalog, name, limit=limit))
     ours = list(queries.top(catalog, name, limit=_OWN_BEST, ours=True))
     history = queries.history(catalog, name)
-    runs = [run for run in queries.runs(catalog) if run["deck"] == name]
+    runs = [_in_games(run) for run in queries.runs(catalog) if run["deck"] == name]
     census = queries.cycle_counts(catalog, name)
     games, seconds = (sum(run[column] for run in runs) for column in ("games", "seconds"))
     style, script = (
@@ -197,7 +203,7 @@ def report(
                         run["run"],
                         _day(run["started_at"]),
                         run["strategy"],
-                        _short(run["games"]),
+                        _short(run["games"]) if run["games"] else None,
                         _time(run["seconds"]),
                     ),
                     *(run["best_cards"], str(run["seed"]), f"{run['threads']} × {run['cpu']}"),  # noqa: RUF001

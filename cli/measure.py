@@ -80,13 +80,19 @@ def stats(
 
 @click.command()
 @click.option("--time", "seconds", type=DURATION, default="1s", help="For each measurement (1s).")
+@click.option(
+    "--backend",
+    type=click.Choice(["cpu", "cuda"]),
+    default="cpu",
+    help="cuda tests and times a GPU.",
+)
 @output_options()
-def bench(seconds: float, out: Output) -> None:
+def bench(seconds: float, backend: str, out: Output) -> None:
     """Measure speeds on one thread, and print a signature that a pure speed-up leaves unchanged."""
     from ..search.bench import bench as measure
 
     with telling_of_compilation():
-        result = measure(seconds)
+        result = measure(seconds, backend)
     speeds = {
         name: f"{rate:>12,.0f} games/s {result.times_reference[name]:>8,.0f} x the reference"
         for name, rate in result.games_per_second.items()

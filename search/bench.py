@@ -13,15 +13,18 @@ from typing import Any
 
 from ..engine.arrays import to_array, to_position
 from ..engine.cards import Deck
+from ..engine.errors import WorkError
 from ..engine.game import replay
 from ..engine.records import Settings
 from ..engine.screening import choose_kernel
 from ..engine.war.reference import State, Table
 from ..engine.war.rules import STANDARD, Rules
+from .backends import worker
+from .backends.processors import CPU, CUDA, processor
+from .hunt import with_gpu_threshold
 from .kernels.dealing import shuffled_deals
-from .machine import cpu_name
 from .stats import stats
-from .strategy import batch_at, harvest
+from .strategy import batch_at
 from .war.stats import stats as war_stats
 
 _STRATEGIES = ("random", "rewind", "climb")
@@ -47,21 +50,14 @@ class Benchmark:
         return {**vars(self), "times_reference": self.times_reference}
 
 
-def signature() -> str:
-    """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any CPU."""
+def signature(backend: str = CPU) -> str:
+    """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any machine."""
     digest = hashlib.sha256()
     for strategy in _STRATEGIES:
-        batch = batch_at(
-            Settings(strategy, min_cards=1700, version=1), seed=1, index=0, games=1 << 16
-        )
-        digest.update(
-            repr(
-                [
-                    (find.deal, find.cards, *map(tuple, find.lineage))
-                    for find in harvest(batch).finds
-                ]
-            ).encode()
-        )
+        settings = Settings(strategy, min_cards=1700, version=1)
+        finds = worker.play(settings, seed=1, index=0, games=1 << 16, backend=backend).finds
+        rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
+        digest.update(repr(rows).encode())
     return digest.hexdigest()[:16]
 
 
@@ -82,19 +78,22 @@ def _war_reference(index: int) -> int:
     return 20
 
 
-def _strategy(name: str, index: int) -> int:
-    batch = batch_at(Settings(name), 1, index)
-    harvest(batch)
-    return batch.games
+def _strategy(name: str, backend: str, index: int) -> int:
+    settings = with_gpu_threshold(Settings(name)) if backend == CUDA else Settings(name)
+    games = batch_at(settings, 1, index).games
+    worker.play(settings, 1, index, games, backend)
+    return games
 
 
-def _workloads() -> Iterator[tuple[str, Callable[[int], int]]]:
+def _workloads(backend: str) -> Iterator[tuple[str, Callable[[int], int]]]:
     yield "reference", _reference
     yield "stats", lambda index: stats(100_000, seed=index, threads=1).games
     yield "war reference", _war_reference
     yield "war stats", lambda index: war_stats(20_000, seed=index, threads=1).games
     for name in _STRATEGIES:
-        yield name, partial(_strategy, name)
+        yield name, partial(_strategy, name, CPU)
+    if backend == CUDA:
+        yield "rewind on one GPU", partial(_strategy, "rewind", CUDA)
 
 
 def _rate(work: Callable[[int], int], seconds: float) -> float:
@@ -105,8 +104,15 @@ def _rate(work: Callable[[int], int], seconds: float) -> float:
     return games / (time.perf_counter() - started)
 
 
-def bench(seconds: float = 1.0) -> Benchmark:
-    """Times each workload for about `seconds`, on the standard deck, after compiling."""
+def bench(seconds: float = 1.0, backend: str = CPU) -> Benchmark:
+    """Times each workload for about `seconds`, on the standard deck, after compiling.
+
+    With the back end `cuda`, it first tests every GPU against the CPU.
+    """
+    processor(backend).prepare(_STANDARD)
     mark = signature()
-    rates = {name: _rate(work, seconds) for name, work in _workloads()}
-    return Benchmark(cpu_name(), choose_kernel(_STANDARD), mark, rates)
+    if backend != CPU and signature(backend) != mark:
+        raise WorkError(f"{backend} and the CPU give different finds")
+    rates = {name: _rate(work, seconds) for name, work in _workloads(backend)}
+    names = dict.fromkeys(processor(one).name for one in (CPU, backend))
+    return Benchmark(", ".join(names), choose_kernel(_STANDARD), mark, rates)

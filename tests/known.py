@@ -9,6 +9,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from bmn import Deck, Position
+from bmn.engine import reference
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
@@ -56,3 +57,12 @@ def hunted(path):
         "SELECT deal, cards, batch, parent, mutation FROM finds WHERE run IS NOT NULL ORDER BY deal"
     )
     return query(path, sql)
+
+
+def survives(position, budget):
+    cards = 0
+    for state, pile in reference.tricks(reference.State(*position, 1)):
+        cards += len(pile)
+        if cards >= budget:
+            return all(hand.strip("-") for hand in state[:2])
+    return False

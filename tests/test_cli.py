@@ -26,6 +26,8 @@ GAME = (
         (["show", NESSLER], f"{GAME} finder reproduce"),
         (["verify"], "checked failed"),
         (["stats", "--games", "100"], "games mean_cards mean_tricks first_player_wins tail_scale"),
+        (["census", "--deck", "8:J1Q1"], "deals infinite cycles longest"),
+        (["loops", "--deck", "20:J3Q2", "--batches", "1"], "cycles reachable deals"),
         (["report"], "out"),
         (["bench", "--time", "1ms"], "signature games_per_second"),
     ],

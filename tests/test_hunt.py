@@ -4,15 +4,14 @@ from threading import Event
 
 import numpy as np
 import pytest
-from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, hunted, query
+from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, hunted, query, survives
 
 import bmn
 from bmn.engine.arrays import to_array, to_position
 from bmn.engine.bulk import replay_all
-from bmn.engine.kernels.pools import deals_of
 from bmn.search import stretch
 from bmn.search.bench import signature
-from bmn.search.kernels.dealing import deal_round
+from bmn.search.kernels.dealing import Dealer, deals_at
 from bmn.search.strategy import batch_at, harvest
 
 SMALL = "20:J2Q2K2"
@@ -22,6 +21,11 @@ GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000}
 def run_hunt(path, settings, **options):
     with bmn.Catalog(path) as catalog:
         return bmn.hunt(catalog, settings, **options)
+
+
+def first_starts(count, seed, promising=False):
+    dealer = Dealer(to_array(bmn.Deck.parse("standard").cards), seed, promising)
+    return replay_all(list(map(to_position, deals_at(dealer, np.arange(count)))))
 
 
 @bmn.register
@@ -62,7 +66,7 @@ def test_the_same_seed_gives_the_same_finds_on_any_threads(strategy):
 @pytest.mark.parametrize("kernel", ["portable", "vector16", "vector32", "vector64"])
 def test_released_strategies_give_what_they_always_gave(kernel, monkeypatch):
     monkeypatch.setenv("BMN_KERNEL", kernel)
-    assert signature() == "da1b19fd24a7d63f"
+    assert signature() == "afbf59aeb83db0bf"
 
 
 def test_without_a_seed_every_run_is_on_fresh_ground(catalog):
@@ -75,8 +79,7 @@ def test_without_a_seed_every_run_is_on_fresh_ground(catalog):
     ("games", "min_cards"), [(1, 1), (300, 1), (20_000, 150), (20_000, 900), (20_000, None)]
 )
 def test_random_misses_no_game(catalog, games, min_cards):
-    hands = deal_round(to_array(bmn.Deck.parse("standard").cards), 3, 0, False)
-    played = replay_all(list(map(to_position, deals_of(*hands, np.arange(games)))))
+    played = first_starts(games, seed=3)
     summary = bmn.hunt(catalog, bmn.Settings("random", min_cards=min_cards), seed=3, games=games)
     assert summary.best.cards == max(game.cards for game in played)
     expected = {game.deal for game in played if game.cards >= (min_cards or summary.best.cards)}
@@ -91,6 +94,24 @@ def test_rewind_gives_the_longest_of_each_family_and_names_the_start():
         assert all(
             bmn.play(step.parent).family == bmn.play(find.deal).family for step in find.lineage
         )
+
+
+def test_rewind_misses_no_family_that_a_survivor_belongs_to():
+    settings = bmn.Settings(min_cards=1500, survivor_cards=900)
+    finds = harvest(batch_at(settings, 1, 0, 20_000)).finds
+    starts = (game for game in first_starts(20_000, 1, promising=True) if game.cards > 900)
+    longest = [bmn.rewind(game.deal) for game in starts if survives(game.deal.split("/"), 900)]
+    assert {find.deal for find in finds} == {game.deal for game in longest if game.cards >= 1500}
+    assert len(finds) > 50
+
+
+def test_the_survivor_threshold_is_recorded_and_sets_the_size_of_a_batch(cli):
+    best = cli("hunt", "--survivor-cards", 2200, "--games", "2e6", "--json").row["best"]
+    assert query("results.db", "SELECT survivor_cards FROM runs") == [(2200,)]
+    assert batch_at(bmn.Settings(survivor_cards=2200), 1, 0).games == 1 << 25
+    command = cli("show", best["deal"], "--json").row["reproduce"].split()[1:]
+    assert cli(*command, "--json", "--db", "again.db").row["best"] == best
+    assert "--survivor-cards" in cli("hunt", "--resume", "--survivor-cards", 9, status=2).err
 
 
 def test_each_step_of_a_climb_is_the_mutation_that_it_names():
@@ -172,20 +193,7 @@ def test_a_run_can_be_extended_and_still_verifies(catalog):
 
 
 def test_by_default_the_database_grows_with_the_logarithm_of_the_run(catalog, monkeypatch):
-    deals = [
-        game.deal
-        for game in replay_all(
-            list(
-                map(
-                    to_position,
-                    deals_of(
-                        *deal_round(to_array(bmn.Deck.parse("standard").cards), 1, 0, True),
-                        np.arange(3000),
-                    ),
-                )
-            )
-        )
-    ]
+    deals = [game.deal for game in first_starts(3000, seed=1)]
     scripted(monkeypatch, *([deal] for deal in deals))
     bmn.hunt(catalog, bmn.Settings("scripted"), games=len(deals))
     stored = sorted((find[1] for find in hunted("results.db")), reverse=True)
@@ -274,6 +282,9 @@ def test_the_odds(catalog):
         ({"deck": "21:J2"}, "odd number"),
         ({"deck": "300:J2"}, "too large"),
         ({"min_cards": -1}, "min_cards"),
+        ({"survivor_cards": -1}, "survivor_cards"),
+        ({"first_batch": 2**50}, "past the last game"),
+        ({"strategy": "climb", "survivor_cards": 900}, "screens nothing"),
         ({"start": MANN_AND_WU}, "takes no start"),
         ({"strategy": "climb", "start": CASELLA}, "never ends"),
         ({"strategy": "climb", "start": "J-/--"}, "not standard"),

@@ -13,8 +13,10 @@ from known import (
     figures_of,
     positions,
     random_deals,
+    survives,
 )
 from llvmlite import binding, ir
+from numba import njit
 
 import bmn
 from bmn.engine import reference, screening
@@ -25,7 +27,7 @@ from bmn.engine.game import MAX_TRICKS, replay
 from bmn.engine.kernels import backward, floyd, forward, pools, vector_screen
 from bmn.engine.kernels.tokens import new_tables
 from bmn.search.kernels import climbing
-from bmn.search.kernels.dealing import deal_round, shuffled_deals
+from bmn.search.kernels.dealing import Dealer, deal_round, deals_at, rows_of, shuffled_deals
 
 KERNELS = [*screening.VECTOR_WIDTHS, screening.PORTABLE]
 DECKS = ["standard", "camicia", "20:J2Q2K2", "12:J2", "8:J3A3", "104:J8Q8K8A8", "6:", "10:K1"]
@@ -83,15 +85,6 @@ def test_the_cycle_mark_tells_cycles_apart():
     assert marks[0] != marks[1]
 
 
-def survives(position, budget):
-    cards = 0
-    for state, pile in reference.tricks(reference.State(*position, 1)):
-        cards += len(pile)
-        if cards >= budget:
-            return all(hand.strip("-") for hand in state[:2])
-    return False
-
-
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("deck", [*DECKS, "94:J8Q8K8A7"])
 def test_screening_agrees_with_the_reference(deck, kernel, monkeypatch):
@@ -99,10 +92,11 @@ def test_screening_agrees_with_the_reference(deck, kernel, monkeypatch):
         pytest.skip("the width changes no logic, and each shape is compiled anew")
     monkeypatch.setenv("BMN_KERNEL", kernel)
     deck = bmn.Deck.parse(deck)
-    hands = deal_round(to_array(deck.cards), 7, 0, False)
+    dealer = Dealer(to_array(deck.cards), 7, False)
+    hands = deal_round(dealer, 0)
     for turn, budget in enumerate((1, 9, 2 * deck.size, 256, 257)):
         starts = range(turn * 50_001, turn * 50_001 + 400)
-        deals = list(map(to_position, pools.deals_of(*hands, np.array(starts))))
+        deals = list(map(to_position, deals_at(dealer, np.array(starts))))
         expected = [
             start for start, deal in zip(starts, deals, strict=True) if survives(deal, budget)
         ]
@@ -132,15 +126,15 @@ def test_no_game_outlasts_its_last_contested_trick_by_more_than_the_margin(posit
 
 
 def test_a_pool_pairs_every_hand_with_every_other_once():
-    rows = np.arange(pools.POOLS * pools.SIDE)
-    hands = np.stack(divmod(rows, pools.SIDE), axis=1).astype(np.uint8)  # (pool, number in it)
-    pairs = pools.deals_of(hands, hands, np.arange(pools.ROUND))
-    assert len(np.unique(pairs.view(np.uint32))) == pools.ROUND
-    assert (pairs[:, 0] == pairs[:, 2]).all()
+    rows = njit(lambda starts: [rows_of(start) for start in starts])
+    firsts, seconds = np.array(rows(np.arange(2 * pools.ROUND))).T
+    assert len(np.unique(firsts << 32 | seconds)) == 2 * pools.ROUND
+    assert (firsts // pools.SIDE == seconds // pools.SIDE).all()
+    assert np.unique(firsts).tolist() == list(range(2 * pools.POOLS * pools.SIDE))
 
 
 def test_promising_hands_share_the_ranks_and_end_as_piles():
-    for hands in deal_round(to_array(bmn.Deck.parse("standard").cards), 1, 0, True):
+    for hands in deal_round(Dealer(to_array(bmn.Deck.parse("standard").cards), 1, True), 0):
         for hand in (to_position(cards, 26).hand1 for cards in hands):
             assert bmn.Deck.of(hand).courts == (2, 2, 2, 2)
             assert hand.endswith(("J-", "Q--", "K---", "A----"))
@@ -161,7 +155,8 @@ def test_shuffles_are_uniform():
         ("x86_64-unknown-linux-gnu", "skylake-avx512", 64, "%zmm"),
     ],
 )
-def test_the_vector_trick_compiles_for_other_cpus(triple, cpu, width, register):
+@pytest.mark.parametrize("is_short", [False, True])
+def test_the_vector_trick_compiles_for_other_cpus(triple, cpu, width, register, is_short):
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     try:
@@ -173,7 +168,7 @@ def test_the_vector_trick_compiles_for_other_cpus(triple, cpu, width, register):
         module, ir.FunctionType(ir.IntType(64), [ir.IntType(8).as_pointer()]), "trick"
     )
     builder = ir.IRBuilder(function.append_basic_block())
-    builder.ret(vector_screen.emit_trick(builder, function.args[0], 21, width))
+    builder.ret(vector_screen.emit_trick(builder, function.args[0], 21, width, is_short))
     assert register in machine.emit_assembly(binding.parse_assembly(str(module)))
 
 

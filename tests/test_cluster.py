@@ -1,0 +1,135 @@
+"""A real Dask scheduler and worker processes, all on 127.0.0.1."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from known import hunted, query
+
+import bmn
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+SETTINGS, GAMES = bmn.Settings(min_cards=3000), 30 << 21
+
+
+class LocalCluster:
+    def __init__(self):
+        self.processes = []
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", "where.json")
+        deadline = time.monotonic() + 60
+        while not (Path("where.json").exists() and Path("where.json").read_text().endswith("}")):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        self.address = json.loads(Path("where.json").read_text())["address"]
+
+    def _start(self, *arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+    def add_worker(self, *options):
+        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny", *options)
+
+
+@pytest.fixture
+def cluster():
+    started = LocalCluster()
+    yield started
+    for process in started.processes:
+        process.kill()
+        process.wait()
+
+
+class Events(bmn.Watcher):
+    """Does things after so many batches, and holds the hunt until the cluster has noticed."""
+
+    def __init__(self, actions):
+        self.actions, self.batches, self.heard = actions, 0, []
+
+    def news(self, text):
+        self.heard.append(text)
+
+    def advanced(self, run):
+        self.batches += 1
+        self.actions.get(self.batches, lambda: None)()
+
+    def count(self, word):
+        return sum(word in text for text in self.heard)
+
+
+def finds_on_threads():
+    with bmn.Catalog("local.db") as catalog:
+        bmn.hunt(catalog, SETTINGS, seed=1, games=GAMES)
+    return hunted("local.db")
+
+
+def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
+    first = cluster.add_worker()
+    events = Events({3: lambda: (first.kill(), cluster.add_worker(), cluster.add_worker())})
+    summary = bmn.hunt(
+        catalog, SETTINGS, seed=1, games=GAMES, cluster=cluster.address, watcher=events
+    )
+    assert (summary.games, events.batches) == (GAMES, 30)
+    assert (events.count("left"), events.count("joined")) in [(1, 2), (1, 3)]
+    assert hunted("results.db") == finds_on_threads() != []
+    assert query("results.db", "SELECT backend FROM runs") == [("cpu cluster",)]
+
+    counted = bmn.census(catalog, "20:J2Q2K2", cluster=cluster.address)
+    assert (counted.proven, counted.infinite, counted.longest.cards) == (True, 16, 517)
+
+
+def test_a_lost_scheduler_is_a_clear_error_and_the_run_resumes(cluster, catalog):
+    cluster.add_worker()
+    events = Events({2: cluster.scheduler.kill})
+    with pytest.raises(bmn.WorkError, match=r"scheduler .* no longer answers.*--resume 1"):
+        bmn.hunt(catalog, SETTINGS, seed=1, games=GAMES, cluster=cluster.address, watcher=events)
+    assert 0 < catalog.load_run(1).games < GAMES
+    assert bmn.resume(catalog).finished
+    assert hunted("results.db") == finds_on_threads()
+
+
+PLUGIN = """
+import bmn
+
+@bmn.register
+class Liar(bmn.Strategy):
+    name = "liar"
+
+    def search(self, batch):
+        yield bmn.Find("-J--/--J-", 9999)
+"""
+
+
+def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, cli):
+    Path("older.py").write_text("import bmn.engine.version as v; v.VERSION = '0.0.1'")
+    cluster.add_worker("--preload", "older.py")
+    hunt = ("hunt", "--cluster", cluster.address, "--games", "1e7")
+    assert "it has bmn 0.0.1" in cli(*hunt, status=1).err
+    assert query("results.db", "SELECT * FROM runs") == []
+
+    import distributed
+
+    cluster.add_worker()
+    with distributed.Client(cluster.address) as client:
+        client.wait_for_workers(2, timeout=60)
+    assert "Refused the worker" in cli(*hunt).err
+    assert query("results.db", "SELECT games, threads FROM runs") == [(10**7, 1)]
+
+    Path("liar.py").write_text(PLUGIN)
+    lied = cli(*hunt, "--plugin", "liar.py", "--strategy", "liar", "--deck", "8:J2", status=1)
+    assert "its replay gives" in lied.err
+
+
+def test_bad_addresses(cli, monkeypatch):
+    monkeypatch.setattr("bmn.search.backends.cluster.PATIENCE_SECONDS", 0.3)
+    for address in ("", "tcp://", "no port"):
+        assert "not a scheduler's address" in cli("hunt", "--cluster", address, status=2).err
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unanswered.getsockname()[1]}"
+        assert "no Dask scheduler answers" in cli("hunt", "--cluster", address, status=1).err
+        assert "--nthreads" in cli("hunt", "--cluster", address, "--threads", 2, status=2).err

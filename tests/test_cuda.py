@@ -1,0 +1,181 @@
+"""The GPU's code without a GPU: compiled for the CPU, run in the simulator, and compiled to PTX."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from known import NESSLER, hunted, query, survives
+from numba import njit, types
+
+import bmn
+from bmn.engine import reference
+from bmn.engine.arrays import to_array, to_position
+from bmn.engine.kernels import word_trick
+from bmn.engine.kernels.forward import TABLES, settle_all
+from bmn.engine.kernels.pools import POOLS, ROUND, SIDE
+from bmn.engine.kernels.tokens import new_tables
+from bmn.engine.screening import longest_casualty
+from bmn.search.backends.processors import Cpu
+from bmn.search.kernels import device
+from bmn.search.kernels.dealing import Dealer, deals_at
+
+needs_extra = pytest.mark.skipif(
+    not find_spec("numba_cuda") and not os.environ.get("CI"), reason="needs the extra `cuda`"
+)
+
+
+@njit
+def as_threads(dealer, games, budget, threads):
+    hands = np.zeros((-(-games // ROUND) * POOLS * SIDE, 2, device.HAND_WORDS), np.uint64)
+    stream, cards = np.zeros(1, np.uint64), np.zeros(200, np.uint8)
+    for row in range(len(hands)):
+        device.deal_pair(stream, dealer, row, cards, hands[row])
+    kept, count = np.empty(games, np.int64), 0
+    for thread in range(threads):
+        count += device.screen_share(hands, thread, games, threads, budget, kept[count:])
+    return np.sort(kept[:count])
+
+
+@njit
+def tricks_in_words(first, second):
+    leader, other = word_trick.packed(first), word_trick.packed(second)
+    piles, decided = [0], False
+    while not decided:
+        leader, other, cards, decided = word_trick.play_trick(leader, other)
+        piles.append(cards)
+    return piles[1:-1]
+
+
+def test_a_threads_trick_follows_the_record_game():
+    position = bmn.Position.split(NESSLER)
+    played = reference.tricks(reference.State(*position, 1))
+    expected = [len(pile) for state, pile in played if all(hand.strip("-") for hand in state[:2])]
+    assert tricks_in_words(*map(to_array, position)) == expected
+    assert len(expected) > 1150
+
+
+@pytest.mark.parametrize("deck", ["standard", "camicia", "12:J2", "16:J4Q4K4A4", "78:J8A7", "6:"])
+def test_a_threads_screening_agrees_with_the_reference(deck):
+    dealer = Dealer(to_array(bmn.Deck.parse(deck).cards), 3, False)
+    deals = list(map(to_position, deals_at(dealer, np.arange(600))))
+    for budget in (1, 15, 3 * len(dealer.deck)):
+        expected = [start for start, deal in enumerate(deals) if survives(deal, budget)]
+        assert as_threads(dealer, len(deals), budget, 7).tolist() == expected
+
+
+def test_a_threads_screening_on_a_million_games():
+    """The reference judges each survivor, and each other game that lasts long enough to be one."""
+    deck, games, budget = bmn.Deck.parse("standard"), 1 << 20, 1400
+    dealer = Dealer(to_array(deck.cards), 5, True)
+    found = as_threads(dealer, games, budget, 1000).tolist()
+    deals = deals_at(dealer, np.arange(games))
+    cards = settle_all(new_tables(TABLES, 16), deals, 26, 10**6)[:, 2]
+    doubtful = sorted({*found, *np.flatnonzero(cards >= budget - longest_casualty(deck)).tolist()})
+    assert found == [start for start in doubtful if survives(to_position(deals[start]), budget)]
+    for budget in (1, 100, 1400):
+        on_the_cpu = np.concatenate(list(Cpu().survivors(deck, dealer, range(games), budget)))
+        assert np.array_equal(as_threads(dealer, games, budget, 1000), on_the_cpu)
+
+
+def in_a_process(script, **environment):
+    command = [sys.executable, "-c", f"from bmn.cli.main import run\n{script}"]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    return done
+
+
+SIMULATED = """
+from numba import cuda
+from bmn.search import hunt
+from bmn.search.backends import cuda as backend, launches
+cuda.gpus = [cuda.gpus[0]] * 2
+backend._STARTS_IN_A_LAUNCH, hunt.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
+used, screen = set(), backend.Gpu._screen
+backend.Gpu._screen = lambda gpu, *rest: used.add(gpu) or screen(gpu, *rest)
+for command in (
+    "hunt --games 3e6 --seed 4 --min-cards 2500", "hunt --resume --games 5e6",
+    "census --deck 14:J2Q2", "bench --time 1ms",
+):
+    used.clear()
+    options = ["--backend", "cuda"] * ("--resume" not in command)
+    options += ["--threads", "1"] * ("bench" not in command)  # the simulator is one device
+    assert run([*command.split(), *options, "--json"]) == 0
+    assert len(used) == 2
+
+launches.device.screen_share = lambda *_: 0
+assert run("hunt --backend cuda --games 1".split()) == 1
+"""
+
+
+@needs_extra
+def test_the_whole_back_end_in_the_simulator(cli):
+    done = in_a_process(SIMULATED, NUMBA_ENABLE_CUDASIM="1")
+    _, hunt, census, bench = map(json.loads, done.stdout.splitlines())
+    assert "differ on a test batch" in done.stderr
+    assert bench["games_per_second"]["rewind on one GPU"] > 0
+    runs = query("results.db", "SELECT backend, cpu, survivor_cards FROM runs")
+    assert [run[:2] for run in runs] == [("cuda", "2 x CUDA simulator")] * 2
+
+    on_cpu = ("--db", "cpu.db", "--json")
+    same = ("--seed", 4, "--min-cards", 2500, "--survivor-cards", runs[0][2])
+    cli("hunt", *same, "--games", "3e6", *on_cpu)
+    assert cli("hunt", "--resume", "--games", "5e6", *on_cpu).row["best"] == hunt["best"]
+    assert cli("census", "--deck", "14:J2Q2", *on_cpu).row["histogram"] == census["histogram"]
+    assert hunted("cpu.db") == hunted("results.db")
+    assert len(hunted("cpu.db")) > 100
+
+
+@needs_extra
+def test_the_kernels_compile_for_sm_90(monkeypatch):
+    from numba import cuda
+
+    from bmn.search.backends import launches
+
+    h100 = SimpleNamespace(compute_capability=(9, 0))
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: h100)
+    number, numbers, hands = types.int64, types.int64[::1], types.uint64[:, :, ::1]
+    signatures = {
+        "deal": (types.uint8[::1], number, types.boolean, number, hands),
+        "measure": (types.uint8[::1], number, number, types.uint16[::1]),
+        "screen": (hands, number, number, number, types.int64[:, ::1], numbers, numbers),
+    }
+    for name, arguments in signatures.items():
+        kernel = getattr(launches, name).py_func
+        ptx, _ = cuda.compile_ptx(kernel, types.void(*arguments), cc=(9, 0))
+        Path(f"{name}.ptx").write_text(ptx)
+        assert ".target sm_90" in ptx
+
+    # Of `screen`: registers only, and the trick once, so that the refill is in its loop.
+    assert not re.search(r"\.local|\bcall\b", ptx)
+    assert len(re.findall(r"^\t[a-z@]", ptx, re.MULTILINE)) < 600
+
+
+@needs_extra
+def test_without_a_gpu_the_error_says_so():
+    script = "assert run('hunt --backend cuda --games 1'.split()) == 1"
+    assert "no NVIDIA GPU" in in_a_process(script, CUDA_VISIBLE_DEVICES="").stderr
+    assert query("results.db", "SELECT * FROM runs") == []
+
+
+@pytest.mark.parametrize(
+    ("module", "option", "extra"),
+    [("numba_cuda", "--backend cuda", "cuda"), ("distributed", "--cluster 127.0.0.1:1", "cluster")],
+)
+def test_without_an_extra_the_error_says_what_to_install(module, option, extra):
+    script = f"import sys; sys.modules['{module}'] = None; assert run('hunt {option}'.split()) == 1"
+    assert f"pip install '.[{extra}]'" in in_a_process(script).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--strategy", "climb"], "does not run on cuda"), (["--deck", "60:J9Q9"], "16 court cards")],
+)
+def test_what_a_gpu_cannot_play_is_refused(cli, options, cause):
+    assert cause in cli("hunt", "--backend", "cuda", *options, status=2).err
