@@ -57,7 +57,20 @@ class _Duration(click.ParamType):  # type: ignore[type-arg]
         return float(seconds)
 
 
-COUNT, DURATION = _Count(), _Duration()
+class _Chance(click.ParamType):  # type: ignore[type-arg]
+    name = "P"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        part, has_whole, whole = str(value).partition("/")
+        try:
+            return float(part) / (float(whole) if has_whole else 1)
+        except (ValueError, ZeroDivisionError):
+            self.fail(f"{quoted(value)} is not a probability such as 0.25 or 2/3", param, ctx)
+
+
+CHANCE, COUNT, DURATION = _Chance(), _Count(), _Duration()
 _LATEST = "latest"
 
 

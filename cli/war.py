@@ -14,6 +14,7 @@ from . import book
 from .hunt import run_hunt
 from .measure import print_sample
 from .options import (
+    CHANCE,
     COUNT,
     Callback,
     db_option,
@@ -39,11 +40,10 @@ _RULE_OPTIONS = stacked(
     ),
     click.option(
         "--p-left",
-        type=float,
-        metavar="P",
+        type=CHANCE,
         help="Left's chance of putting their own card last (0.5).",
     ),
-    click.option("--p-right", type=float, metavar="P", help="The same for right (0.5)."),
+    click.option("--p-right", type=CHANCE, help="The same for right (0.5)."),
     click.option(
         "--low-beats-high", is_flag=True, default=None, help="The lowest card beats the highest."
     ),
