@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 
 from ..engine.errors import BadInputError, quoted
@@ -47,10 +48,13 @@ _DATE_FORMATS = (
 
 
 def whole(value: object) -> int | None:
-    """A count as a spreadsheet may write it: 8344, 8,344, 8.344, 8 344 or 8344.0."""
+    """A count as a spreadsheet may write it: 8344, 8,344, 8.344, 8 344, 8344.0 or 8.344E+03."""
     text = str(value).strip()
     if re.fullmatch(r"\d{1,3}(?:[,.'’\s]\d{3}){1,5}", text):  # noqa: RUF001
         return int(re.sub(r"\D", "", text))
+    if re.fullmatch(r"\d[.,]?\d{0,18}[eE]\+?\d\d?", text):
+        number = Decimal(text.replace(",", "."))
+        return int(number) if number < 2**63 and number % 1 == 0 else None
     match = re.fullmatch(r"\+?(\d{1,19})(?:[.,]0{1,2})?", text)
     return int(match[1]) if match else None
 

@@ -273,3 +273,9 @@ def test_merge_does_not_copy_a_tampered_cycle(cli, busy):
 def test_merge_makes_no_database_of_a_typo(cli):
     assert "no database" in cli("merge", "typo.db", status=2).err
     assert not Path("typo.db").exists()
+
+
+@pytest.mark.parametrize("cards", ["7157", "7,157", "7.157", "7 157", "7157.0", "7.157E+03"])
+def test_a_count_as_a_spreadsheet_writes_it(cli, cards):
+    Path("deals.csv").write_text(f"deal;cards\n{MANN_AND_WU};{cards}\n")
+    assert cli("import", "deals.csv", "--json").row["corrected"] == 0
