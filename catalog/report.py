@@ -151,7 +151,8 @@ def report(
     history = queries.history(catalog, name)
     runs = [_in_games(run) for run in queries.runs(catalog) if run["deck"] == name]
     census = queries.cycle_counts(catalog, name)
-    games, seconds = (sum(run[column] for run in runs) for column in ("games", "seconds"))
+    hunts = [run for run in runs if run["games"]]
+    games, seconds = (sum(run[column] for run in hunts) for column in ("games", "seconds"))
     style, script = (
         (_DATA / f"report.{kind}").read_text(encoding="utf-8") for kind in ("css", "js")
     )
