@@ -14,6 +14,7 @@ from bmn.engine.records import Find, Run, Settings, Step
 from bmn.engine.version import VERSION
 
 if TYPE_CHECKING:
+    from bmn import war
     from bmn.catalog.database import Catalog
     from bmn.catalog.dealfile import read_deals
     from bmn.catalog.exchange import export, import_deals, merge
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     from bmn.search.stats import stats
     from bmn.search.strategy import Batch, Strategy, register
     from bmn.search.stretch import UnsavedFindsError, Watcher
-    from bmn.search.war import api as war
 
 __version__ = VERSION
 __all__ = [
@@ -124,7 +124,7 @@ if not TYPE_CHECKING:  # or a type checker would let any misspelled name pass
 
     def __getattr__(name: str) -> object:
         if name == "war":
-            return import_module("bmn.search.war.api")
+            return import_module("bmn.war")
         for module, names in _LAZY.items():
             if name in names.split():
                 return getattr(import_module(f"bmn.{module}"), name)

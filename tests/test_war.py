@@ -320,3 +320,8 @@ def test_plots(cli, command, inside):
 )
 def test_bad_input_names_its_cause(cli, command, cause):
     assert cause in cli("war", *shlex.split(command), status=2).err
+
+
+def test_plots_are_python_functions_too():
+    war.plot_chain(war.chain(3), "graph.svg")
+    assert "war:3:random" in Path("graph.svg").read_text()
