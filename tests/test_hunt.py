@@ -270,6 +270,12 @@ def test_the_odds(catalog):
     summary = bmn.hunt(catalog, bmn.Settings("random"), games=1_000_000)
     assert summary.record_chance == pytest.approx(1e6 / 3.6e17, rel=0.02)
     assert summary.seconds_to_record == pytest.approx(summary.seconds / summary.record_chance)
+    rewinding, with_less = (
+        bmn.hunt(catalog, bmn.Settings(survivor_cards=cards), games=1_000_000).record_chance
+        for cards in (None, 2200)
+    )
+    assert rewinding / summary.record_chance == pytest.approx(46, rel=0.02)
+    assert with_less / rewinding == pytest.approx(0.9, rel=0.01)
     assert bmn.hunt(catalog, bmn.Settings(deck="camicia"), games=1000).record_chance == 0
     assert bmn.hunt(catalog, bmn.Settings(deck=SMALL), games=1000).record_chance is None
 
