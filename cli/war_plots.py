@@ -56,7 +56,7 @@ def plot_stats(stats: WarStats, path: FilePath) -> None:
 
 def check_drawable(pack: Pack, path: FilePath) -> None:
     check_picture(path)
-    if (pack.size + 1) * pack.arrangements > MAX_DRAWN:
+    if pack.states > MAX_DRAWN:
         raise BadInputError(
             f"a graph is drawn for at most {MAX_DRAWN} states, which is 6 cards of one suit"
         )

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from .cards import PLAIN, Position, is_war
 from .floyd import order_of
 from .game import Game, replay, short_id, trace
-
-_HIGH_COURTS_ALIKE = str.maketrans("QKA", "***")
+from .pieces import outline
 
 
 class Reach(NamedTuple):
@@ -26,7 +25,7 @@ def shape_of(game: Game) -> str:
     positions = (
         Position(trick.hand1, trick.hand2).led_by(trick.winner) for trick in trace(on_cycle)
     )
-    return short_id("s", min(str(position).translate(_HIGH_COURTS_ALIKE) for position in positions))
+    return short_id("s", min(outline(str(position)) for position in positions))
 
 
 def reach_of(game: Game) -> Reach:

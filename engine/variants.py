@@ -1,4 +1,4 @@
-"""The one place where stored rows and hunts tell the two games apart: by the name of the deck."""
+"""Names, lengths and replays for either game, told apart by the name of the deck."""
 
 from .cards import Deck, is_war
 from .errors import BadInputError

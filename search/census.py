@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import to_array, to_position
-from ..engine.bulk import replay_all
 from ..engine.cards import Deck
 from ..engine.errors import BadInputError
-from ..engine.game import Game
+from ..engine.game import Game, replay
 from ..engine.records import Find, Ledger, Run, Settings
 from .backends.processors import CPU, CUDA, processor
 from .hunt import hunt, resume
-from .kernels.ranking import OUTLASTS_CAP, deals_ranked
+from .kernels.arrangements import deals_ranked
+from .kernels.ranking import OUTLASTS_CAP
 from .samples import Histogram
 from .strategy import MAX_GAMES, Batch, Strategy, register
 from .stretch import Summary, Watcher
@@ -65,11 +65,14 @@ class Exhaustive(Strategy):
             if len(counts) - 1 > best:
                 best, notable[lengths.argmax()] = len(counts) - 1, True
             rows = np.flatnonzero(notable)
-            deals = list(map(to_position, deals_ranked(cards, deck.deals, first + rows)))
-            for length, game in zip(lengths[rows].tolist(), replay_all(deals), strict=True):
-                if length == OUTLASTS_CAP:
-                    batch.tally[str(game.cards or game.cycle or game.status)] += 1
-                yield Find(game.deal, length or game.cards)
+            deals = map(to_position, deals_ranked(cards, deck.deals, first + rows))
+            for length, deal in zip(lengths[rows].tolist(), deals, strict=True):
+                if length != OUTLASTS_CAP:
+                    yield Find(str(deal), length)
+                    continue
+                game = replay(deal)
+                batch.tally[str(game.cards or game.cycle or game.status)] += 1
+                yield Find(game.deal, game.cards)
             first += len(lengths)
 
 

@@ -1,4 +1,4 @@
-"""The hunt loop: a stream of batches, played on threads and committed in order by one writer."""
+"""The hunt loop: a stream of batches, played by a crew and committed in order by one writer."""
 
 from __future__ import annotations
 

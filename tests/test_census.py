@@ -11,7 +11,7 @@ import bmn
 from bmn.engine.arrays import to_array
 from bmn.engine.game import replay
 from bmn.search import census as search
-from bmn.search.kernels.ranking import deals_ranked
+from bmn.search.kernels.arrangements import deals_ranked
 
 SMALL = "20:J2Q2K2"
 

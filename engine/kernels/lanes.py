@@ -2,7 +2,7 @@
 
 Only target-independent operations are used, so LLVM lowers them to AVX-512, AVX2, SSE2 or NEON.
 An operation is emitted when its value is first needed. Results are thus made one after the other,
-which takes far fewer registers than making each step for all of them.
+which spills fewer registers than making each step for all of them.
 """
 
 from __future__ import annotations

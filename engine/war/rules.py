@@ -109,6 +109,11 @@ class Pack(NamedTuple):
         )
 
     @property
+    def states(self) -> int:
+        """Each arrangement, split between the hands in every way."""
+        return (self.size + 1) * self.arrangements
+
+    @property
     def name(self) -> str:
         return "standard" if self == STANDARD else f"{self.size}x{self.suits}".removesuffix("x1")
 

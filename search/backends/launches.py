@@ -12,6 +12,7 @@ from ...engine.kernels import word_trick
 from ...engine.kernels.jit import IS_SIMULATED
 from ...engine.kernels.tokens import new_tables
 from ..kernels import device, ranking
+from ..kernels.arrangements import unrank
 from ..kernels.dealing import Dealer
 
 MAX_CARDS = word_trick.MAX_COURTS + word_trick.MAX_PLAIN
@@ -53,5 +54,5 @@ def measure(deck: Any, deals: int, first: int, lengths: Any) -> None:
     table, cards = cuda.local.array(_TABLE, np.int16), cuda.local.array(MAX_CARDS, np.uint8)
     deal = cards[: len(deck)]
     for offset in range(cuda.grid(1) * _IN_A_ROW, len(lengths), cuda.gridsize(1) * _IN_A_ROW):
-        ranking.unrank(_bare(deck), deals, first + offset, deal)
+        unrank(_bare(deck), deals, first + offset, deal)
         ranking.measure_from(table, deal, _bare(lengths)[offset : offset + _IN_A_ROW])

@@ -52,11 +52,12 @@ class Cpu:
     def survivors(
         self, deck: Deck, dealer: Dealer, starts: range, budget: int
     ) -> Iterator[Integers]:
-        for part in parts_of(starts, ROUND if screening.fits_vectors(deck) else ROUND // 64):
-            number, skipped = divmod(part.start, ROUND)
-            within = range(skipped, skipped + len(part))
-            found = screening.survivors(deck, deal_round(dealer, number), within, budget)
-            yield found + number * ROUND
+        at_once = ROUND if screening.fits_vectors(deck) else ROUND // 64
+        for of_round in parts_of(starts, ROUND):
+            number, skipped = divmod(of_round.start, ROUND)
+            hands = deal_round(dealer, number)
+            for part in parts_of(range(skipped, skipped + len(of_round)), at_once):
+                yield screening.survivors(deck, hands, part, budget) + number * ROUND
 
     def lengths(self, deck: Deck, ranks: range) -> Iterator[ranking.Lengths]:
         table, cards = new_tables(1, deck.court_cards)[0], to_array(deck.cards)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from ...engine.kernels import war
 from ...engine.kernels.chance import below, restart, shuffle
 from ...engine.kernels.floyd import FINISHED
-from ...engine.kernels.jit import Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.jit import Integers, copy, inline, kernel, wide
 from ...engine.kernels.war import OUTCOME_FIELDS, Ranks, Table, Terms
+from .arrangements import next_arrangement, number_of
 
 Edges: TypeAlias = NDArray[np.int32]
 
@@ -77,42 +78,6 @@ def climb(player: Player, seed: int, count: int) -> tuple[Ranks, Integers, Integ
         if status == FINISHED and (best < 0 or moves > outcomes[best, 2]):
             best = improved_at = row
     return deals, outcomes, parents
-
-
-@inline
-def next_arrangement(ranks: Ranks) -> None:
-    """In dictionary order. The last one stays."""
-    pivot = len(ranks) - 2
-    while pivot >= 0 and ranks[pivot] >= ranks[pivot + 1]:
-        pivot -= 1
-    if pivot < 0:
-        return
-    low, high = pivot + 1, len(ranks) - 1
-    swap = high
-    while ranks[swap] <= ranks[pivot]:
-        swap -= 1
-    ranks[pivot], ranks[swap] = ranks[swap], ranks[pivot]
-    while low < high:
-        ranks[low], ranks[high] = ranks[high], ranks[low]
-        low, high = low + 1, high - 1
-
-
-@step
-def number_of(ranks: Ranks, counts: Integers) -> int:
-    """An arrangement's place in dictionary order. `counts` is scratch, indexed by rank."""
-    for rank in range(len(counts)):
-        counts[rank] = 0
-    number, arrangements = 0, 1  # of the cards from `index` on
-    for index in range(len(ranks) - 1, -1, -1):
-        rank, lower = ranks[index], 0
-        counts[rank] += 1
-        for other in range(len(counts)):
-            lower += counts[other] * (other < rank)
-        number += wide(np.uint64(arrangements * lower) // np.uint64(counts[rank]))
-        arrangements = wide(
-            np.uint64(arrangements * (len(ranks) - index)) // np.uint64(counts[rank])
-        )
-    return number
 
 
 @kernel

@@ -63,7 +63,7 @@ def census(
     rules.require_fixed_order("a census")
 
     def play(first: int) -> _Part:
-        ranks, player = np.array(arrangement(pack, first), np.int16), new_player(pack, rules, 2**62)
+        ranks, player = arrangement(pack, first), new_player(pack, rules, 2**62)
         outcomes = play_in_order(player, ranks, min(_BATCH, pack.arrangements - first))
         moves = np.where(outcomes[:, STATUS] == FINISHED, outcomes[:, MOVES], 0)
         periods = Histogram.tally(outcomes[outcomes[:, STATUS] == INFINITE, PERIOD])
@@ -87,6 +87,6 @@ def census(
         infinite=total.periods.total(),
         left_wins=total.left_wins,
         longest_moves=moves or None,
-        longest_deal=str(dealt(arrangement(pack, -number), pack)) if moves else None,
+        longest_deal=str(dealt(arrangement(pack, -number).tolist(), pack)) if moves else None,
         periods=dict(sorted(total.periods.items())),
     )

@@ -19,7 +19,6 @@ from .graph import (
     Graph,
     Mask,
     refuse_what_cannot_fit,
-    state_count,
 )
 
 Vector = NDArray[np.float64]
@@ -86,7 +85,7 @@ def chain(
 ) -> Chain:
     """Builds the graph, and solves for lengths and chances unless it is large or `solve` says."""
     (pack, start), rules = _pack_and_deal(cards, deal, suits), rules or Rules()
-    solve = state_count(pack) <= SOLVED_BY_DEFAULT if solve is None else solve
+    solve = pack.states <= SOLVED_BY_DEFAULT if solve is None else solve
     refuse_what_cannot_fit(pack, BYTES_TO_SOLVE_A_STATE if solve else BYTES_FOR_A_STATE)
     graph = Graph(pack, rules, threads)
     starts = graph.with_left_size(pack.left_size)

@@ -13,19 +13,16 @@ from ...engine.kernels.war import new_tables, terms_of
 from ...engine.war.notation import Deal, dealt
 from ...engine.war.rules import Pack, Rules
 from ..backends.threads import Threads
+from ..kernels.arrangements import number_of
 from ..kernels.war import UNREACHED, in_degrees, link_states, spread_back
 from ..machine import thread_count
-from .players import arrangement, number_of
+from .players import arrangement
 
 Mask = NDArray[np.bool_]
 
 BYTES_FOR_A_STATE, BYTES_TO_SOLVE_A_STATE = 24, 220
 _MAX_STATES = 2**31 - 2
 _ARRANGEMENTS_IN_A_BATCH = 1 << 15
-
-
-def state_count(pack: Pack) -> int:
-    return (pack.size + 1) * pack.arrangements
 
 
 def _memory() -> int:
@@ -36,7 +33,7 @@ def _memory() -> int:
 
 
 def refuse_what_cannot_fit(pack: Pack, bytes_for_a_state: int) -> None:
-    states, allowed = state_count(pack), _memory() // 3
+    states, allowed = pack.states, _memory() // 3
     if states > _MAX_STATES or states * bytes_for_a_state > allowed:
         needed = Decimal(states * bytes_for_a_state) / 10**9
         gigabytes = f"{needed:,.0f}" if needed < 10**9 else f"{needed:.1e}"
@@ -54,7 +51,7 @@ class Graph:
         if rules.order == "shuffle" and pack.suits > 1:
             raise BadInputError("with ties, the chain takes any order but shuffle")
         refuse_what_cannot_fit(pack, BYTES_FOR_A_STATE)
-        self.pack, self.rules, self.states = pack, rules, state_count(pack)
+        self.pack, self.rules, self.states = pack, rules, pack.states
         self.successors = np.full((self.states + 1, 2), self.states, np.int32)
         self.winners = np.zeros(self.states + 1, np.uint8)  # of the next move: 0 left, 1 right
         with Threads(self._link, thread_count(threads)) as workers:
@@ -76,7 +73,7 @@ class Graph:
             for order in ("winner", "loser")
         )
         rows = slice(first * splits, min((first + _ARRANGEMENTS_IN_A_BATCH) * splits, self.states))
-        ranks, table = np.array(arrangement(pack, first), np.int16), new_tables(pack)[0]
+        ranks, table = arrangement(pack, first), new_tables(pack)[0]
         link_states(
             table,
             (own_first, own_last),
@@ -120,13 +117,16 @@ class Graph:
         return {degree: count for degree, count in counts.items() if count}
 
     def state_of(self, deal: Deal) -> int:
-        return number_of(self.pack, deal.left + deal.right) * (self.pack.size + 1) + len(deal.left)
+        ranks = np.array(deal.left + deal.right, np.int16)
+        return number_of(ranks, np.zeros(self.pack.highest + 1, np.int64)) * (
+            self.pack.size + 1
+        ) + len(deal.left)
 
     def text_of(self, state: int) -> str:
         if state == self.states:
             return "draw"
         number, split = divmod(state, self.pack.size + 1)
-        return str(dealt(arrangement(self.pack, number), self.pack, split))
+        return str(dealt(arrangement(self.pack, number).tolist(), self.pack, split))
 
     def shortest_way(self, state: int) -> list[str] | None:
         """The states from this one to an end, if there is a way."""
