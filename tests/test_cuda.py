@@ -1,16 +1,20 @@
-"""The GPU's code without a GPU: compiled for the CPU, run in the simulator, and compiled to PTX."""
+"""The GPU's code: compiled for the CPU, run in the simulator, compiled to PTX, and on any GPU."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import product, takewhile
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from known import NESSLER, hunted, query, survives
 from numba import njit, types
 
@@ -22,13 +26,18 @@ from bmn.engine.kernels.forward import TABLES, settle_all
 from bmn.engine.kernels.pools import POOLS, ROUND, SIDE
 from bmn.engine.kernels.tokens import new_tables
 from bmn.engine.screening import longest_casualty
-from bmn.search.backends.processors import Cpu
+from bmn.search.backends.processors import Cpu, processor
 from bmn.search.kernels import device
 from bmn.search.kernels.dealing import Dealer, deals_at
 
 needs_extra = pytest.mark.skipif(
     not find_spec("numba_cuda") and not os.environ.get("CI"), reason="needs the extra `cuda`"
 )
+needs_gpu = pytest.mark.skipif(
+    not (find_spec("numba_cuda") and shutil.which("nvidia-smi")), reason="needs a GPU"
+)
+BACKENDS = ("cuda", "cpu")
+DECKS = ["standard", "camicia", "12:J2", "16:J4Q4K4A4", "24:K4A12", "78:J8A7", "6:"]
 
 
 @njit
@@ -53,15 +62,26 @@ def tricks_in_words(first, second):
     return piles[1:-1]
 
 
+def piles_until_decided(position):
+    played = reference.tricks(reference.State(*position, 1))
+    going_on = takewhile(lambda trick: all(hand.strip("-") for hand in trick[0][:2]), played)
+    return [len(pile) for _, pile in going_on]
+
+
 def test_a_threads_trick_follows_the_record_game():
     position = bmn.Position.split(NESSLER)
-    played = reference.tricks(reference.State(*position, 1))
-    expected = [len(pile) for state, pile in played if all(hand.strip("-") for hand in state[:2])]
-    assert tricks_in_words(*map(to_array, position)) == expected
-    assert len(expected) > 1150
+    assert tricks_in_words(*map(to_array, position)) == piles_until_decided(position)
+    assert len(piles_until_decided(position)) > 1150
 
 
-@pytest.mark.parametrize("deck", ["standard", "camicia", "12:J2", "16:J4Q4K4A4", "78:J8A7", "6:"])
+@given(st.permutations("AAAAAAAAKKKKQQJJ" + "-" * 14), st.integers(1, 29))
+def test_a_threads_trick_with_piles_longer_than_a_word(cards, split):
+    position = bmn.Position("".join(cards[:split]), "".join(cards[split:]))
+    assume(bmn.play(position).cards)
+    assert tricks_in_words(*map(to_array, position)) == piles_until_decided(position)
+
+
+@pytest.mark.parametrize("deck", DECKS)
 def test_a_threads_screening_agrees_with_the_reference(deck):
     dealer = Dealer(to_array(bmn.Deck.parse(deck).cards), 3, False)
     deals = list(map(to_position, deals_at(dealer, np.arange(600))))
@@ -154,7 +174,30 @@ def test_the_kernels_compile_for_sm_90(monkeypatch):
 
     # Of `screen`: registers only, and the trick once, so that the refill is in its loop.
     assert not re.search(r"\.local|\bcall\b", ptx)
-    assert len(re.findall(r"^\t[a-z@]", ptx, re.MULTILINE)) < 600
+    assert ptx.count("prmt.b32") == 6  # three for each word of a pile
+
+
+@needs_gpu
+@pytest.mark.parametrize("deck", DECKS)
+def test_a_gpu_screens_as_the_cpu_does(deck):
+    deck, starts = bmn.Deck.parse(deck), range(2**40 - 300_001, 2**40 + 700_003)
+    for promising, budget in product((False, True), (1, 15, deck.size**2 // 4)):
+        job = deck, Dealer(to_array(deck.cards), 3, promising), starts, budget
+        on_gpu, on_cpu = (np.concatenate(list(processor(on).survivors(*job))) for on in BACKENDS)
+        assert np.array_equal(on_gpu, on_cpu)
+
+
+@needs_gpu
+def test_a_gpu_hunts_and_counts_as_the_cpu_does(cli):
+    hunt = "hunt --games 3e8 --seed 4 --min-cards 3000 --survivor-cards 2700"
+    histograms = []
+    for backend in BACKENDS:
+        place = ("--backend", backend, "--db", f"{backend}.db", "--json")
+        cli(*hunt.split(), *place)
+        histograms.append(cli("census", "--deck", "20:J2Q2K2", *place).row["histogram"])
+    assert histograms[0] == histograms[1]
+    assert hunted("cuda.db") == hunted("cpu.db")
+    assert len(hunted("cpu.db")) > 500
 
 
 @needs_extra

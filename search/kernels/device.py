@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from ...engine.kernels.chance import Stream
 from ...engine.kernels.jit import Bytes, Integers, inline, step, wide
 from ...engine.kernels.pools import SIDE
-from ...engine.kernels.word_trick import Hand, Small, Tokens, packed, play_trick
+from ...engine.kernels.word_trick import Hand, Small, packed, play_trick
 from .dealing import Dealer, deal_hand, rows_of, split_deck
 
 Words: TypeAlias = NDArray[np.uint64]
 
 HAND_WORDS = 4
+TRICKS_IN_A_TURN = 3
 
 
 @step
@@ -30,14 +31,14 @@ def deal_pair(stream: Stream, dealer: Dealer, row: int, cards: Bytes, out: Words
     for side in range(2):
         deal_hand(stream, dealer, row, side, split, dealt)
         hand = packed(dealt)
-        out[side, 0], out[side, 1] = hand.tokens.low, hand.tokens.high
+        out[side, 0], out[side, 1] = hand.low, hand.high
         out[side, 2], out[side, 3] = hand.courts, hand.bottom
 
 
 @inline
 def _fetch(hands: Words, row: int, side: int) -> Hand:
     words = hands[np.uint64(row), side]
-    return Hand(Tokens(words[0], words[1]), Small(words[2]), Small(words[3]))
+    return Hand(words[0], words[1], Small(words[2]), Small(words[3]))
 
 
 @inline
@@ -65,6 +66,10 @@ def screen_share(
                 found += 1
             start += stride
             (leader, other), to_lay = _start(hands, min(start, end - 1)), Small(budget)
-        leader, other, cards, decided = play_trick(leader, other)
-        to_lay = Small(to_lay - cards)
+        tricks = Small(TRICKS_IN_A_TURN)
+        while True:
+            leader, other, cards, decided = play_trick(leader, other)
+            to_lay, tricks = Small(to_lay - cards), Small(tricks - 1)
+            if decided | (to_lay <= 0) | (tricks == 0):
+                break
     return found
