@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from bmn.search.census import census, resume_census
     from bmn.search.hunt import hunt, resume
     from bmn.search.loops.build import loops, resume_loops
-    from bmn.search.provenance import rederive
+    from bmn.search.provenance import rederive, retrace
     from bmn.search.stats import stats
     from bmn.search.strategy import Batch, Strategy, register
     from bmn.search.stretch import UnsavedFindsError, Watcher
@@ -79,6 +79,7 @@ __all__ = [
     "resume",
     "resume_census",
     "resume_loops",
+    "retrace",
     "rewind",
     "rewind_all",
     "runs",
@@ -110,7 +111,7 @@ _LAZY = {
     "catalog.recognition": "recognise",
     "engine.cycles": "physical_period",
     "search.loops.build": "loops resume_loops",
-    "search.provenance": "rederive",
+    "search.provenance": "rederive retrace",
     "search.stats": "stats",
     "search.strategy": "Batch Strategy register",
 }

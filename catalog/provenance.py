@@ -14,6 +14,7 @@ from ..engine.notation import read_deal
 from ..engine.records import Run, Step
 from ..engine.variants import deck_name
 from ..engine.war import notation as war_notation
+from ..engine.war.rules import Rules, variant
 from .database import Catalog
 from .queries import FINDS
 from .rows import StoredCycle, StoredGame, credit_of, run_of
@@ -108,9 +109,7 @@ def show(catalog: Catalog, target: str, **notation: Any) -> Provenance:
         cycle=cycle_of(catalog, find),
         relatives=sum(count["n"] for count in catalog.rows(sql, find.family, find.cycle)),
         family_best=StoredGame.of(best) if best else None,
-        reproduce=_command(run, credit.batch, credit.batch_games)
-        if run
-        else f"bmn play {find.deal}",
+        reproduce=_command(run, credit.batch, credit.batch_games) if run else _play_command(find),
     )
 
 
@@ -118,6 +117,16 @@ def cycle_of(catalog: Catalog, game: Game) -> StoredCycle | None:
     """The catalogued cycle that a game runs into, if there is one."""
     row = catalog.row("SELECT * FROM credited_cycle WHERE cycle = ?", game.cycle)
     return StoredCycle.of(row) if row else None
+
+
+def _play_command(game: Game) -> str:
+    if not is_war(game.deck):
+        return f"bmn play {game.deal}"
+    rules, usual = variant(game.deck)[1], Rules()
+    words = ["bmn", "war", "play", game.deal, "--order", rules.order]
+    words += ["--face-down", str(rules.face_down)] * (rules.face_down != usual.face_down)
+    words += ["--short", rules.short] * (rules.short != usual.short)
+    return shlex.join(words + ["--low-beats-high"] * rules.low_beats_high)
 
 
 def _command(run: Run, batch: int | None, games: int | None) -> str:

@@ -9,9 +9,10 @@ from ..engine.errors import BadInputError, quoted
 from ..engine.records import Find, Run
 from .checks import check_cycle, check_find, check_run
 from .database import Catalog
-from .rows import Row, credit_of
+from .rows import Credit, Row, credit_of
 
 Rederive: TypeAlias = Callable[[Run, int, int], list[Find]]
+Retrace: TypeAlias = Callable[[Run, int, int, str], list[Find]]
 Report: TypeAlias = Callable[[str], None]
 
 MAX_PROBLEMS_KEPT = 100
@@ -39,15 +40,17 @@ def verify(
     catalog: Catalog,
     rederive: Rederive | None = None,
     *,
+    retrace: Retrace | None = None,
     report: Report | None = None,
     advance: Callable[[], object] | None = None,
 ) -> Verdict:
     """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
 
+    `search.retrace` is tried before that, and spares it a GPU's large batches.
     `report` hears of each bad row as it is met, and `advance` of every row.
     """
     verdict = Verdict()
-    for name, check, row in _Checks(catalog, rederive, verdict).all():
+    for name, check, row in _Checks(catalog, rederive, retrace, verdict).all():
         verdict.checked += 1
         try:
             check(row)
@@ -62,8 +65,11 @@ def verify(
 
 
 class _Checks:
-    def __init__(self, catalog: Catalog, rederive: Rederive | None, verdict: Verdict) -> None:
-        self.catalog, self.rederive, self.verdict = catalog, rederive, verdict
+    def __init__(
+        self, catalog: Catalog, rederive: Rederive | None, retrace: Retrace | None, verdict: Verdict
+    ) -> None:
+        self.catalog, self.verdict = catalog, verdict
+        self.rederive, self.retrace = rederive, retrace
         self._batch = lru_cache(maxsize=8)(self._play_batch)
 
     def all(self) -> Iterator[tuple[str, Callable[[Row], object], Row]]:
@@ -83,6 +89,8 @@ class _Checks:
                 raise BadInputError(f"its {table} {name} is not in the database")
         if self.rederive and credit.run is not None:
             self.verdict.rederived += 1
+            if self._is_retraced(Find(game.deal, game.length, credit.lineage), credit):
+                return
             lineages = self._batch(credit.run, credit.batch, credit.batch_games)
             if game.deal not in lineages:
                 raise BadInputError(f"batch {credit.batch} of run {credit.run} does not give it")
@@ -90,6 +98,13 @@ class _Checks:
                 raise BadInputError(
                     f"batch {credit.batch} of run {credit.run} gives it other parents"
                 )
+
+    def _is_retraced(self, find: Find, credit: Credit) -> bool:
+        if not self.retrace or credit.batch is None or not credit.batch_games:
+            return False
+        run = self.catalog.load_run(credit.run)
+        start = find.lineage[0].parent if find.lineage else find.deal
+        return find in self.retrace(run, credit.batch, credit.batch_games, start)
 
     def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
         if batch is None or not games or not self.rederive:

@@ -180,7 +180,9 @@ def runs(limit: int, db: str, out: Output) -> None:
 @db_option
 @output_options(rows=True)
 def sql(query: str, db: str, out: Output) -> None:
-    """Run read-only SQL over the views finds, cycles, runs and records.
+    """Run read-only SQL over the views.
+
+    They are finds, cycles, runs, records, pieces and war_finds.
 
     \b
     bmn sql "select finder, max(cards) from finds group by finder"

@@ -132,13 +132,17 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
 def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output) -> int:
     """Replay every stored row on the reference rules. Names each bad row, and then exits with 1."""
     from ..catalog import verify as checking
-    from ..search.provenance import rederive
+    from ..search.provenance import rederive, retrace
 
     load_plugins(plugins)
     catalog = open_catalog(db)
     with telling_of_compilation(), progress_bar("rows", checking.row_count(catalog)) as bar:
         verdict = checking.verify(
-            catalog, rederive if provenance else None, report=note, advance=bar.update
+            catalog,
+            rederive if provenance else None,
+            retrace=retrace,
+            report=note,
+            advance=bar.update,
         )
     text = f"{plural(verdict.checked, 'row')} checked, {verdict.failed} failed"
     out.one(

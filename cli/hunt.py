@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ from .options import (
     place_options,
     plugin_option,
     resume_option,
+    run_deck_option,
     run_number,
     seed_option,
     time_option,
@@ -46,7 +47,7 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
     "--games", type=COUNT, help="Stop when the run has played this many games, as in 1e9."
 )
 @seed_option
-@click.option("--deck", metavar="D", help="standard (the default), camicia or SIZE:JnQnKnAn.")
+@run_deck_option
 @click.option(
     "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
 )
@@ -124,16 +125,20 @@ def _implied(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def refuse_changes(run: Run, given: dict[str, Any], seed: int | None) -> None:
+def refuse_changes(
+    run: Run, given: dict[str, Any], seed: int | None, changed_flags: Iterable[str] = ()
+) -> None:
+    """`changed_flags` are those that the caller has compared with the run itself."""
     from ..search.settings import checked
 
-    changed = ["--seed"] * (seed not in (None, run.seed))
+    changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
     for name, value in given.items():
         if checked(replace(run.settings, **{name: value})) != run.settings:
             changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
     if changed:
         raise BadInputError(
-            f"run {run.run} was started with another {changed[0]}, which a resumed run keeps"
+            f"run {run.run} was not started with this {changed[0]}, "
+            "and a resumed run keeps its settings"
         )
 
 
@@ -153,17 +158,17 @@ def printing_unsaved_finds(out: Output) -> Iterator[None]:
         raise
 
 
-def _odds_text(summary: Summary) -> str | None:
+def _odds_lines(summary: Summary) -> dict[str, str]:
     chance, wait = summary.record_chance, summary.seconds_to_record
     if chance is None:
-        return None
+        return {}
     if not wait:
-        return f"none: exhaustive search has proved {summary.record} to be the longest"
+        return {"odds": f"none: exhaustive search has proved {summary.record} to be the longest"}
     odds = f"1 in {float(f'{1 / chance:.2g}'):,.0f}" if chance < 0.1 else f"{chance:.0%}"
-    return (
-        f"about {odds} that a run of this size passes {summary.record}; at this rate that takes "
-        f"about {duration(wait)} (extrapolated)"
-    )
+    return {
+        "odds": f"about {odds} that a run of this size passes {summary.record}",
+        "": f"at this rate that takes about {duration(wait)} (extrapolated)",
+    }
 
 
 def _rank_text(summary: Summary, best: Game) -> str:
@@ -188,7 +193,7 @@ def _summary_text(summary: Summary, db: str) -> str:
             "best": best.deal if best else "none yet",
             "result": best and outcome(best),
             "rank": best and _rank_text(summary, best),
-            "odds": _odds_text(summary),
+            **_odds_lines(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
             "to list": f"bmn top --deck {summary.deck}" if summary.deck != "standard" else None,
             "to go on": None if summary.finished else f"{command} --resume {summary.run}",

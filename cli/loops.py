@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.cards import Deck
-from ..engine.errors import BadInputError
-from .hunt import printing_unsaved_finds
+from .hunt import printing_unsaved_finds, refuse_changes
 from .options import (
     COUNT,
     db_option,
@@ -16,6 +14,7 @@ from .options import (
     open_catalog,
     output_options,
     resume_option,
+    run_deck_option,
     run_number,
     seed_option,
     threads_option,
@@ -24,12 +23,11 @@ from .options import (
 from .output import Output, duration, labelled
 
 if TYPE_CHECKING:
-    from ..engine.records import Run
     from ..search.loops.build import Built
 
 
 @click.command()
-@click.option("--deck", metavar="D", help="standard (the default), camicia or SIZE:JnQnKnAn.")
+@run_deck_option
 @time_option
 @click.option("--batches", type=COUNT, help="Stop when the run has done this many batches.")
 @click.option(
@@ -78,24 +76,11 @@ def loops(
             )
         else:
             run = catalog.load_run(run_number(resume), build.is_builder)
-            _refuse_changes(run, deck, seed, from_known, store_all)
+            changed = ["--from-known"] * (from_known and not run.settings.start)
+            changed += ["--store-all"] * (store_all and not run.settings.min_cards)
+            refuse_changes(run, {} if deck is None else {"deck": deck}, seed, changed)
             built = build.resume_loops(catalog, run.run, **shared)
     out.one(built.as_dict(), _summary_text(built, db))
-
-
-def _refuse_changes(
-    run: Run, deck: str | None, seed: int | None, from_known: bool, store_all: bool
-) -> None:
-    differs = {
-        "--deck": deck is not None and Deck.parse(deck).name != run.settings.deck,
-        "--seed": seed not in (None, run.seed),
-        "--from-known": from_known and not run.settings.start,
-        "--store-all": store_all and not run.settings.min_cards,
-    }
-    for flag in filter(differs.get, differs):
-        raise BadInputError(
-            f"run {run.run} was not started with this {flag}, and a resumed run keeps its settings"
-        )
 
 
 def _summary_text(built: Built, db: str) -> str:

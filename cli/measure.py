@@ -88,7 +88,10 @@ def stats(
 )
 @output_options()
 def bench(seconds: float, backend: str, out: Output) -> None:
-    """Measure speeds on one thread, and print a signature that a pure speed-up leaves unchanged."""
+    """Measure speeds on one thread, beside the plain Python rules.
+
+    It also prints a signature, which a pure speed-up leaves unchanged.
+    """
     from ..search.bench import bench as measure
 
     with telling_of_compilation():

@@ -135,12 +135,9 @@ def output_options(rows: bool = False) -> Decorator:
 
 
 deal_argument = click.argument("deal", nargs=-1, metavar="DEAL")
-deck_option = click.option(
-    "--deck",
-    metavar="D",
-    default="standard",
-    help="standard (the default), camicia or SIZE:JnQnKnAn.",
-)
+_DECKS = "standard (the default), camicia or SIZE:JnQnKnAn."
+deck_option = click.option("--deck", metavar="D", default="standard", help=_DECKS)
+run_deck_option = click.option("--deck", metavar="D", help=_DECKS)  # a resumed run has its own
 limit_option = click.option(
     "--limit", type=COUNT, default=20, help="Rows to list (20); 0 is no limit."
 )
@@ -182,8 +179,7 @@ plugin_option = click.option(
 notation_options = stacked(
     click.option(
         "--first",
-        type=click.IntRange(1, 2),
-        metavar="1|2",
+        type=click.Choice([1, 2]),
         help="Who leads; 1 unless the text says.",
     ),
     click.option(

@@ -1,12 +1,13 @@
 """Commands about single games: `play` and `rewind`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 import click
 
 from ..catalog.recognition import recognise
+from ..catalog.rows import StoredCycle
 from ..engine.cards import is_war
 from ..engine.cycles import physical_period
 from ..engine.errors import BadInputError, whole_number
@@ -15,15 +16,17 @@ from ..engine.notation import read_deal
 from .options import COUNT, DealCommand, db_option, deal_argument, notation_options, output_options
 from .output import Output, Row, labelled, note, outcome, telling_of_compilation
 
-GAME_COLUMNS = [field.name for field in fields(Game)]
+GAME_COLUMNS = [column.name for column in fields(Game)]
 _SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks"]
 
 
-class Extras(NamedTuple):
+@dataclass(frozen=True)
+class Extras:
     """What `play` tells of an infinite game beyond its replay."""
 
     db: str
     physical: bool
+    _looked_up: dict[str, StoredCycle | None] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -37,7 +40,9 @@ class Extras(NamedTuple):
     def row(self, game: Game) -> dict[str, Any]:
         row = game.as_dict() | dict.fromkeys(self.columns)
         if game.cycle and not is_war(game.deck):
-            known = recognise(game, self.db)
+            if game.cycle not in self._looked_up:
+                self._looked_up[game.cycle] = recognise(game, self.db)
+            known = self._looked_up[game.cycle]
             values: list[object] = [bool(known), known and known.finder, known and known.deals]
             values += physical_period(game) or () if self.physical else ()
             row |= zip(self.columns, values, strict=True)
@@ -101,7 +106,9 @@ def play(
 
 def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -> None:
     if tricks_to_trace:
-        out.rows(map(asdict, trace(game, tricks_to_trace)), [field.name for field in fields(Trick)])
+        out.rows(
+            map(asdict, trace(game, tricks_to_trace)), [column.name for column in fields(Trick)]
+        )
     if tricks_to_trace and out.format == "csv":
         return
     row, lines = extras.row(game), describe(game)

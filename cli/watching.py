@@ -32,7 +32,7 @@ class TerminalWatcher(Watcher):
         self.stop = Event()
         self._bar: tqdm[NoReturn] | None = None
         self._games_and_seconds_before = (0, 0.0)
-        self._cycles = 0
+        self._games = self._cycles = 0
         self._has_begun = False
 
     @contextmanager
@@ -88,16 +88,16 @@ class TerminalWatcher(Watcher):
     def status(self, run: Run) -> str:
         games, seconds = self._games_and_seconds_before
         rate = tqdm.format_sizeof((run.games - games) / (run.seconds - seconds))
-        played = tqdm.format_sizeof(run.games)
-        return f"{played} games, {rate} games/s, best {run.best_cards or 'none'}"
+        return f"{_abridged(run.games)} games, {rate} games/s, best {run.best_cards or 'none'}"
 
     def advanced(self, run: Run) -> None:
         assert self._bar is not None
+        self._games = run.games
         self._bar.set_description_str(self.status(run), refresh=False)
         self._bar.update(_share_done(run) - self._bar.n)
 
     def new_best(self, game: Game) -> None:
-        note(f"best {length_of(game)}: {game.deal}")
+        note(f"best {length_of(game)} in {_abridged(self._games)} games: {game.deal}")
 
     def new_record(self, game: Game, old_record: int) -> None:
         banner(f"NEW RECORD: {length_of(game)}, past {old_record}, on the {game.deck} deck", game)
@@ -133,7 +133,9 @@ class CensusWatcher(TerminalWatcher):
         if not run.is_finished:
             basis = " on CPUs like this one" * run.backend.endswith("cluster")
             deals = (run.max_games or 0) - run.games
-            note(f"{deals:,} deals to play: about {duration(seconds_left(run))}{basis}.")
+            left = seconds_left(run)
+            wait = f"about {duration(left)}{basis}" if left >= 1 else "a moment"
+            note(f"{deals:,} deal{'s' * (deals != 1)} to play: {wait}.")
         super().started(run)
 
     def new_best(self, game: Game) -> None:
@@ -144,6 +146,10 @@ class CensusWatcher(TerminalWatcher):
 
     def new_cycle(self, game: Game) -> None:
         pass
+
+
+def _abridged(count: int) -> str:
+    return tqdm.format_sizeof(count) if count >= 1000 else str(count)
 
 
 def _share_done(run: Run) -> float:

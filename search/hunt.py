@@ -45,11 +45,12 @@ def hunt(
     `cluster` is the address of a Dask scheduler, whose workers then play on `backend`.
     """
     seed = chosen_seed(seed)
-    settings, watcher = checked(settings or Settings()), watcher or Watcher()
+    settings, watcher, stop = checked(settings or Settings()), watcher or Watcher(), stop or Event()
     if backend == CUDA:
         settings = with_gpu_threshold(settings)
     games, seconds = _checked_games(games, settings), _checked_seconds(seconds)
-    with _crew_for(settings, Place(backend, cluster, threads), watcher) as (crew, circumstances):
+    place = Place(backend, cluster, threads)
+    with _crew_for(settings, place, watcher, stop) as (crew, circumstances):
         run = Run(
             run=0,
             uid=secrets.token_hex(12),
@@ -61,7 +62,7 @@ def hunt(
             max_seconds=seconds,
             **circumstances,
         )
-        return Stretch(ledger, ledger.start_run(run), crew, watcher, stop or Event()).play()
+        return Stretch(ledger, ledger.start_run(run), crew, watcher, stop).play()
 
 
 def resume(
@@ -81,7 +82,7 @@ def resume(
     `games` is a new total for the run. `seconds` is how much longer to go on. The back end is
     by default the one that the run last had; any gives the same finds.
     """
-    stored, watcher = ledger.load_run(run), watcher or Watcher()
+    stored, watcher, stop = ledger.load_run(run), watcher or Watcher(), stop or Event()
     games = _checked_games(stored.max_games if games is None else games, checked(stored.settings))
     seconds = _checked_seconds(seconds)
     if games is not None and games < stored.games:
@@ -93,9 +94,9 @@ def resume(
     elif games is None:
         seconds = stored.max_seconds
     place = Place(backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads)
-    with _crew_for(stored.settings, place, watcher) as (crew, circumstances):
+    with _crew_for(stored.settings, place, watcher, stop) as (crew, circumstances):
         going_on = replace(stored, max_games=games, max_seconds=seconds, **circumstances)
-        return Stretch(ledger, going_on, crew, watcher, stop or Event()).play()
+        return Stretch(ledger, going_on, crew, watcher, stop).play()
 
 
 def with_gpu_threshold(settings: Settings) -> Settings:
@@ -125,12 +126,12 @@ def _checked_seconds(seconds: float | None) -> float | None:
 
 @contextmanager
 def _crew_for(
-    settings: Settings, place: Place, watcher: Watcher
+    settings: Settings, place: Place, watcher: Watcher, stop: Event
 ) -> Iterator[tuple[Crew, dict[str, Any]]]:
     """A crew that is ready to play, and what a run records of it."""
     with ExitStack() as stack:
         with on_compiling(watcher.compiling):
-            crew = stack.enter_context(assembled(place, settings, watcher.news))
+            crew = stack.enter_context(assembled(place, settings, watcher.news, stop))
         processors, kernels = zip(*(machine for _, machine in crew.machines), strict=True)
         yield (
             crew,

@@ -19,7 +19,7 @@ from ..engine.notation import read_deal
 from ..engine.records import Find, Settings, Step
 from .backends.processors import CPU, CUDA, processor
 from .kernels import climbing
-from .kernels.dealing import Dealer, deals_at
+from .kernels.dealing import Dealer, deals_at, start_dealt_as
 from .strategy import Batch, Strategy, register
 from .tail import tail_of
 
@@ -42,9 +42,8 @@ def _threshold(batch: Batch, one_in: int) -> int:
     return min(wanted, tail.cards_of_one_in(batch.games // _FEWEST_SURVIVORS))
 
 
-def _survivors(batch: Batch, budget: int, promising: bool) -> Iterator[Bytes]:
+def _survivors(batch: Batch, dealer: Dealer, budget: int) -> Iterator[Bytes]:
     """The batch's deals that survive `budget` cards. If none does, its first deals stand in."""
-    dealer = Dealer(to_array(batch.deck.cards), batch.seed, promising)
     starts = range(batch.first_game, batch.first_game + batch.games)
     held, seen = np.empty(0, np.int64), 0
     for found in processor(batch.backend).survivors(batch.deck, dealer, starts, budget):
@@ -96,7 +95,18 @@ class _Screened(Strategy):
 
     def warm_up(self, settings: Settings) -> None:
         super().warm_up(settings)  # a single game needs no screening
-        next(_survivors(Batch(settings, 0, 0, 0, 1), budget=1, promising=False))
+        batch = Batch(settings, 0, 0, 0, 1)
+        next(_survivors(batch, self.dealer(batch), budget=1))
+
+    def dealer(self, batch: Batch) -> Dealer:
+        return Dealer(to_array(batch.deck.cards), batch.seed, promising=False)
+
+    def game_that_starts_as(self, batch: Batch, deal: str) -> int | None:
+        cards, first = to_array(deal), batch.first_game
+        if len(cards) != batch.deck.size:
+            return None
+        start = start_dealt_as(self.dealer(batch), cards, first, first + batch.games)
+        return start if start >= 0 else None
 
 
 @register
@@ -114,7 +124,7 @@ class Random(_Screened):
         deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
         budget = min(floor - screening.longest_casualty(deck), _threshold(batch, batch.games))
         tables, cycles = new_tables(TABLES, deck.court_cards), set[int]()
-        for deals in _survivors(batch, budget, promising=False):
+        for deals in _survivors(batch, self.dealer(batch), budget):
             outcomes = settle_all(tables, deals, deck.size // 2, MAX_TRICKS)
             for row, cards in _notable(outcomes, floor, cycles):
                 yield Find(_text(deals[row]), cards)
@@ -128,11 +138,14 @@ class Rewind(_Screened):
     one_survivor_in = 1024
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
 
+    def dealer(self, batch: Batch) -> Dealer:
+        return super().dealer(batch)._replace(promising=batch.deck.deals > self.inexhaustible)
+
     def search(self, batch: Batch) -> Iterator[Find]:
         deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
         work = new_workspace(deck.size, deck.court_cards, climbing.STACK_DEPTH)
-        promising, cycles = deck.deals > self.inexhaustible, set[int]()
-        for starts in _survivors(batch, _threshold(batch, self.one_survivor_in), promising):
+        budget, cycles = _threshold(batch, self.one_survivor_in), set[int]()
+        for starts in _survivors(batch, self.dealer(batch), budget):
             deals = starts.copy()
             outcomes = climbing.climb_families(work, deals, floor, MAX_TRICKS)
             for row, cards in _notable(outcomes, floor, cycles):

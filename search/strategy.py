@@ -90,6 +90,10 @@ class Strategy(ABC):
         """Compiles what `search` needs, before the clock starts."""
         list(self.search(Batch(settings, seed=0, index=0, first_game=0, games=1)))
 
+    def game_that_starts_as(self, batch: Batch, deal: str) -> int | None:
+        """Its number in the run, from a strategy that can tell without playing the batch."""
+        return None
+
     @abstractmethod
     def search(self, batch: Batch) -> Iterable[Find]:
         """Plays the batch. Must yield its longest find, and those of `min_cards` or without end."""

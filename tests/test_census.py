@@ -58,7 +58,7 @@ def test_the_known_answer_and_that_it_says_first_how_long_it_takes(cli, few_cycl
     row = result.row
     assert (row["deals"], row["infinite"], row["longest"]["cards"]) == (3_488_400, 16, 517)
     assert sum(row["histogram"].values()) + 16 == row["deals"]
-    assert result.err.index("3,488,400 deals to play: about") < result.err.index("Run 1")
+    assert result.err.index("3,488,400 deals to play: a") < result.err.index("Run 1")
     assert cli("verify", "--provenance", "--json").row["failed"] == 0
 
 

@@ -114,6 +114,10 @@ def test_a_resumed_run_keeps_its_settings(cli):
     assert "finished already" in cli("hunt", "--resume", "--seed", 1, "--deck", "40:J4Q4K4").err
     assert "--strategy" in cli("hunt", "--resume", "--strategy", "random", status=2).err
     assert "--seed" in cli("hunt", "--resume", 1, "--seed", 2, status=2).err
+    cli("loops", "--batches", 1, "--seed", 1, "--deck", "camicia")
+    for change in (["--deck", "standard"], ["--seed", 2], ["--from-known"], ["--store-all"]):
+        assert f"this {change[0]}," in cli("loops", "--resume", *change, status=2).err
+    cli("loops", "--resume", "--deck", "40:J4Q4K4", "--seed", 1)
 
 
 def test_time_limits_a_stretch_and_resume_finishes_the_games(cli):

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -80,6 +81,13 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
 
     counted = bmn.census(catalog, "20:J2Q2K2", cluster=cluster.address)
     assert (counted.proven, counted.infinite, counted.longest.cards) == (True, 16, 517)
+
+
+def test_stop_ends_the_wait_for_a_first_worker(cluster, catalog):
+    stop = threading.Event()
+    threading.Timer(1, stop.set).start()
+    with pytest.raises(bmn.WorkError, match="stopped before a worker was ready"):
+        bmn.hunt(catalog, cluster=cluster.address, stop=stop)
 
 
 def test_a_lost_scheduler_is_a_clear_error_and_the_run_resumes(cluster, catalog):

@@ -228,3 +228,20 @@ def test_verify_provenance_catches_what_a_replay_cannot(cli, few_cycles, tamperi
     query("results.db", tampering)
     cli("verify")
     assert cli("verify", "--provenance", "--json", status=1).row["failed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "tampering"),
+    [
+        ([], "UPDATE run SET seed = 2"),
+        (["--strategy", "random"], "UPDATE find SET batch = 0 WHERE run"),
+        (["--deck", "camicia"], "UPDATE find SET parent = '-J/J-', mutation = 'rewind' WHERE run"),
+    ],
+)
+def test_a_large_batch_is_verified_without_playing_it(cli, few_cycles, catalog, options, tampering):
+    large = ("--survivor-cards", 2600, "--first-batch", 1, "--games", 5_000_000)
+    cli("hunt", *large, "--seed", 1, *options)
+    verdict = bmn.verify(catalog, lambda *_: pytest.fail("it was played"), retrace=bmn.retrace)
+    assert (verdict.rederived, verdict.failed) == (1, 0)
+    query("results.db", tampering)
+    assert cli("verify", "--provenance", "--json", status=1).row["failed"] == 1

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from known import (
     ANDERSON,
     CASELLA,
@@ -27,7 +28,14 @@ from bmn.engine.game import MAX_TRICKS, replay
 from bmn.engine.kernels import backward, floyd, forward, pools, vector_screen
 from bmn.engine.kernels.tokens import new_tables
 from bmn.search.kernels import climbing
-from bmn.search.kernels.dealing import Dealer, deal_round, deals_at, rows_of, shuffled_deals
+from bmn.search.kernels.dealing import (
+    Dealer,
+    deal_round,
+    deals_at,
+    rows_of,
+    shuffled_deals,
+    start_dealt_as,
+)
 
 KERNELS = [*screening.VECTOR_WIDTHS, screening.PORTABLE]
 DECKS = ["standard", "camicia", "20:J2Q2K2", "12:J2", "8:J3A3", "104:J8Q8K8A8", "6:", "10:K1"]
@@ -227,3 +235,13 @@ def test_rewinding_stops_at_its_limit(monkeypatch):
     monkeypatch.setattr("bmn.engine.family.MAX_POSITIONS", 100)
     with pytest.raises(bmn.WorkError, match="100 positions"):
         list(bmn.rewind_all(MANN_AND_WU))
+
+
+@given(st.integers(1, 2**62), st.integers(1, 300_000), st.booleans())
+def test_a_start_is_found_from_its_deal(start, margin, promising):
+    dealer = Dealer(to_array(bmn.Deck.parse("standard").cards), 7, promising)
+    (deal,) = deals_at(dealer, np.array([start]))
+    first, end = max(start - margin, 0), start + 1 + margin
+    assert start_dealt_as(dealer, deal, first, end) == start
+    assert start_dealt_as(dealer, deal, first, start) == -1
+    assert start_dealt_as(dealer, deal, start + 1, end) == -1

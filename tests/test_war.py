@@ -1,6 +1,7 @@
 """War: the claims of Lakshtanov and Roshchina, and the kernels against the reference."""
 
 import itertools
+import json
 import math
 import shlex
 from collections import Counter
@@ -271,6 +272,19 @@ def test_war_finds_live_in_the_record_book_apart(cli, few_cycles, strategy):
     assert rows[0] == rows[1] == rows[2] != []
     query("results.db", "UPDATE find SET tricks = 21 WHERE deal = ?", best["deal"])
     assert best["deal"] in cli("verify", status=1).err
+
+
+@pytest.mark.parametrize(
+    "rules",
+    ["--deck 8 --order left --low-beats-high", "--order winner --face-down 1 --short last-card"],
+)
+def test_an_imported_war_find_shows_the_command_that_plays_it(cli, rules):
+    best = cli("war", "hunt", "--games", 100, "--seed", 1, *rules.split(), "--json").row["best"]
+    Path("find.jsonl").write_text(json.dumps(best))
+    cli("import", "find.jsonl", "--db", "imported.db")
+    shown = cli("show", best["deal"], "--db", "imported.db", "--json").row
+    played = cli(*shlex.split(shown["reproduce"])[1:], "--json").row
+    assert (played["deck"], played["moves"]) == (best["deck"], best["moves"])
 
 
 def test_each_game_resumes_its_own_last_run(cli):

@@ -6,12 +6,12 @@ leaves. All but `Cluster`'s public methods run on the Dask client's event loop.
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from threading import Event
 from typing import Any
 
 from ...engine.errors import BadInputError, LostClusterError, WorkError, quoted
@@ -58,7 +58,7 @@ class Cluster(OrderedMap[Batch, Harvest]):
         self._client = _connect(address)
         self._roll_calls = self._on_loop(self._call_the_roll())
 
-    def wait_for_workers(self) -> list[tuple[int, remote.Machine]]:
+    def wait_for_workers(self, stop: Event) -> list[tuple[int, remote.Machine]]:
         """Until every worker that is present is vetted or refused, and there is one to work."""
         while True:
             self._ahead()
@@ -67,7 +67,8 @@ class Cluster(OrderedMap[Batch, Harvest]):
                 if vetted := list(self._vetted.values()):
                     return vetted
                 raise WorkError(f"every worker was refused: {'; '.join(refusals.values())}")
-            time.sleep(0.05)
+            if stop.wait(0.05):
+                raise WorkError("stopped before a worker was ready")
 
     def close(self) -> None:
         self._roll_calls.cancel()

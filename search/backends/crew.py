@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Event
 from typing import NamedTuple
 
 from ...engine.cards import Deck
@@ -45,7 +46,9 @@ def _check(place: Place, settings: Settings) -> None:
 
 
 @contextmanager
-def assembled(place: Place, settings: Settings, tell: Callable[[str], None]) -> Iterator[Crew]:
+def assembled(
+    place: Place, settings: Settings, tell: Callable[[str], None], stop: Event
+) -> Iterator[Crew]:
     _check(place, settings)
     if place.cluster is None:
         count = thread_count(place.threads)
@@ -56,4 +59,4 @@ def assembled(place: Place, settings: Settings, tell: Callable[[str], None]) -> 
         from .cluster import Cluster
 
         with Cluster(place.cluster, settings, place.backend, tell) as cluster:
-            yield Crew(cluster, place.backend, cluster.wait_for_workers())
+            yield Crew(cluster, place.backend, cluster.wait_for_workers(stop))

@@ -114,3 +114,30 @@ def deals_at(dealer: Dealer, starts: Integers) -> Bytes:
         for side in range(2):
             deal_hand(stream, dealer, rows[side], side, split, deals[index, side])
     return deals.reshape(len(starts), len(dealer.deck))
+
+
+@inline
+def _same(one: Bytes, other: Bytes) -> bool:
+    index = 0
+    while index < len(one) and one[index] == other[index]:
+        index += 1
+    return index == len(one)
+
+
+@kernel
+def start_dealt_as(dealer: Dealer, deal: Bytes, first: int, end: int) -> int:
+    """A start from `first` to before `end` that has this deal, or -1. It plays no game."""
+    split, stream, half = dealer.deck.copy(), np.zeros(1, np.uint64), len(deal) // 2
+    hand = np.empty(half, np.uint8)
+    for pool in range(first // ROUND * POOLS, -(-end // ROUND) * POOLS):
+        split_deck(stream, dealer, pool, split)
+        for place in range(SIDE):
+            deal_hand(stream, dealer, pool * SIDE + place, wide(0), split, hand)
+            if not _same(hand, deal[:half]):
+                continue
+            earliest = pool // POOLS * ROUND + pool % POOLS * SIDE + place
+            for start in range(earliest, earliest + ROUND, POOLS * SIDE):  # all with this hand
+                deal_hand(stream, dealer, rows_of(start)[1], wide(1), split, hand)
+                if first <= start < end and _same(hand, deal[half:]):
+                    return start
+    return -1
