@@ -22,27 +22,16 @@ _NUMBERS = (
     "period_tricks",
 )
 _CONVENTIONS = {
-    (
-        "cards",
-        1,
-    ): "a convention that counts the loser's failed attempt to lay a card, or one more card led",
-    ("cards", -1): "a convention that leaves out the last card, or counts from zero",
-    ("tricks", -1): "a convention that leaves out the last pile",
-    ("tricks", 1): "a convention that counts one more trick, led after the game is decided",
+    ("cards", 1): "counts the loser's failed attempt to lay a card, or one more card led",
+    ("cards", -1): "leaves out the last card, or counts from zero",
+    ("tricks", -1): "leaves out the last pile",
+    ("tricks", 1): "counts one more trick, led after the game is decided",
 }
 _YEARS = range(1900, 2100)
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d[\d:.+Z-]{0,20})?)?)?")
 _DATE_FORMATS = (
-    *(
-        "%Y/%m/%d",
-        "%Y.%m.%d",
-        "%Y-%m-%d",
-        "%d.%m.%Y",
-        "%d/%m/%Y",
-        "%m/%d/%Y",
-        "%d-%m-%Y",
-        "%m-%d-%Y",
-    ),
+    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d"),
+    *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"),
 )
 
@@ -63,7 +52,8 @@ def _likely_convention(name: str, claimed: int, game: Game) -> str | None:
     actual = getattr(game, name)
     if name.startswith("period") and game.swaps_seats and 2 * claimed == actual:
         return "a period that does not tell the seats apart"
-    return None if actual is None else _CONVENTIONS.get((name, claimed - actual))
+    convention = None if actual is None else _CONVENTIONS.get((name, claimed - actual))
+    return convention and f"a convention that {convention}"
 
 
 def _wrong_number(name: str, value: object, game: Game) -> str | None:

@@ -10,6 +10,7 @@ from .connection import connect_read_only, explained, primary_code
 from .database import Catalog
 
 _READING_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info"}
+_VIEWS = "finds, cycles, runs, records, pieces and war_finds"
 _WRITES = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH)
 _STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
 
@@ -39,9 +40,7 @@ def _blaming_the_query(catalog: Catalog) -> Iterator[None]:
             if code in _WRITES or "because it is a view" in str(error):
                 raise BadInputError("sql is read-only, and this query would write") from error
             if code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_MISMATCH):
-                raise BadInputError(
-                    f"{error} (the views are finds, cycles, runs and records)"
-                ) from error
+                raise BadInputError(f"{error} (the views are {_VIEWS})") from error
             raise
 
 

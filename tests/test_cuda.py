@@ -127,7 +127,7 @@ for command in (
     options = ["--backend", "cuda"] * ("--resume" not in command)
     options += ["--threads", "1"] * ("bench" not in command)  # the simulator is one device
     assert run([*command.split(), *options, "--json"]) == 0
-    assert len(used) == 2
+    assert len(used) == 4
 
 launches.device.screen_share = lambda *_: 0
 assert run("hunt --backend cuda --games 1".split()) == 1

@@ -33,13 +33,16 @@ _BLOCK, _BLOCKS_FOR_A_MULTIPROCESSOR = 128, 8
 _STARTS_IN_A_LAUNCH, _RANKS_IN_A_LAUNCH = 1024 * ROUND, 1 << 26
 _ROWS = POOLS * SIDE  # of one round
 _CHECKED_GAMES = 1 << 15
+_STREAMS_FOR_A_DEVICE = 2  # one keeps it busy while the other's launch ends and is read
 
 
 class Gpu:
-    """One device, and the memory that it keeps between launches. One thread uses it at a time."""
+    """A stream of one device, with memory that it keeps. One thread uses it at a time."""
 
     def __init__(self, device: Any) -> None:
         self._device, self._rooms = device, dict[str, Any]()
+        with device:
+            self._stream = cuda.stream()
         self._room_for_survivors = 4  # of each thread
         self.name, self._grid = "CUDA simulator", (2, 2)
         if not IS_SIMULATED:
@@ -50,6 +53,20 @@ class Gpu:
         if name not in self._rooms or self._rooms[name].shape != shape:
             self._rooms[name] = cuda.device_array(shape, dtype)
         return self._rooms[name]
+
+    def _sent(self, name: str, array: Any) -> Any:
+        """Into a room that is kept, since freeing memory would hold up the other stream."""
+        room = self._room(name, array.shape, array.dtype)
+        room.copy_to_device(array, stream=self._stream)
+        return room
+
+    def _fetched(self, room: Any) -> Any:
+        array = room.copy_to_host(stream=self._stream)
+        self._stream.synchronize()
+        return array
+
+    def _launch(self, kernel: Any, *arguments: object) -> None:
+        kernel[*self._grid, self._stream](*arguments)
 
     def prepare(self, deck: Deck) -> None:
         """Refuses to go on unless a small batch comes out as it does on the CPU."""
@@ -69,8 +86,8 @@ class Gpu:
         end = skipped + len(starts)
         with self._device:
             hands = self._room("hands", (-(-end // ROUND) * _ROWS, 2, HAND_WORDS), np.uint64)
-            cards = cuda.to_device(dealer.deck)
-            launches.deal[self._grid](cards, *dealer[1:], first_round * _ROWS, hands)
+            cards = self._sent("deck", dealer.deck)
+            self._launch(launches.deal, cards, *dealer[1:], first_round * _ROWS, hands)
             found = self._screen(hands, range(skipped, end), budget)
         yield np.sort(found) + first_round * ROUND
 
@@ -80,21 +97,21 @@ class Gpu:
         while True:
             kept = self._room("kept", (threads, self._room_for_survivors), np.int64)
             found = self._room("found", (threads * self._room_for_survivors,), np.int64)
-            counts = cuda.to_device(np.zeros(2, np.int64))
-            launches.screen[self._grid](
-                hands, starts.start, starts.stop, budget, kept, found, counts
+            counts = self._sent("counts", np.zeros(2, np.int64))
+            self._launch(
+                launches.screen, hands, starts.start, starts.stop, budget, kept, found, counts
             )
-            total, most = counts.copy_to_host().tolist()
+            total, most = self._fetched(counts).tolist()
             if most <= self._room_for_survivors:
-                return found[:total].copy_to_host() if total else np.empty(0, np.int64)
+                return self._fetched(found[:total]) if total else np.empty(0, np.int64)
             self._room_for_survivors = 2 * most
 
     def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
         with self._device:
             lengths = self._room("lengths", (len(ranks),), np.uint16)
-            cards = cuda.to_device(to_array(deck.cards))
-            launches.measure[self._grid](cards, deck.deals, ranks.start, lengths)
-            on_host = lengths.copy_to_host()
+            cards = self._sent("deck", to_array(deck.cards))
+            self._launch(launches.measure, cards, deck.deals, ranks.start, lengths)
+            on_host = self._fetched(lengths)
         yield on_host
 
 
@@ -109,18 +126,18 @@ def _samples(processor: Processor, deck: Deck) -> Iterator[Any]:
 
 
 class Gpus:
-    """While one thread rewinds its survivors, another has the device."""
+    """While one thread rewinds its survivors, another has the stream."""
 
     def __init__(self) -> None:
         if not cuda.is_available():
             raise WorkError(
                 "no NVIDIA GPU was found: --backend cuda needs one, and a driver for CUDA 13"
             )
-        self._all = list(map(Gpu, cuda.gpus))
+        self._all = [Gpu(device) for _ in range(_STREAMS_FOR_A_DEVICE) for device in cuda.gpus]
         self._free: SimpleQueue[Gpu] = SimpleQueue()
         for gpu in self._all:
             self._free.put(gpu)
-        names = Counter(gpu.name for gpu in self._all)
+        names = Counter(gpu.name for gpu in self._all[: len(cuda.gpus)])
         self.name = ", ".join(f"{count} x {name}" for name, count in names.items())
 
     @contextmanager
