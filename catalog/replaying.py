@@ -36,12 +36,9 @@ def play_entries(
             games = (replay(deal, 1, max_tricks) for deal in deals)
         for entry in chunk:
             game = next(games) if entry.written else entry.war
-            yield (
-                entry,
-                _seats_changed(game)
-                if game and entry.written and entry.written.first == 2
-                else game,
-            )
+            if game and entry.written and entry.written.first == 2:
+                game = _seats_changed(game)
+            yield entry, game
 
 
 def _seats_changed(game: Game) -> Game:

@@ -20,6 +20,7 @@ from .rows import StoredCycle, StoredGame
 
 _DATA = files(__package__) / "data"
 _OWN_BEST = 5  # listed even if the published ones fill the list
+_LARGE_NUMBERS = {1e15: "quadrillion", 1e12: "trillion", 1e9: "billion", 1e6: "million"}
 
 
 class Markup(str):
@@ -76,25 +77,16 @@ def _tiles(figures: Iterable[tuple[object, str]]) -> Markup:
 
 
 def _short(number: float) -> str:
-    for size, word in (
-        (1e15, "quadrillion"),
-        (1e12, "trillion"),
-        (1e9, "billion"),
-        (1e6, "million"),
-    ):
+    for size, word in _LARGE_NUMBERS.items():
         if number >= size:
             return f"{number / size:,.1f} {word}"
     return f"{number:,.0f}"
 
 
 def _time(seconds: float) -> str:
-    return (
-        f"{seconds / 3600:,.1f} h"
-        if seconds >= 3600
-        else f"{seconds / 60:.1f} min"
-        if seconds >= 60
-        else f"{seconds:.1f} s"
-    )
+    if seconds >= 3600:
+        return f"{seconds / 3600:,.1f} h"
+    return f"{seconds / 60:.1f} min" if seconds >= 60 else f"{seconds:.1f} s"
 
 
 def _hash(code: str) -> Markup:
@@ -134,6 +126,24 @@ def _cycle_list(cycles: Iterable[StoredCycle], label: str) -> Markup:
     return _table(
         label, ("Cards", "Tricks", "Deals", "Example", "Finder", "Cycle"), rows, "None is known."
     )
+
+
+def _run_list(runs: Iterable[dict[str, Any]]) -> Markup:
+    rows = (
+        (
+            run["run"],
+            _day(run["started_at"]),
+            run["strategy"],
+            _short(run["games"]) if run["games"] else None,
+            _time(run["seconds"]),
+            run["best_cards"],
+            str(run["seed"]),
+            f"{run['cpu']}, {run['threads']} thread" + "s" * (run["threads"] != 1),
+        )
+        for run in runs
+    )
+    headings = ("Run", "Started", "Strategy", "Games", "Time", "Best", "Seed", "Machine")
+    return _table("Runs", headings, rows, "No hunt yet.")
 
 
 def _in_games(run: dict[str, Any]) -> dict[str, Any]:
@@ -195,24 +205,7 @@ def report(
             ),
             "Cycles that no deal reaches",
         ),
-        "runs": _table(
-            "Runs",
-            ("Run", "Started", "Strategy", "Games", "Time", "Best", "Seed", "Machine"),
-            (
-                (
-                    *(
-                        run["run"],
-                        _day(run["started_at"]),
-                        run["strategy"],
-                        _short(run["games"]) if run["games"] else None,
-                        _time(run["seconds"]),
-                    ),
-                    *(run["best_cards"], str(run["seed"]), f"{run['threads']} × {run['cpu']}"),  # noqa: RUF001
-                )
-                for run in runs[::-1][: limit or None]
-            ),
-            "No hunt yet.",
-        ),
+        "runs": _run_list(runs[::-1][: limit or None]),
     }
     page = Template((_DATA / "report.html").read_text(encoding="utf-8"))
     return page.substitute({name: _html(part) for name, part in parts.items()})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..engine.cards import Position
 from ..engine.errors import BadInputError
 from ..engine.game import MAX_TRICKS, Game, trace
-from .output import outcome
+from .output import outcome, plural
 from .saving import check_target, replacing
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-BLUE, ORANGE, GREY = "#1f63b5", "#d9730d", "#6b7280"
+BLUE, ORANGE, GREEN, GREY = "#1f63b5", "#d9730d", "#2f9e44", "#6b7280"
 _FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -54,12 +54,8 @@ def plot_hand_sizes(sizes: list[tuple[int, int]], game: Game, step: str, path: F
     from matplotlib.ticker import MaxNLocator
 
     figure, (axes,) = new_figure(path)
-    lead_in, period, title, deal = (
-        game.lead_in_tricks or 0,
-        game.period_tricks,
-        outcome(game),
-        game.deal,
-    )
+    lead_in, period = game.lead_in_tricks or 0, game.period_tricks
+    title, deal = outcome(game), game.deal
     sizes = sizes + sizes[-period:] if period else sizes
     for seat, colour in enumerate((BLUE, ORANGE)):
         axes.plot(
@@ -73,15 +69,15 @@ def plot_hand_sizes(sizes: list[tuple[int, int]], game: Game, step: str, path: F
                 color=GREY,
                 alpha=0.2,
                 linewidth=0,
-                label=f"lead-in: {lead_in} {step}" + "s" * (lead_in > 1),
+                label=f"lead-in: {plural(lead_in, step)}",
             )
         axes.axvspan(
             lead_in,
             lead_in + period,
-            color="#2f9e44",
+            color=GREEN,
             alpha=0.13,
             linewidth=0,
-            label=f"period: {period} {step}s",
+            label=f"period: {plural(period, step)}",
         )
     axes.set(
         xlabel=f"{step}s played",

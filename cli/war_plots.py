@@ -10,6 +10,7 @@ from ..engine.war.game import MAX_MOVES, WarGame, trace
 from ..engine.war.rules import Pack, Rules
 from .plots import (
     BLUE,
+    GREEN,
     GREY,
     ORANGE,
     FilePath,
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 Places: TypeAlias = dict[int, tuple[float, float]]
 
 MAX_DRAWN, _MAX_LABELLED = 5040, 200
-_GREEN = "#2f9e44"
 
 
 def plot_game(
@@ -47,9 +47,8 @@ def plot_game(
 def plot_stats(stats: WarStats, path: FilePath) -> None:
     figure, (axes,) = new_figure(path, size=(7, 4.6))
     draw_histogram(axes, stats.moves, "moves")
-    left_out = f"; {stats.games - stats.moves.games:,} did not finish" * (
-        stats.games > stats.moves.games
-    )
+    unfinished = stats.games - stats.moves.games
+    left_out = f"; {unfinished:,} did not finish" if unfinished else ""
     figure.suptitle(f"{stats.games:,} random deals of {stats.deck}{left_out}")
     save(figure, path)
 
@@ -92,17 +91,14 @@ def _wandering_places(graph: Graph, states: list[int], right: float) -> Places:
         walks += [walk] * bool(walk)
     across = math.ceil(math.sqrt(len(walks) / 2))
     down, width = math.ceil(len(walks) / max(across, 1)), max(-right, 4) * 0.8
-    return {
-        state: (
-            right
-            - width
-            * (index // down + 0.5 + 0.33 * math.cos(angle := math.tau * step / len(walk)))
-            / across,
-            (index % down + 0.5 + 0.38 * math.sin(angle)) / down,
-        )
-        for index, walk in enumerate(walks)
-        for step, state in enumerate(walk)
-    }
+    places: Places = {}
+    for index, walk in enumerate(walks):
+        column, row = divmod(index, down)
+        for step, state in enumerate(walk):
+            angle = math.tau * step / len(walk)
+            x, y = column + 0.5 + 0.33 * math.cos(angle), row + 0.5 + 0.38 * math.sin(angle)
+            places[state] = (right - width * x / across, y / down)
+    return places
 
 
 def plot_chain(chain: Chain, path: FilePath) -> None:
@@ -113,7 +109,7 @@ def plot_chain(chain: Chain, path: FilePath) -> None:
     kinds = {
         "wandering": (ORANGE, [s for s in states if graph.wandering[s]]),
         "attaining": (BLUE, [s for s in states if graph.distances[s] > 0]),
-        "final": (_GREEN, [s for s in states if graph.final[s]]),
+        "final": (GREEN, [s for s in states if graph.final[s]]),
     }
     longest = int(graph.distances.max())
     places = _attaining_places(graph, states) | _wandering_places(

@@ -105,9 +105,8 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
 def _numbered(state: State, table: Table) -> tuple[State, Table]:
     """The same game with every card told apart by its place in the hands."""
     split, ranks = len(state.left), state.left + state.right
-    return State(tuple(range(split)), tuple(range(split, len(ranks)))), table._replace(
-        rank_of=ranks
-    )
+    places = tuple(range(len(ranks)))
+    return State(places[:split], places[split:]), table._replace(rank_of=ranks)
 
 
 def _physical_period(state: State, table: Table, period: int) -> int:

@@ -59,9 +59,8 @@ class Loops(_Builder):
         workshop, (stage, part) = Workshop(batch), enumeration.task(batch.deck, batch.index)
         if stage.is_short:
             short = enumeration.short_pieces(batch.deck, stage.hand)
-            found = [one for one in short if one.piece.cards.count("J") == stage.jacks][
-                part :: stage.parts
-            ]
+            of_stage = [one for one in short if one.piece.cards.count("J") == stage.jacks]
+            found = of_stage[part :: stage.parts]
         else:
             found = enumeration.find(batch.deck, stage, part)
         for piece, leads_its_orbit in found:
@@ -110,10 +109,8 @@ class LoopsFromKnown(_Builder):
 
     def search(self, batch: Batch) -> Iterable[Find]:
         known, workshop = _read(batch.settings.start, batch.deck), Workshop(batch)
-        rounds, (is_piece, text, credit) = (
-            batch.index // len(known),
-            known[batch.index % len(known)],
-        )
+        rounds, turn = divmod(batch.index, len(known))
+        is_piece, text, credit = known[turn]
         if is_piece:
             phases = _phases(Piece.parse(text).alone)
         else:

@@ -128,10 +128,8 @@ class Workshop:
         for start in range(0, len(positions), _SURVEYED_AT_ONCE):
             self.batch.check_cancelled()
             some = slice(start, start + _SURVEYED_AT_ONCE)
-            cycles, periods = (
-                building.survey(self._work, positions[some], splits[some]).tolist(),
-                {},
-            )
+            cycles = building.survey(self._work, positions[some], splits[some]).tolist()
+            periods = {}
             for row, (mark, period) in enumerate(cycles, start):
                 if period and mark not in self._marks:
                     self._marks.add(mark)

@@ -118,9 +118,8 @@ class Graph:
 
     def state_of(self, deal: Deal) -> int:
         ranks = np.array(deal.left + deal.right, np.int16)
-        return number_of(ranks, np.zeros(self.pack.highest + 1, np.int64)) * (
-            self.pack.size + 1
-        ) + len(deal.left)
+        number = number_of(ranks, np.zeros(self.pack.highest + 1, np.int64))
+        return number * (self.pack.size + 1) + len(deal.left)
 
     def text_of(self, state: int) -> str:
         if state == self.states:

@@ -65,11 +65,8 @@ def stats(
     advance: Callable[[int], object] | None = None,
 ) -> WarStats:
     """Plays independent uniform deals. A seed gives the same result on any number of threads."""
-    games, pack, rules = (
-        whole_number("games", games, 1, MAX_GAMES),
-        Pack.parse(deck),
-        rules or Rules(),
-    )
+    games = whole_number("games", games, 1, MAX_GAMES)
+    pack, rules = Pack.parse(deck), rules or Rules()
     seed, size = chosen_seed(seed), games_in_a_batch(pack, rules)
 
     def play(first: int) -> list[Counter[int]]:
