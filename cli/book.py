@@ -149,7 +149,7 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
 
 
 @click.command()
-@click.option("--limit", type=COUNT, default=0, help="Only the latest N.")
+@click.option("--limit", "-n", type=COUNT, default=0, help="Only the latest N.")
 @db_option
 @output_options(rows=True)
 def runs(limit: int, db: str, out: Output) -> None:
@@ -198,7 +198,7 @@ def sql(query: str, db: str, out: Output) -> None:
     "--out", "path", metavar="F", default="report.html", help="The page; report.html by default."
 )
 @deck_option
-@click.option("--limit", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit.")
+@click.option("--limit", "-n", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit.")
 @click.option("--title", help="The page's heading.")
 @db_option
 @output_options()

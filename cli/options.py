@@ -139,7 +139,7 @@ _DECKS = "standard (the default), camicia or SIZE:JnQnKnAn."
 deck_option = click.option("--deck", metavar="D", default="standard", help=_DECKS)
 run_deck_option = click.option("--deck", metavar="D", help=_DECKS)  # a resumed run has its own
 limit_option = click.option(
-    "--limit", type=COUNT, default=20, help="Rows to list (20); 0 is no limit."
+    "--limit", "-n", type=COUNT, default=20, help="Rows to list (20); 0 is no limit."
 )
 seed_option = click.option(
     "--seed", type=COUNT, help="Makes the result repeatable. Random by default."

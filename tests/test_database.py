@@ -69,6 +69,14 @@ def test_a_read_only_database_can_be_read_and_says_why_it_cannot_be_hunted_in(cl
     assert "read-only" in cli("hunt", "--games", 1, status=1).err
 
 
+@pytest.mark.parametrize("command", ["top", "cycles", "runs"])
+def test_a_list_is_cut_short_by_either_name_of_the_limit(cli, command):
+    for _ in range(3):
+        cli("hunt", "--games", 1)
+    short, long = (cli(command, name, 2, "--json").rows for name in ("-n", "--limit"))
+    assert (len(short), short) == (2, long)
+
+
 def test_where_the_database_is(cli, monkeypatch):
     monkeypatch.setenv("BMN_DB", "odd ?name#%20.db")
     cli("runs")
