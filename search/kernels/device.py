@@ -53,8 +53,8 @@ def screen_share(
 ) -> int:
     """Counts the survivors among every `stride`th start, and keeps as many as there is room for.
 
-    It is one loop, a trick a turn, so that threads stay in step however their games differ. The
-    refill comes first: after the trick, the compiler would make the trick a loop of its own.
+    It is one loop, a few tricks a turn, so that threads stay in step however their games differ.
+    The refill comes first: after the tricks, the compiler would play each game to its end.
     """
     leader, other = _start(hands, min(start, end - 1))
     to_lay, decided, found = Small(budget), False, 0
