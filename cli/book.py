@@ -198,7 +198,9 @@ def sql(query: str, db: str, out: Output) -> None:
     "--out", "path", metavar="F", default="report.html", help="The page; report.html by default."
 )
 @deck_option
-@click.option("--limit", "-n", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit.")
+@click.option(
+    "--limit", "-n", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit."
+)
 @click.option("--title", help="The page's heading.")
 @db_option
 @output_options()

@@ -13,6 +13,7 @@ from typing import Any
 
 from ..engine.errors import BadInputError, CancelledError, LostClusterError, WorkError
 from ..engine.game import Game
+from ..engine.kernels.jit import timing_compilation
 from ..engine.records import Find, Ledger, Progress, Run, Stored, now
 from ..engine.variants import replay_stored
 from .backends.crew import Crew
@@ -134,6 +135,9 @@ class Stretch:
     def _seconds(self) -> float:
         return time.perf_counter() - self.origin
 
+    def _leave_out(self, seconds: float) -> None:
+        self.origin += seconds
+
     def _is_late(self, by: float = 0) -> bool:
         """Never before the first batch is in, so that the shortest hunt has a result."""
         limit = self.run.max_seconds or math.inf
@@ -165,9 +169,9 @@ class Stretch:
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
         if longest and (longest.cards or 0) > (before.best_cards or 0):
             after = replace(after, best=longest.deal, best_cards=longest.cards)
-        stored = self.ledger.commit(
-            Progress(before, after, batch.index, batch.games, finds), self.stop
-        )
+        progress = Progress(before, after, batch.index, batch.games, finds)
+        with timing_compilation(self._leave_out):  # storing a cycle takes a kernel of its own
+            stored = self.ledger.commit(progress, self.stop)
         self.run = after
         self.watcher.advanced(after)
         for find in stored:

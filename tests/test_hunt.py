@@ -1,10 +1,12 @@
 import sqlite3
 from dataclasses import replace
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, hunted, query, survives
+from numba.core.event import trigger_event
 
 import bmn
 from bmn.engine.arrays import to_array, to_position
@@ -264,6 +266,23 @@ def test_two_processes_cannot_both_advance_one_run(catalog):
     with pytest.raises(bmn.WorkError, match="another process"):
         bmn.hunt(catalog, games=1000, watcher=Rival())
     assert query("results.db", "SELECT games FROM runs") == [(1000,)]
+
+
+def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch):
+    hour, clock, commit = 3600, [0.0], catalog.commit
+    monkeypatch.setattr("bmn.search.stretch.time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
+
+    def compiling_commit(*arguments):
+        clock[0] += 1
+        with trigger_event("numba:compile"):
+            clock[0] += hour
+        return commit(*arguments)
+
+    monkeypatch.setattr(catalog, "commit", compiling_commit)
+    summary = bmn.hunt(catalog, games=3 << 21)
+    assert clock[0] == 3 * (hour + 1)
+    assert summary.seconds == 2  # read before the third commit
 
 
 def test_the_odds(catalog):

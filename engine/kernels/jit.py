@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -91,6 +91,11 @@ def copy(target: NDArray[Any], source: NDArray[Any]) -> None:
     """`target[:] = source` would allocate, in case the two overlap."""
     for index in range(len(source)):
         target[index] = source[index]
+
+
+def timing_compilation(report: Callable[[float], None]) -> AbstractContextManager[object]:
+    """On leaving, reports the seconds that went on compiling, if any did."""
+    return cast(AbstractContextManager[object], event.install_timer("numba:compile", report))
 
 
 @contextmanager
