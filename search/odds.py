@@ -10,7 +10,7 @@ _SHARE, _SCALE = 1.28, 205.2
 
 # Finds for each game played, against random deals. Rewinding meets a long family anywhere before
 # its last `threshold` cards, so its gain is slope * (cards - threshold + _SCALE) / _SCALE.
-_REWINDING = {("rewind", 1): (1.33, 1483)}  # slope, and the threshold unless the run has its own
+_REWINDING = {("rewind", 1): (1.26, 1483)}  # slope, and the threshold unless the run has its own
 _FLAT_GAINS = {("random", 1): 1.0, ("climb", 1): 5.0}
 
 PROVEN_LONGEST = {"camicia": 4663}  # by N1k06's exhaustive search

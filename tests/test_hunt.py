@@ -293,7 +293,7 @@ def test_the_odds(catalog):
         bmn.hunt(catalog, bmn.Settings(survivor_cards=cards), games=1_000_000).record_chance
         for cards in (None, 2200)
     )
-    assert rewinding / summary.record_chance == pytest.approx(46, rel=0.02)
+    assert rewinding / summary.record_chance == pytest.approx(43.4, rel=0.02)
     assert with_less / rewinding == pytest.approx(0.9, rel=0.01)
     assert bmn.hunt(catalog, bmn.Settings(deck="camicia"), games=1000).record_chance == 0
     assert bmn.hunt(catalog, bmn.Settings(deck=SMALL), games=1000).record_chance is None
