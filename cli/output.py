@@ -63,6 +63,7 @@ def progress_bar(unit: str, total: float | None = None, **options: Any) -> tqdm[
         "unit": f" {unit}",
         "unit_scale": True,
         "leave": False,
+        "miniters": 0,  # or a quick start would silence the bar once the work slows down
     }
     return tqdm(**(defaults | where | options))
 

@@ -81,7 +81,6 @@ class TerminalWatcher(Watcher):
             initial=_share_done(run),
             bar_format=layout,
             smoothing=0,
-            miniters=0,
             leave=True,
         )
 

@@ -6,6 +6,7 @@ from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER
 
 import bmn
 from bmn.cli.options import COUNT, DURATION
+from bmn.cli.output import progress_bar
 from bmn.engine.arrays import to_array, to_position
 from bmn.search.kernels.dealing import shuffled_deals
 
@@ -182,3 +183,13 @@ def test_stats_match_the_known_figures_on_any_threads():
     assert result == bmn.stats(400_000, seed=1, threads=1).as_dict()
     for name, known in (("mean_cards", 254.7), ("mean_tricks", 35.25), ("tail_scale", 205.2)):
         assert abs(result[name] - known) < 4 * result[f"{name}_error"] < 0.03 * known
+
+
+def test_progress_is_still_logged_when_the_work_slows_down(capsys, monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr("tqdm.std.time", lambda: clock[0])
+    with progress_bar("rows", 2000) as bar:
+        for rows in (1000, 1, 1):
+            clock[0] += 60
+            bar.update(rows)
+        assert len(capsys.readouterr().err.splitlines()) == 3
