@@ -1,4 +1,6 @@
 import json
+from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -20,6 +22,12 @@ def away_from_the_committed_database(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("BMN_DB", "BMN_FINDER", "BMN_KERNEL", "BMN_DEBUG"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def repeatable_fresh_seeds(monkeypatch):
+    """Runs without a seed still differ from each other, but a test always gets the same ones."""
+    monkeypatch.setattr("bmn.engine.game.secrets", SimpleNamespace(randbits=Random(1).getrandbits))
 
 
 class Result(NamedTuple):

@@ -188,23 +188,11 @@ def busy(cli):
         "".join(json.dumps({"deal": str(d), "finder": name}) + "\n" for d, name in rows)
     )
     cli("import", "names.jsonl", "--db", "busy.db")
+    climb = "hunt --strategy climb --games 3000 --seed 1 --min-cards 1000 --finder Wu --db busy.db"
     for _ in range(2):
-        cli(
-            "hunt",
-            "--strategy",
-            "climb",
-            "--games",
-            3000,
-            "--seed",
-            1,
-            "--min-cards",
-            1000,
-            "--finder",
-            "Wu",
-            "--db",
-            "busy.db",
-        )
-    cli("hunt", "--deck", "12:J2", "--games", 500, "--db", "busy.db")
+        cli(*climb.split())
+    small = cli("hunt", "--deck", "12:J2", "--games", 500, "--db", "busy.db", "--json")
+    assert small.row["new_cycles"] >= 1
     return "busy.db"
 
 
