@@ -250,7 +250,7 @@ def _confirmed(find: Find, run: Run) -> Game:
         game = replay_stored(find.deal, run.settings.deck)
     except BadInputError as error:
         raise WorkError(f"{blame}, but {error}") from error
-    if (game.deal, game.deck) != (find.deal, run.settings.deck) or not (game.even or game.cycle):
+    if (game.deal, game.deck) != (find.deal, run.settings.deck) or (game.length and not game.even):
         raise WorkError(f"{blame}, which is not an even deal of its deck, written as hand1/hand2")
     if game.length != find.cards:
         found = game.length or game.status

@@ -130,8 +130,8 @@ def _play_command(game: Game) -> str:
 
 
 def _command(run: Run, batch: int | None, games: int | None) -> str:
-    """Plays the one batch that gave a find. A start that is too long to type stays in the run."""
-    if run.settings.strategy == "loops-from-known":
+    """Plays the one batch that gave a find. A start that is not one deal stays in the run."""
+    if not re.fullmatch("[-JQKA/]*", run.settings.start or ""):
         return "bmn verify --provenance"
     options = {
         "--strategy": run.settings.strategy,

@@ -103,8 +103,13 @@ class _Checks:
         if not self.retrace or credit.batch is None or not credit.batch_games:
             return False
         run = self.catalog.load_run(credit.run)
-        start = find.lineage[0].parent if find.lineage else find.deal
-        return find in self.retrace(run, credit.batch, credit.batch_games, start)
+        # A run that was given a game has that as every find's first parent, and its start next.
+        starts = [*(step.parent for step in find.lineage), find.deal][
+            : 2 if run.settings.start else 1
+        ]
+        return any(
+            find in self.retrace(run, credit.batch, credit.batch_games, one) for one in starts
+        )
 
     def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
         if batch is None or not games or not self.rederive:

@@ -40,7 +40,9 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
 @click.command()
 @click.option(
-    "--strategy", metavar="NAME", help="rewind (the default), climb, random, or a plugin's."
+    "--strategy",
+    metavar="NAME",
+    help="breed (the default on a CPU), rewind, climb, random, or a plugin's.",
 )
 @time_option
 @click.option(
@@ -51,7 +53,7 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
 @click.option(
     "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
 )
-@click.option("--from", "start", metavar="DEAL", help="Climb from this deal.")
+@click.option("--from", "start", metavar="DEAL", help="Breed or climb from this deal.")
 @resume_option
 @place_options
 @click.option("--survivor-cards", type=COUNT, help="Screening passes on the games this long.")
@@ -90,13 +92,14 @@ def run_hunt(
     watcher = TerminalWatcher()
     with watcher.watching(), printing_unsaved_finds(out):
         from ..search import hunt as search
-        from ..search.settings import checked
+        from ..search.defaults import new_search
 
         given = {name: value for name, value in given.items() if value is not None}
         limits = {name: value for name, value in limits.items() if value is not None}
         limits |= {"watcher": watcher, "stop": watcher.stop}
         if resume is None:
-            settings = checked(Settings(**_implied(given) | given))
+            settings = Settings(**_implied(given) | given)
+            settings = new_search(settings, limits.get("backend", "cpu"), note).settings
             summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **limits)
         else:
             catalog = open_catalog(db)
@@ -109,31 +112,27 @@ def run_hunt(
 
 
 def _is_a_hunt(settings: Settings, in_war: bool) -> bool:
-    from ..search.census import is_census
-    from ..search.loops.build import is_builder
+    from ..search.strategy import HUNT, kind_of
 
-    return is_war(settings.deck) == in_war and not (is_builder(settings) or is_census(settings))
+    return is_war(settings.deck) == in_war and kind_of(settings) == HUNT
 
 
 def _implied(given: dict[str, Any]) -> dict[str, Any]:
-    """A start names its own deck, and only a climb has one."""
+    """A start names its own deck."""
     if "start" not in given:
         return {}
-    return {
-        "strategy": "climb",
-        "deck": read_deal(given["start"], deck=given.get("deck")).position.deck.name,
-    }
+    return {"deck": read_deal(given["start"], deck=given.get("deck")).position.deck.name}
 
 
 def refuse_changes(
     run: Run, given: dict[str, Any], seed: int | None, changed_flags: Iterable[str] = ()
 ) -> None:
     """`changed_flags` are those that the caller has compared with the run itself."""
-    from ..search.settings import checked
+    from ..search.defaults import new_search
 
     changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
     for name, value in given.items():
-        if checked(replace(run.settings, **{name: value})) != run.settings:
+        if new_search(replace(run.settings, **{name: value}), "cpu").settings != run.settings:
             changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
     if changed:
         raise BadInputError(

@@ -100,12 +100,13 @@ def bench(seconds: float, backend: str, out: Output) -> None:
         name: f"{rate:>12,.0f} games/s {result.times_reference[name]:>8,.0f} x the reference"
         for name, rate in result.games_per_second.items()
     }
-    out.one(
-        result.as_dict(),
-        labelled(
-            {"cpu": result.cpu, "kernel": result.kernel, **speeds, "signature": result.signature}
-        ),
-    )
+    gains = {
+        f"gain on {name}": f"breed should pass the record {gain:.1f} times as soon as rewind"
+        for name, gain in result.breeding_gain.items()
+    }
+    signatures = {"signature": result.signature, "breed signature": result.breed_signature}
+    lines = {"cpu": result.cpu, "kernel": result.kernel, **speeds, **gains, **signatures}
+    out.one(result.as_dict(), labelled(lines))
 
 
 COMMANDS = (stats, bench)

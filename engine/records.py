@@ -5,23 +5,32 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from threading import Event
 from typing import NamedTuple, Protocol
 
+from .cards import Deck
 from .game import Game
+
+AUTOMATIC = "auto"  # in place of a strategy: the best for the deck and the back end
 
 
 @dataclass(frozen=True)
 class Settings:
     """With a seed, these fix every batch of a run. Threads, kernel and back end do not."""
 
-    strategy: str = "rewind"
+    strategy: str = AUTOMATIC
     deck: str = "standard"
     min_cards: int | None = None  # store every find this long; None keeps only the run's best
-    start: str | None = None  # a deal to climb from
+    start: str | None = None  # a deal to breed or climb from
     version: int | None = None  # of the strategy; None is the newest
     first_batch: int = 0
     survivor_cards: int | None = None  # screening passes on games this long; None: its own choice
+
+    @cached_property
+    def parsed_deck(self) -> Deck:
+        """Of Beggar-My-Neighbour."""
+        return Deck.parse(self.deck)
 
 
 class Step(NamedTuple):

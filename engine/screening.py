@@ -1,28 +1,29 @@
 """Chooses the screening kernel for this CPU and a deck. Every kernel gives the same survivors."""
 
 import os
-from functools import cache
 
 import numpy as np
-from numba.core.registry import cpu_target
 
 from .cards import Deck
 from .errors import BadInputError, quoted
 from .kernels import pools, vector_screen
 from .kernels.jit import Bytes, Integers
+from .kernels.lanes import cpu_features
 from .kernels.tokens import new_tables
 
 PORTABLE = "portable"
 VECTOR_WIDTHS = {"vector64": 64, "vector32": 32, "vector16": 16}
-_WIDEST_FIRST = {"+avx512bw": "vector64", "+avx2": "vector32", "+sse4.1": "vector16"}
+_WIDEST_FIRST = {
+    "avx512bw": "vector64",
+    "avx2": "vector32",
+    "sse4.1": "vector16",
+    "neon": "vector16",
+}
 
 
-@cache
 def _best_for_this_cpu() -> str:
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
-    if triple.startswith(("aarch64", "arm64")):
-        return "vector16"
-    return next((name for f, name in _WIDEST_FIRST.items() if f in features.split(",")), PORTABLE)
+    usable = (name for feature, name in _WIDEST_FIRST.items() if feature in cpu_features())
+    return next(usable, PORTABLE)
 
 
 def fits_vectors(deck: Deck) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from random import Random
@@ -21,13 +21,17 @@ from ..engine.war.reference import State, Table
 from ..engine.war.rules import STANDARD, Rules
 from .backends import worker
 from .backends.processors import CPU, CUDA, processor
-from .hunt import with_gpu_threshold
+from .breed.strategy import Breed
+from .defaults import new_search
 from .kernels.dealing import shuffled_deals
+from .resolved import Search
 from .stats import stats
-from .strategy import batch_at
+from .strategies import Climb, Rewind
+from .strategies import Random as RandomDeals
 from .war.stats import stats as war_stats
 
-_STRATEGIES = ("random", "rewind", "climb")
+_DEALING = (RandomDeals.name, Rewind.name, Climb.name)  # which the first signature covers
+_RECORD = 8344
 _STANDARD = Deck.parse("standard")
 
 
@@ -37,6 +41,8 @@ class Benchmark:
     kernel: str
     signature: str
     games_per_second: dict[str, float]
+    breed_signature: str = ""
+    breeding_gain: dict[str, float] = field(default_factory=dict)  # on rewinding, by back end
 
     @property
     def times_reference(self) -> dict[str, float]:
@@ -50,10 +56,10 @@ class Benchmark:
         return {**vars(self), "times_reference": self.times_reference}
 
 
-def signature(backend: str = CPU) -> str:
+def signature(backend: str = CPU, strategies: Iterable[str] = _DEALING) -> str:
     """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any machine."""
     digest = hashlib.sha256()
-    for strategy in _STRATEGIES:
+    for strategy in strategies:
         settings = Settings(strategy, min_cards=1700, version=1)
         finds = worker.play(settings, seed=1, index=0, games=1 << 16, backend=backend).finds
         rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
@@ -78,11 +84,13 @@ def _war_reference(index: int) -> int:
     return 20
 
 
-def _strategy(name: str, backend: str, index: int) -> int:
-    settings = with_gpu_threshold(Settings(name)) if backend == CUDA else Settings(name)
-    games = batch_at(settings, 1, index).games
-    worker.play(settings, 1, index, games, backend)
-    return games
+def _strategy(search: Search, backend: str, index: int) -> int:
+    search.harvest(replace(search.batch_at(1, index), backend=backend))
+    return search.batch_games
+
+
+def _label(name: str, backend: str) -> str:
+    return name if backend == CPU else f"{name} on one GPU"
 
 
 def _workloads(backend: str) -> Iterator[tuple[str, Callable[[int], int]]]:
@@ -90,10 +98,20 @@ def _workloads(backend: str) -> Iterator[tuple[str, Callable[[int], int]]]:
     yield "stats", lambda index: stats(100_000, seed=index, threads=1).games
     yield "war reference", _war_reference
     yield "war stats", lambda index: war_stats(20_000, seed=index, threads=1).games
-    for name in _STRATEGIES:
-        yield name, partial(_strategy, name, CPU)
-    if backend == CUDA:
-        yield "rewind on one GPU", partial(_strategy, "rewind", CUDA)
+    timed = [(name, CPU) for name in (*_DEALING, Breed.name)]
+    timed += [(Rewind.name, CUDA), (Breed.name, CUDA)] * (backend == CUDA)
+    for name, device in timed:
+        yield _label(name, device), partial(_strategy, new_search(Settings(name), device), device)
+
+
+def _breeding_gain(rates: dict[str, float], backend: str) -> float:
+    """How much sooner it should pass the record: the measured rates, times the fitted odds."""
+    searches = (new_search(Settings(name), backend) for name in (Breed.name, Rewind.name))
+    breeding, rewinding = (
+        rates[_label(one.strategy.name, backend)] * (one.strategy.gain(one.settings, _RECORD) or 0)
+        for one in searches
+    )
+    return breeding / rewinding
 
 
 def _rate(work: Callable[[int], int], seconds: float) -> float:
@@ -110,9 +128,13 @@ def bench(seconds: float = 1.0, backend: str = CPU) -> Benchmark:
     With the back end `cuda`, it first tests every GPU against the CPU.
     """
     processor(backend).prepare(_STANDARD)
-    mark = signature()
-    if backend != CPU and signature(backend) != mark:
+    mark, breed_mark = signature(), signature(CPU, [Breed.name])
+    if backend != CPU and (signature(backend), signature(backend, [Breed.name])) != (
+        mark,
+        breed_mark,
+    ):
         raise WorkError(f"{backend} and the CPU give different finds")
     rates = {name: _rate(work, seconds) for name, work in _workloads(backend)}
     names = dict.fromkeys(processor(one).name for one in (CPU, backend))
-    return Benchmark(", ".join(names), choose_kernel(_STANDARD), mark, rates)
+    gains = {one: _breeding_gain(rates, one) for one in (CPU, backend)}
+    return Benchmark(", ".join(names), choose_kernel(_STANDARD), mark, rates, breed_mark, gains)

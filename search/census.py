@@ -20,7 +20,7 @@ from .hunt import hunt, resume
 from .kernels.arrangements import deals_ranked
 from .kernels.ranking import OUTLASTS_CAP
 from .samples import Histogram
-from .strategy import MAX_GAMES, Batch, Strategy, register
+from .strategy import CENSUS, MAX_GAMES, Batch, Strategy, kind_of, register
 from .stretch import Summary, Watcher
 
 _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 4096, 1 << 18, 1 << 26
@@ -32,10 +32,11 @@ class Exhaustive(Strategy):
     """Game number i is the deal of rank i. Its tally has a key for each length and each cycle."""
 
     name = "census"
+    kind = CENSUS
     backends = (CPU, CUDA)
 
     def checked(self, settings: Settings) -> Settings:
-        if (deck := Deck.parse(settings.deck)).deals > MAX_GAMES:
+        if (deck := settings.parsed_deck).deals > MAX_GAMES:
             raise BadInputError(
                 f"deck {deck} has {deck.deals:.2g} deals, and a census takes {MAX_GAMES:.2g} at "
                 "most: name a smaller deck, as in --deck 20:J2Q2K2"
@@ -43,11 +44,11 @@ class Exhaustive(Strategy):
         return super().checked(settings)
 
     def batch_games(self, settings: Settings) -> int:
-        share = 1 << (Deck.parse(settings.deck).deals // _BATCHES).bit_length()
+        share = 1 << (settings.parsed_deck.deals // _BATCHES).bit_length()
         return min(max(share, _SMALLEST_BATCH), _LARGEST_BATCH)
 
     def total_games(self, settings: Settings) -> int:
-        return Deck.parse(settings.deck).deals - settings.first_batch * self.batch_games(settings)
+        return settings.parsed_deck.deals - settings.first_batch * self.batch_games(settings)
 
     def search(self, batch: Batch) -> Iterator[Find]:
         deck, floor, best = batch.deck, batch.settings.min_cards, 0
@@ -77,7 +78,7 @@ class Exhaustive(Strategy):
 
 
 def is_census(settings: Settings) -> bool:
-    return settings.strategy == Exhaustive.name
+    return kind_of(settings) == CENSUS
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,7 @@ def _result(ledger: Ledger, summary: Summary) -> Census:
 
 def seconds_left(run: Run) -> float:
     """From samples all over the deck's ranks, timed here, as if a cluster had this CPU."""
-    deck, on_gpu = Deck.parse(run.settings.deck), run.backend == CUDA
+    deck, on_gpu = run.settings.parsed_deck, run.backend == CUDA
     size, games, started = (1 << 24 if on_gpu else 1 << 14), 0, time.perf_counter()
     for sample in range(_SAMPLES):
         ranks = range(deck.deals * sample // _SAMPLES, deck.deals * (sample + 1) // _SAMPLES)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from threading import Event
 from typing import Any
 
-from ..engine.cards import Deck
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import chosen_seed
 from ..engine.kernels.jit import on_compiling
@@ -18,12 +17,10 @@ from ..engine.records import Ledger, Run, Settings, now
 from ..engine.version import VERSION
 from .backends.crew import Crew, Place, assembled
 from .backends.processors import CPU, CUDA
-from .settings import checked
-from .strategy import MAX_GAMES, strategy_for
+from .defaults import new_search
+from .resolved import Search, resolve
+from .strategy import MAX_GAMES
 from .stretch import Stretch, Summary, Watcher
-from .tail import tail_of
-
-GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with several GPUs
 
 
 def hunt(
@@ -45,16 +42,15 @@ def hunt(
     `cluster` is the address of a Dask scheduler, whose workers then play on `backend`.
     """
     seed = chosen_seed(seed)
-    settings, watcher, stop = checked(settings or Settings()), watcher or Watcher(), stop or Event()
-    if backend == CUDA:
-        settings = with_gpu_threshold(settings)
-    games, seconds = _checked_games(games, settings), _checked_seconds(seconds)
+    watcher, stop = watcher or Watcher(), stop or Event()
+    search = new_search(settings or Settings(), backend, watcher.news)
+    games, seconds = _checked_games(games, search), _checked_seconds(seconds)
     place = Place(backend, cluster, threads)
-    with _crew_for(settings, place, watcher, stop) as (crew, circumstances):
+    with _crew_for(search, place, watcher, stop) as (crew, circumstances):
         run = Run(
             run=0,
             uid=secrets.token_hex(12),
-            settings=settings,
+            settings=search.settings,
             seed=seed,
             started_at=now(),
             finder=finder,
@@ -62,7 +58,7 @@ def hunt(
             max_seconds=seconds,
             **circumstances,
         )
-        return Stretch(ledger, ledger.start_run(run), crew, watcher, stop).play()
+        return Stretch(ledger, search, ledger.start_run(run), crew, watcher, stop).play()
 
 
 def resume(
@@ -83,7 +79,8 @@ def resume(
     by default the one that the run last had; any gives the same finds.
     """
     stored, watcher, stop = ledger.load_run(run), watcher or Watcher(), stop or Event()
-    games = _checked_games(stored.max_games if games is None else games, checked(stored.settings))
+    search = resolve(stored.settings)
+    games = _checked_games(stored.max_games if games is None else games, search)
     seconds = _checked_seconds(seconds)
     if games is not None and games < stored.games:
         raise BadInputError(
@@ -94,24 +91,16 @@ def resume(
     elif games is None:
         seconds = stored.max_seconds
     place = Place(backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads)
-    with _crew_for(stored.settings, place, watcher, stop) as (crew, circumstances):
+    with _crew_for(search, place, watcher, stop) as (crew, circumstances):
         going_on = replace(stored, max_games=games, max_seconds=seconds, **circumstances)
-        return Stretch(ledger, going_on, crew, watcher, stop).play()
+        return Stretch(ledger, search, going_on, crew, watcher, stop).play()
 
 
-def with_gpu_threshold(settings: Settings) -> Settings:
-    """The default is written into the settings, so that the run can be repeated on a CPU."""
-    if settings.survivor_cards is not None or not strategy_for(settings).screens:
-        return settings
-    threshold = tail_of(Deck.parse(settings.deck)).cards_of_one_in(GPU_SURVIVOR_ONE_IN)
-    return replace(settings, survivor_cards=threshold)
-
-
-def _checked_games(games: int | None, settings: Settings) -> int | None:
+def _checked_games(games: int | None, search: Search) -> int | None:
     """A search that comes to an end plays whole batches, so that it never counts one twice."""
-    strategy, size = strategy_for(settings), strategy_for(settings).batch_games(settings)
+    strategy, size = search.strategy, search.batch_games
     games = None if games is None else whole_number("games", games, 1, MAX_GAMES)
-    if (total := strategy.total_games(settings)) is None:
+    if (total := strategy.total_games(search.settings)) is None:
         return games
     if total <= 0:
         raise BadInputError(f"strategy {strategy.name} has nothing to play from that batch on")
@@ -126,12 +115,12 @@ def _checked_seconds(seconds: float | None) -> float | None:
 
 @contextmanager
 def _crew_for(
-    settings: Settings, place: Place, watcher: Watcher, stop: Event
+    search: Search, place: Place, watcher: Watcher, stop: Event
 ) -> Iterator[tuple[Crew, dict[str, Any]]]:
     """A crew that is ready to play, and what a run records of it."""
     with ExitStack() as stack:
         with on_compiling(watcher.compiling):
-            crew = stack.enter_context(assembled(place, settings, watcher.news, stop))
+            crew = stack.enter_context(assembled(place, search, watcher.news, stop))
         processors, kernels = zip(*(machine for _, machine in crew.machines), strict=True)
         yield (
             crew,

@@ -3,15 +3,11 @@
 import math
 from typing import NamedTuple
 
-from ..engine.records import Run, Settings
+from ..engine.records import Run
+from .strategy import Strategy
 
 # One random standard deal in exp(cards / _SCALE) / _SHARE lasts that many cards.
 _SHARE, _SCALE = 1.28, 205.2
-
-# Finds for each game played, against random deals. Rewinding meets a long family anywhere before
-# its last `threshold` cards, so its gain is slope * (cards - threshold + _SCALE) / _SCALE.
-_REWINDING = {("rewind", 1): (1.26, 1483)}  # slope, and the threshold unless the run has its own
-_FLAT_GAINS = {("random", 1): 1.0, ("climb", 1): 5.0}
 
 PROVEN_LONGEST = {"camicia": 4663}  # by N1k06's exhaustive search
 
@@ -21,22 +17,22 @@ class Odds(NamedTuple):
     seconds_to_expect_one: float | None
 
 
-def finds_per_game(settings: Settings, cards: int) -> float | None:
-    """How often a strategy finds a standard game of `cards` or more. None if it is unmeasured."""
-    name = settings.strategy, settings.version or 0
-    gain = None if settings.start else _FLAT_GAINS.get(name)
-    if name in _REWINDING:
-        slope, threshold = _REWINDING[name]
-        threshold = threshold if settings.survivor_cards is None else settings.survivor_cards
-        gain = slope * (max(cards - threshold, 0) + _SCALE) / _SCALE
-    return None if gain is None else gain * _SHARE * math.exp(-cards / _SCALE)
+def ways_in(cards: int, cards_needed: float) -> float:
+    """The gain of rewinding, but for a factor: a search meets a family of `cards` cards or more
+    if it starts anywhere on it that leaves room for the `cards_needed` to be noticed."""
+    return (max(cards - cards_needed, 0) + _SCALE) / _SCALE
 
 
-def odds_of_passing(record: int, run: Run) -> Odds | None:
-    settings = run.settings
-    if record == PROVEN_LONGEST.get(settings.deck):
+def families_expected(strategy: Strategy, run: Run, cards: int) -> float | None:
+    """How many of `cards` or more the run should have found. None if its odds are unmeasured."""
+    gain = strategy.gain(run.settings, cards) if run.settings.deck == "standard" else None
+    return None if gain is None else run.games * gain * _SHARE * math.exp(-cards / _SCALE)
+
+
+def odds_of_passing(record: int, strategy: Strategy, run: Run) -> Odds | None:
+    if record == PROVEN_LONGEST.get(run.settings.deck):
         return Odds(0.0, None)
-    rate = finds_per_game(settings, record + 1)
-    if settings.deck != "standard" or not rate or not run.games or not run.seconds:
+    expected = families_expected(strategy, run, record + 1)
+    if not expected or not run.seconds:
         return None
-    return Odds(-math.expm1(-rate * run.games), run.seconds / (rate * run.games))
+    return Odds(-math.expm1(-expected), run.seconds / expected)

@@ -15,8 +15,8 @@ from ..engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
 from ..engine.kernels.forward import TABLES, settle_all
 from ..engine.kernels.tokens import new_tables
 from .kernels.dealing import shuffled_deals
+from .resolved import dealable
 from .samples import Estimate, Histogram, flattened, share_of, tallied
-from .settings import dealable
 from .strategy import MAX_GAMES
 
 

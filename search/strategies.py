@@ -1,4 +1,4 @@
-"""The built-in searchers: `random`, `rewind` and `climb`."""
+"""The searchers that deal every game or climb afresh: `random`, `rewind` and `climb`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,39 +7,30 @@ import numpy as np
 
 from ..engine import screening
 from ..engine.arrays import to_array, to_position
-from ..engine.cards import Deck
 from ..engine.errors import BadInputError
 from ..engine.game import MAX_TRICKS, replay
 from ..engine.kernels.backward import new_workspace
-from ..engine.kernels.floyd import FINISHED, INFINITE
-from ..engine.kernels.forward import TABLES, Outcome, settle_all
-from ..engine.kernels.jit import Bytes, Integers
+from ..engine.kernels.floyd import FINISHED
+from ..engine.kernels.forward import TABLES, settle_all
+from ..engine.kernels.jit import Bytes
 from ..engine.kernels.tokens import new_tables
 from ..engine.notation import read_deal
 from ..engine.records import Find, Settings, Step
-from .backends.processors import CPU, CUDA, processor
+from .backends.processors import processor
 from .kernels import climbing
 from .kernels.dealing import Dealer, deals_at, start_dealt_as
+from .odds import ways_in
+from .screened import (
+    NO_FLOOR,
+    SLICE,
+    Screened,
+    is_first_of_its_cycle,
+    notable_rows,
+    scaled,
+    survivor_threshold,
+)
 from .strategy import Batch, Strategy, register
 from .tail import tail_of
-
-_STATUS, _CARDS, _MARK = map(Outcome._fields.index, ("status", "cards", "cycle_mark"))
-_NO_FLOOR = 2**62
-_LARGEST_BATCH = 1 << 32
-_SLICE = 1024  # survivors that are settled at once
-_FEWEST_SURVIVORS = 32  # expected in a batch, so that a short one has a best game too
-
-
-def _scaled(games: int, deck: Deck) -> int:
-    """As much work on `deck` as `games` games on the standard one, as a power of two."""
-    return games >> (tail_of(deck).mean // 300).bit_length()
-
-
-def _threshold(batch: Batch, one_in: int) -> int:
-    """The run's own, or else the length of one game in `one_in`; but lower in a short batch."""
-    tail, given = tail_of(batch.deck), batch.settings.survivor_cards
-    wanted = tail.cards_of_one_in(one_in) if given is None else given
-    return min(wanted, tail.cards_of_one_in(batch.games // _FEWEST_SURVIVORS))
 
 
 def _survivors(batch: Batch, dealer: Dealer, budget: int) -> Iterator[Bytes]:
@@ -49,49 +40,20 @@ def _survivors(batch: Batch, dealer: Dealer, budget: int) -> Iterator[Bytes]:
     for found in processor(batch.backend).survivors(batch.deck, dealer, starts, budget):
         held, seen = np.concatenate([held, found]), seen + len(found)
         batch.check_cancelled()
-        while len(held) >= _SLICE:
-            yield deals_at(dealer, held[:_SLICE])
-            held = held[_SLICE:]
+        while len(held) >= SLICE:
+            yield deals_at(dealer, held[:SLICE])
+            held = held[SLICE:]
             batch.check_cancelled()
     if len(held) or not seen:
-        yield deals_at(dealer, held if seen else np.array(starts[:_SLICE]))
-
-
-def _notable(outcomes: Integers, floor: int, cycles: set[int]) -> Iterator[tuple[int, int | None]]:
-    """Row and cards of the longest game, those of `floor` cards, and one for each new cycle."""
-    finished = outcomes[:, _STATUS] == FINISHED
-    cards = np.where(finished, outcomes[:, _CARDS], 0)
-    for row in np.flatnonzero(~finished | (cards >= min(floor, cards.max()))).tolist():
-        if finished[row]:
-            yield row, int(cards[row])
-        elif _is_first_of_its_cycle(outcomes[row, _STATUS], outcomes[row, _MARK], cycles):
-            yield row, None
-
-
-def _is_first_of_its_cycle(status: int, mark: int, cycles: set[int]) -> bool:
-    is_first = status != INFINITE or mark not in cycles
-    cycles.add(mark)
-    return is_first
+        yield deals_at(dealer, held if seen else np.array(starts[:SLICE]))
 
 
 def _text(deal: Bytes) -> str:
     return str(to_position(deal))
 
 
-class _Screened(Strategy):
-    screens = True
-    backends = (CPU, CUDA)
-
-    def batch_games(self, settings: Settings) -> int:
-        """A high threshold makes batches larger, so that a GPU's are not over in a moment."""
-        deck = Deck.parse(settings.deck)
-        games = _scaled(1 << (21 if screening.fits_vectors(deck) else 18), deck)
-        if settings.survivor_cards is not None:
-            games = max(games, _SLICE * tail_of(deck).games_for_one_of(settings.survivor_cards))
-        return min(games, max(1 << deck.deals.bit_length(), 256), _LARGEST_BATCH)
-
-    def kernel(self, settings: Settings) -> str:
-        return screening.choose_kernel(Deck.parse(settings.deck))
+class _Dealing(Screened):
+    """Screens starts that are dealt from pools."""
 
     def warm_up(self, settings: Settings) -> None:
         super().warm_up(settings)  # a single game needs no screening
@@ -110,45 +72,58 @@ class _Screened(Strategy):
 
 
 @register
-class Random(_Screened):
+class Random(_Dealing):
     """Random restarts: uniform deals, screened on the vector kernel."""
 
     name = "random"
 
+    def gain(self, settings: Settings, cards: int) -> float:
+        return 1.0
+
     def batch_games(self, settings: Settings) -> int:
-        tail = tail_of(Deck.parse(settings.deck))
-        games_for_one = tail.games_for_one_of(settings.min_cards or _NO_FLOOR)
+        tail = tail_of(settings.parsed_deck)
+        games_for_one = tail.games_for_one_of(settings.min_cards or NO_FLOOR)
         return min(super().batch_games(settings), 256 * games_for_one)
 
     def search(self, batch: Batch) -> Iterator[Find]:
-        deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
-        budget = min(floor - screening.longest_casualty(deck), _threshold(batch, batch.games))
+        deck, floor = batch.deck, batch.settings.min_cards or NO_FLOOR
+        budget = min(
+            floor - screening.longest_casualty(deck), survivor_threshold(batch, batch.games)
+        )
         tables, cycles = new_tables(TABLES, deck.court_cards), set[int]()
         for deals in _survivors(batch, self.dealer(batch), budget):
             outcomes = settle_all(tables, deals, deck.size // 2, MAX_TRICKS)
-            for row, cards in _notable(outcomes, floor, cycles):
+            for row, cards in notable_rows(outcomes, floor, cycles):
                 yield Find(_text(deals[row]), cards)
 
 
 @register
-class Rewind(_Screened):
+class Rewind(_Dealing):
     """Random restarts, then the exact climb through each survivor's family."""
 
     name = "rewind"
     one_survivor_in = 1024
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
 
+    def gain(self, settings: Settings, cards: int) -> float:
+        """The factor is fitted to runs: see docs/hunting.md."""
+        usual, given = (
+            tail_of(settings.parsed_deck).cards_of_one_in(self.one_survivor_in),
+            settings.survivor_cards,
+        )
+        return 1.26 * ways_in(cards, usual if given is None else given)
+
     def dealer(self, batch: Batch) -> Dealer:
         return super().dealer(batch)._replace(promising=batch.deck.deals > self.inexhaustible)
 
     def search(self, batch: Batch) -> Iterator[Find]:
-        deck, floor = batch.deck, batch.settings.min_cards or _NO_FLOOR
+        deck, floor = batch.deck, batch.settings.min_cards or NO_FLOOR
         work = new_workspace(deck.size, deck.court_cards, climbing.STACK_DEPTH)
-        budget, cycles = _threshold(batch, self.one_survivor_in), set[int]()
+        budget, cycles = survivor_threshold(batch, self.one_survivor_in), set[int]()
         for starts in _survivors(batch, self.dealer(batch), budget):
-            deals = starts.copy()
-            outcomes = climbing.climb_families(work, deals, floor, MAX_TRICKS)
-            for row, cards in _notable(outcomes, floor, cycles):
+            deals, splits = starts.copy(), np.full(len(starts), deck.size // 2)
+            outcomes = climbing.climb_families(work, deals, splits, floor, MAX_TRICKS)
+            for row, cards in notable_rows(outcomes, floor, cycles):
                 start, deal = _text(starts[row]), _text(deals[row])
                 yield Find(deal, cards, (Step(start, "rewind"),) if deal != start else ())
 
@@ -160,6 +135,9 @@ class Climb(Strategy):
     name = "climb"
     mutations = ("swap", "move", "rewind")
     longest_trail = 256
+
+    def gain(self, settings: Settings, cards: int) -> float | None:
+        return None if settings.start else 5.0
 
     def checked(self, settings: Settings) -> Settings:
         if settings.start is None:
@@ -175,11 +153,11 @@ class Climb(Strategy):
         return replace(settings, start=str(deal))
 
     def batch_games(self, settings: Settings) -> int:
-        return _scaled(1 << 16, Deck.parse(settings.deck))
+        return scaled(1 << 16, settings.parsed_deck)
 
     def search(self, batch: Batch) -> Iterator[Find]:
         deck, start = batch.deck, batch.settings.start
-        floor, ordered = batch.settings.min_cards or _NO_FLOOR, to_array(deck.cards)
+        floor, ordered = batch.settings.min_cards or NO_FLOOR, to_array(deck.cards)
         work = new_workspace(deck.size, deck.court_cards, climbing.STACK_DEPTH)
         deals = np.zeros((self.longest_trail, deck.size), np.uint8)
         trail = climbing.Trail(deals, np.zeros(self.longest_trail, np.int64))
@@ -192,7 +170,7 @@ class Climb(Strategy):
                 work, trail, (key, played), limits, not start
             )
             if status != FINISHED:
-                if _is_first_of_its_cycle(status, mark, cycles):
+                if is_first_of_its_cycle(status, mark, cycles):
                     yield self._find(trail, last, None)
             elif cards > best or cards >= floor:
                 best = max(best, cards)

@@ -6,7 +6,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from threading import Event
 from typing import ClassVar, NamedTuple, TypeVar
@@ -16,6 +16,9 @@ from ..engine.errors import BadInputError, CancelledError, quoted
 from ..engine.records import Find, Settings
 
 MAX_GAMES = 2**62
+HUNT, CENSUS, LOOPS = "hunt", "census", "loops"  # the kinds of strategy, each with its command
+
+_QUICK_TO_PLAY = 1 << 22  # games
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,12 @@ class Batch:
 
     @property
     def deck(self) -> Deck:
-        return Deck.parse(self.settings.deck)
+        return self.settings.parsed_deck
 
     @property
     def games_of_run(self) -> int:
         """How many games its run has played once this batch is in."""
-        size = strategy_for(self.settings).batch_games(self.settings)
+        size = self.first_game // (self.index or 1)
         return (self.index - self.settings.first_batch) * size + self.games
 
     @property
@@ -62,6 +65,7 @@ class Strategy(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
+    kind: ClassVar[str] = HUNT
     plays_war: ClassVar[bool] = False
     screens: ClassVar[bool] = False  # whether it heeds `Settings.survivor_cards`
     backends: ClassVar[tuple[str, ...]] = ("cpu",)
@@ -70,7 +74,7 @@ class Strategy(ABC):
         """Refuses settings that it cannot serve. One that takes a start spells it one way here."""
         if settings.start is not None:
             raise BadInputError(
-                f"strategy {self.name} takes no start: use --from with --strategy climb"
+                f"strategy {self.name} takes no start: leave out --from or --strategy"
             )
         return settings
 
@@ -94,6 +98,16 @@ class Strategy(ABC):
         """Its number in the run, from a strategy that can tell without playing the batch."""
         return None
 
+    def retrace(self, batch: Batch, start: str) -> Iterable[Find]:
+        """What `search` makes of one start, if that is much quicker than playing the batch."""
+        game = self.game_that_starts_as(batch, start) if batch.games > _QUICK_TO_PLAY else None
+        return () if game is None else self.search(replace(batch, first_game=game, games=1))
+
+    def gain(self, settings: Settings, cards: int) -> float | None:
+        """Families of `cards` or more that it finds in a game of the standard deck, as a multiple
+        of a uniform deal's chance to last that long. A hunt's odds rest on it. None if unmeasured."""
+        return None
+
     @abstractmethod
     def search(self, batch: Batch) -> Iterable[Find]:
         """Plays the batch. Must yield its longest find, and those of `min_cards` or without end."""
@@ -107,7 +121,7 @@ class Harvest(NamedTuple):
     pieces: list[str]
 
 
-_BUILT_IN = (".strategies", ".census", ".loops.strategies", ".war.strategies")
+_BUILT_IN = (".strategies", ".breed.strategy", ".census", ".loops.strategies", ".war.strategies")
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
 StrategyType = TypeVar("StrategyType", bound=type[Strategy])
 
@@ -121,10 +135,20 @@ def register(strategy: StrategyType) -> StrategyType:
     return strategy
 
 
-def strategy_for(settings: Settings) -> Strategy:
+def _load_built_in() -> None:
     for module in _BUILT_IN:  # they register themselves
         import_module(module, __package__)
 
+
+def kind_of(settings: Settings) -> str:
+    """Of a stored run. One whose plugin is not loaded counts as a hunt."""
+    _load_built_in()
+    kinds = (one.kind for (name, _), one in _STRATEGIES.items() if name == settings.strategy)
+    return next(kinds, HUNT)
+
+
+def strategy_for(settings: Settings) -> Strategy:
+    _load_built_in()
     versions = sorted(version for name, version in _STRATEGIES if name == settings.strategy)
     if not versions:
         names = ", ".join(sorted({name for name, _ in _STRATEGIES}))
@@ -138,24 +162,15 @@ def strategy_for(settings: Settings) -> Strategy:
     return _STRATEGIES[settings.strategy, settings.version or versions[-1]]
 
 
-def harvest(batch: Batch) -> Harvest:
-    """Plays a batch. Keeps its longest find, and all that have `min_cards` or no end."""
-    floor = batch.settings.min_cards
+def notable(finds: Iterable[Find], floor: int | None) -> list[Find]:
+    """The longest find, and all that have `floor` cards or no end."""
     kept: dict[str, Find] = {}
     best: Find | None = None
-    for find in strategy_for(batch.settings).search(batch):
+    for find in finds:
         if find.cards is None or (floor is not None and find.cards >= floor):
             kept.setdefault(find.deal, find)
         if find.cards is not None and (best is None or find.cards > (best.cards or 0)):
             best = find
     if best:
         kept.setdefault(best.deal, best)
-    return Harvest(list(kept.values()), dict(batch.tally), batch.pieces)
-
-
-def batch_at(settings: Settings, seed: int, index: int, games: int | None = None) -> Batch:
-    """Batch number `index` of a run, cut short if it would have more than `games` games."""
-    size = strategy_for(settings).batch_games(settings)
-    if index * size > MAX_GAMES:
-        raise BadInputError(f"batch {index} is past the last game that a run can have")
-    return Batch(settings, seed, index, index * size, size if games is None else min(size, games))
+    return list(kept.values())

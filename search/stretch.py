@@ -18,7 +18,8 @@ from ..engine.records import Find, Ledger, Progress, Run, Stored, now
 from ..engine.variants import replay_stored
 from .backends.crew import Crew
 from .odds import odds_of_passing
-from .strategy import MAX_GAMES, Batch, Harvest, batch_at
+from .resolved import Search
+from .strategy import MAX_GAMES, Batch, Harvest
 
 STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
 _GRACE_SECONDS = 1.0
@@ -31,7 +32,7 @@ class Watcher:
         """The kernels are not in the cache yet."""
 
     def news(self, text: str) -> None:
-        """A worker of the cluster has joined, left or been refused."""
+        """Another strategy stands in, or a cluster's worker has joined, left or been refused."""
 
     def started(self, run: Run) -> None:
         """The clock starts."""
@@ -92,9 +93,11 @@ class UnsavedFindsError(WorkError):
 class Stretch:
     """A run from where it stands until it stops."""
 
-    def __init__(self, ledger: Ledger, run: Run, crew: Crew, watcher: Watcher, stop: Event) -> None:
+    def __init__(
+        self, ledger: Ledger, search: Search, run: Run, crew: Crew, watcher: Watcher, stop: Event
+    ) -> None:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
-        self.crew = crew
+        self.search, self.crew = search, crew
         self.old_record = self.record = ledger.record(run.settings.deck)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
@@ -124,11 +127,11 @@ class Stretch:
     def _batches(self) -> Iterator[Batch]:
         """A last batch that was cut short is played again in full if the run is extended."""
         run = self.run
-        size, total = batch_at(run.settings, run.seed, 0).games, run.max_games or MAX_GAMES
+        size, total = self.search.batch_games, run.max_games or MAX_GAMES
         if not run.is_finished:
             for done in range(run.games // size * size, total, size):
-                batch = batch_at(
-                    run.settings, run.seed, run.settings.first_batch + done // size, total - done
+                batch = self.search.batch_at(
+                    run.seed, run.settings.first_batch + done // size, total - done
                 )
                 yield replace(batch, cancelled=self.cancelled, backend=self.crew.backend)
 
@@ -192,7 +195,7 @@ class Stretch:
     def _summary(self) -> Summary:
         run = self.run
         best = replay_stored(run.best, run.settings.deck) if run.best else None
-        odds = odds_of_passing(self.old_record, run)
+        odds = odds_of_passing(self.old_record, self.search.strategy, run)
         return Summary(
             run=run.run,
             games=run.games,

@@ -25,6 +25,10 @@ class Tail:
     mean: int
     start: int
     halving: int  # with this many cards more, games are half as common
+    cards_in_1000_tricks: int
+
+    def tricks_in(self, cards: int) -> int:
+        return 1000 * cards // self.cards_in_1000_tricks
 
     def cards_of_one_in(self, games: int) -> int:
         """About the length that one game in `games` reaches. For few games, 0."""
@@ -43,6 +47,6 @@ def tail_of(deck: Deck) -> Tail:
     cards = np.sort(np.where(outcomes[:, 0] == FINISHED, outcomes[:, 2], 0))
     tail = cards[-(_SAMPLE >> _TAIL_BITS) :]
     excess = int((tail - tail[0]).sum())
-    return Tail(
-        int(cards.sum()) // _SAMPLE, int(tail[0]), max(excess * 693 // (1000 * len(tail)), 1)
-    )
+    halving = max(excess * 693 // (1000 * len(tail)), 1)
+    pace = 1000 * int(outcomes[:, 2].sum()) // max(int(outcomes[:, 3].sum()), 1)
+    return Tail(int(cards.sum()) // _SAMPLE, int(tail[0]), halving, pace)

@@ -125,18 +125,18 @@ def longest_stuck_branch(cards: int) -> int:
 
 
 @step
-def cards_before(work: Workspace, deal: Bytes, max_visits: int) -> int:
-    """How much earlier than a deal the trunk of its game begins: positions with no stuck hand.
+def cards_before(work: Workspace, cards: Bytes, split: int, max_visits: int) -> int:
+    """How much earlier than a position the trunk of its game begins: positions with no stuck hand.
 
     Those have at most one such predecessor each, so this takes about as long as a game does.
     """
     table, furthest = work.waiting[0], 0
-    load(table, deal, len(deal) // 2)
+    load(table, cards, split)
     work.distances[0] = 0
     while not _is_unstuck(table):
-        winner, cards, _ = play_tricks(table, 1)
-        work.distances[0] -= cards
-        if winner != NOBODY or -work.distances[0] > longest_stuck_branch(len(deal)):
+        winner, laid, _ = play_tricks(table, 1)
+        work.distances[0] -= laid
+        if winner != NOBODY or -work.distances[0] > longest_stuck_branch(len(cards)):
             return 0
     height = 1
     for _ in range(max_visits):

@@ -1,27 +1,26 @@
 """Runs `vector_trick` over a stream of starts, refilling each lane when its game stops.
 
-A block is the rows of `vector_trick` for one vector of games, and under them five more:
+A block is the rows of `vector_hands` for one vector of games, and under them five more:
 
-    LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_trick.Hands`
+    LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_hands.Hands`
     BUDGET_LOW, BUDGET_HIGH                  cards still to be laid before the game is a survivor
-
-A block's shape is part of its numpy type, so numba compiles and caches a kernel for each shape.
 """
 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from .blocks import BlockMemory, Blocks, align_the_stack, aligned_blocks, shape_of
 from .jit import Bytes, Integers, inline, kernel, step, wide
-from .lanes import Lanes, emit
+from .lanes import emit
 from .pools import pairing
 from .tokens import ONE_PLAIN
-from .vector_trick import SHORT_PILE, Hands, play_short_trick, play_trick
+from .vector_hands import SHORT_PILE, Hands
+from .vector_trick import play_short_trick, play_trick
 
 LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, BUDGET_LOW, BUDGET_HIGH = range(-5, 0)
 EXTRA_ROWS = 5
@@ -30,31 +29,16 @@ MAX_BUDGET = 127 * 256
 BLOCKS = 4  # played in turn, so that a refill has reached memory before its block is loaded again
 
 
-def new_blocks(court_cards: int, width: int) -> NDArray[np.void]:
-    """Blocks that start on a cache line."""
-    block = np.dtype([("rows", np.uint8, (court_cards + EXTRA_ROWS, width))])
-    memory = np.zeros(BLOCKS * block.itemsize + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + BLOCKS * block.itemsize].view(block)
-
-
-def _align_the_stack(builder: Any) -> None:
-    """Or the rows that do not fit in registers may each straddle two cache lines."""
-    with builder.goto_entry_block():
-        anchor = builder.alloca(ir.IntType(8))
-        anchor.align = 64
-    builder.asm(ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r", [anchor], side_effect=True)
+def new_blocks(court_cards: int, width: int) -> Blocks:
+    return aligned_blocks(BLOCKS, court_cards + EXTRA_ROWS, width)
 
 
 def emit_trick(builder: Any, block: Any, height: int, width: int, is_short: bool) -> Any:
     """Emits one trick on the block at an address. The result has a bit for each game that stops,
     which none does in a short trick."""
-    _align_the_stack(builder)
-    addresses = [
-        builder.gep(block, [ir.IntType(64)(row * width)], source_etype=ir.IntType(8))
-        for row in range(height)
-    ]
-    *tokens, courts, left, right, low, high = (Lanes.load(builder, a, width) for a in addresses)
+    align_the_stack(builder)
+    memory = BlockMemory(builder, block, height, width)
+    *tokens, courts, left, right, low, high = memory.rows
     hands, decided = Hands(tokens, courts, left, right), courts.filled(0) > 0
     if not is_short:
         hands, cards, decided = play_trick(hands)
@@ -66,16 +50,13 @@ def emit_trick(builder: Any, block: Any, height: int, width: int, is_short: bool
     high = low.is_under(cards).pick(high - 1, high)
     rows, stops = [*hands.tokens, *hands[1:], low - cards, high], decided | (high < 0)
     emit(stops, *rows[-EXTRA_ROWS:], *hands.tokens)
-    for row, address in zip(rows, addresses, strict=True):
-        row.store(address)
+    memory.store(rows)
     return stops.bits()
 
 
 def _trick_on(block: Any, is_short: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
-        height, width = block.typeof("rows").shape
-        return emit_trick(builder, address, height, width, is_short)
+        return emit_trick(builder, arguments[0], *shape_of(block), is_short)
 
     return types.uint64(block), generate
 
@@ -96,7 +77,7 @@ def _encode(hands: Bytes, bottom_row: int, columns: Bytes) -> None:
             courts += card > 0
             above = (above + 1) * (card == 0)
         column[LEFT_COURTS] = courts if on_left else 0
-        column[bottom_row] = above
+        column[bottom_row] = above * ONE_PLAIN
 
 
 @inline
@@ -107,7 +88,7 @@ def _refill(rows: Bytes, lane: np.uint64, first: Bytes, second: Bytes) -> None:
 
 @step
 def _run(
-    blocks: NDArray[np.void],
+    blocks: Blocks,
     shares: tuple[Bytes, Bytes],
     starts: tuple[int, int],
     lanes: tuple[Integers, NDArray[np.uint64], NDArray[np.uint64]],
@@ -144,7 +125,7 @@ def _run(
 
 @kernel
 def screen(
-    blocks: NDArray[np.void], firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
+    blocks: Blocks, firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
 ) -> Integers:
     """The survivors among the starts from `start` to `end`, in no order. `blocks` must be new.
 

@@ -15,9 +15,9 @@ from threading import Event
 from typing import Any
 
 from ...engine.errors import BadInputError, LostClusterError, WorkError, quoted
-from ...engine.records import Settings
 from ...engine.version import VERSION
-from ..strategy import Batch, Harvest, strategy_for
+from ..resolved import Search
+from ..strategy import Batch, Harvest
 from . import worker as remote
 from .ordered import OrderedMap
 
@@ -46,10 +46,10 @@ class Cluster(OrderedMap[Batch, Harvest]):
     """`tell` hears of workers that come, go or are refused, on the thread that takes results."""
 
     def __init__(
-        self, address: str, settings: Settings, backend: str, tell: Callable[[str], None]
+        self, address: str, search: Search, backend: str, tell: Callable[[str], None]
     ) -> None:
         super().__init__()
-        self._address, self._settings, self._backend, self._tell = address, settings, backend, tell
+        self._address, self._search, self._backend, self._tell = address, search, backend, tell
         self._news: SimpleQueue[str] = SimpleQueue()
         self._jobs: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._employed: dict[str, asyncio.Task[None]] = {}  # by address, vetted or not
@@ -119,12 +119,12 @@ class Cluster(OrderedMap[Batch, Harvest]):
         return await self._client.submit(function, *arguments, workers=[worker], pure=False)
 
     async def _employ(self, worker: str, threads: int) -> None:
-        strategy = type(strategy_for(self._settings))  # a plugin's travels with the task
+        strategy = type(self._search.strategy)  # a plugin's travels with the task
         try:
             if (theirs := await self._ask(worker, remote.version)) != VERSION:
                 raise WorkError(f"it has bmn {theirs}, and this is {VERSION}")
             machine = await self._ask(
-                worker, remote.prepare, strategy, self._settings, self._backend
+                worker, remote.prepare, strategy, self._search.settings, self._backend
             )
         except Exception as error:
             self._refusals[worker] = f"{worker}: {error}"

@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from threading import Event
 from typing import NamedTuple
 
-from ...engine.cards import Deck
 from ...engine.errors import BadInputError
 from ...engine.kernels.word_trick import MAX_COURTS, MAX_PLAIN
-from ...engine.records import Settings
 from ..machine import thread_count
-from ..strategy import Batch, Harvest, harvest, strategy_for
+from ..resolved import Search
+from ..strategy import Batch, Harvest
 from . import worker
 from .ordered import OrderedMap
 from .processors import CUDA, checked_backend
@@ -31,13 +30,13 @@ class Crew(NamedTuple):
     machines: list[tuple[int, worker.Machine]]  # each with its threads
 
 
-def _check(place: Place, settings: Settings) -> None:
+def _check(place: Place, search: Search) -> None:
     if place.cluster is not None and place.threads is not None:
         raise BadInputError("--threads does not go with --cluster: each worker has its --nthreads")
-    if checked_backend(place.backend) not in strategy_for(settings).backends:
-        raise BadInputError(f"strategy {settings.strategy} does not run on {place.backend}")
+    if checked_backend(place.backend) not in search.strategy.backends:
+        raise BadInputError(f"strategy {search.strategy.name} does not run on {place.backend}")
     if place.backend == CUDA:
-        deck = Deck.parse(settings.deck)
+        deck = search.settings.parsed_deck
         if deck.court_cards > MAX_COURTS or deck.plain_cards > MAX_PLAIN:
             raise BadInputError(
                 f"deck {deck} is too large for {CUDA}: the limits are {MAX_COURTS} court cards "
@@ -47,16 +46,16 @@ def _check(place: Place, settings: Settings) -> None:
 
 @contextmanager
 def assembled(
-    place: Place, settings: Settings, tell: Callable[[str], None], stop: Event
+    place: Place, search: Search, tell: Callable[[str], None], stop: Event
 ) -> Iterator[Crew]:
-    _check(place, settings)
+    _check(place, search)
     if place.cluster is None:
         count = thread_count(place.threads)
-        machine = worker.prepare(type(strategy_for(settings)), settings, place.backend)
-        with Threads(harvest, count) as threads:
+        machine = worker.prepare(type(search.strategy), search.settings, place.backend)
+        with Threads(search.harvest, count) as threads:
             yield Crew(threads, place.backend, [(count, machine)])
     else:
         from .cluster import Cluster
 
-        with Cluster(place.cluster, settings, place.backend, tell) as cluster:
+        with Cluster(place.cluster, search, place.backend, tell) as cluster:
             yield Crew(cluster, place.backend, cluster.wait_for_workers(stop))

@@ -1,8 +1,8 @@
-"""The two heavy jobs of a batch, screening and counting, and the CPU's way to do them."""
+"""The heavy jobs of a batch, which are screening, breeding and counting, and the CPU's way to do them."""
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,14 +10,24 @@ from ...engine import screening
 from ...engine.arrays import to_array
 from ...engine.cards import Deck
 from ...engine.errors import BadInputError, quoted
-from ...engine.kernels.jit import Integers
+from ...engine.kernels.jit import Bytes, Integers
 from ...engine.kernels.pools import ROUND
 from ...engine.kernels.tokens import new_tables
-from ..kernels import ranking
+from ...engine.kernels.vector_hands import SHORT_PILE
+from ..kernels import breed_portable, breed_vector, ranking
+from ..kernels.breed_games import MAX_ROOTS, TOO_LARGE, Plan
 from ..kernels.dealing import Dealer, deal_round
 from ..machine import cpu_name
 
 CPU, CUDA = "cpu", "cuda"
+MAX_BRED_SURVIVORS = 2 * MAX_ROOTS  # of one wave
+
+_MAX_WAITING_CHILDREN = 1 << 15
+
+
+class Grown(NamedTuple):
+    games: int  # roots and descendants
+    survivors: Bytes  # as in `breed_games`, in no order
 
 
 class Processor(Protocol):
@@ -35,6 +45,17 @@ class Processor(Protocol):
 
     def lengths(self, deck: Deck, ranks: range) -> Iterator[ranking.Lengths]:
         """As `ranking.measure_from`."""
+
+    def games_in_a_wave(self, deck: Deck) -> int:
+        """How many games `grow` should be given at once: a fraction of a second's work."""
+
+    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
+        """The whole trees of these roots. None if they have more games, or too little room."""
+
+
+def breeding_kernel(deck: Deck) -> str:
+    name = screening.choose_kernel(deck)
+    return name if deck.court_cards > SHORT_PILE else screening.PORTABLE
 
 
 def parts_of(numbers: range, size: int) -> Iterator[range]:
@@ -65,6 +86,28 @@ class Cpu:
             lengths = np.empty(len(part), np.uint16)
             ranking.measure(table, cards, deck.deals, part.start, lengths)
             yield lengths
+
+    def games_in_a_wave(self, deck: Deck) -> int:
+        return (1 << (25 if breeding_kernel(deck) == screening.PORTABLE else 31)) // deck.size**2
+
+    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
+        count, height = roots.shape
+        stack = np.empty((count + _MAX_WAITING_CHILDREN, height), np.uint8)
+        survivors = np.empty((MAX_BRED_SURVIVORS, height), np.uint8)
+        stack[:count] = roots
+        if width := screening.VECTOR_WIDTHS.get(breeding_kernel(deck)):
+            blocks, room = (
+                breed_vector.new_blocks(height, width),
+                breed_vector.Room(stack, survivors),
+            )
+            games, found = breed_vector.grow(blocks, room, count, plan, most_games)
+            is_whole = games != TOO_LARGE
+        else:
+            left, games, found = breed_portable.grow_in_order(
+                stack, count, plan, most_games, survivors
+            )
+            is_whole = not left
+        return Grown(games, survivors[:found]) if is_whole else None
 
 
 def checked_backend(backend: str) -> str:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...engine import version as this_release
-from ...engine.cards import Deck
 from ...engine.records import Settings
-from ..strategy import Harvest, Strategy, batch_at, harvest, register, strategy_for
+from ..resolved import Search
+from ..strategy import Harvest, Strategy, register
 from .processors import CPU, processor
 
 
@@ -23,12 +23,13 @@ def version() -> str:
 def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machine:
     """Compiles what the run needs, and checks the back end."""
     register(strategy)
+    searcher = Search.of(settings).strategy
     if backend != CPU:
-        processor(backend).prepare(Deck.parse(settings.deck))
-    strategy_for(settings).warm_up(settings)
-    kernel = strategy_for(settings).kernel(settings) if backend == CPU else "word"
-    return Machine(processor(backend).name, kernel)
+        processor(backend).prepare(settings.parsed_deck)
+    searcher.warm_up(settings)
+    return Machine(processor(backend).name, searcher.kernel(settings) if backend == CPU else "word")
 
 
 def play(settings: Settings, seed: int, index: int, games: int, backend: str) -> Harvest:
-    return harvest(replace(batch_at(settings, seed, index, games), backend=backend))
+    search = Search.of(settings)
+    return search.harvest(replace(search.batch_at(seed, index, games), backend=backend))

@@ -39,27 +39,35 @@ def _longest_before(work: Workspace, floor: int, deal: Bytes, distance: Integers
 
 
 @inline
-def _may_reach(work: Workspace, deal: Bytes, gain: int) -> bool:
+def _may_reach(work: Workspace, cards: Bytes, split: int, gain: int) -> bool:
     """Whether rewinding could add `gain` cards, short of meeting another game at its very end."""
-    beyond_a_branch = gain - longest_stuck_branch(len(deal))
-    return beyond_a_branch <= 0 or cards_before(work, deal, wide(MAX_VISITS)) >= beyond_a_branch
+    beyond_a_branch = gain - longest_stuck_branch(len(cards))
+    return (
+        beyond_a_branch <= 0
+        or cards_before(work, cards, split, wide(MAX_VISITS)) >= beyond_a_branch
+    )
 
 
 @kernel
-def climb_families(work: Workspace, deals: Bytes, floor: int, max_tricks: int) -> Integers:
-    """Settles each deal, and replaces it by its family's longest where that is worth knowing:
-    if it has `floor` cards or is the best so far. Returns outcomes; only `cards` follows suit."""
-    outcomes = np.empty((len(deals), OUTCOME_FIELDS), np.int64)
+def climb_families(
+    work: Workspace, positions: Bytes, splits: Integers, floor: int, max_tricks: int
+) -> Integers:
+    """Settles each position, and replaces it by its family's longest deal where that is worth
+    knowing: if it has `floor` cards or is the best so far.
+
+    Returns outcomes, in which only `cards` follows suit. It is 0 where no deal is left in the row.
+    """
+    outcomes = np.empty((len(positions), OUTCOME_FIELDS), np.int64)
     distance, best = np.zeros(1, np.int64), 0
-    for row in range(len(deals)):
-        game = settle(work.tables, deals[row], deals.shape[1] // 2, max_tricks)
-        cards = game.cards
-        if game.status == FINISHED and _may_reach(work, deals[row], min(floor, best) - cards):
+    for row in range(len(positions)):
+        position, split, bar = positions[row], splits[row], min(floor, best)
+        game = settle(work.tables, position, split, max_tricks)
+        cards = game.cards if 2 * split == len(position) else 0
+        if game.status == FINISHED and _may_reach(work, position, split, bar - game.cards):
             last_trick = play_tricks(work.tables[0], 1)[1]
-            wanted = max(cards, min(floor, best)) - last_trick
-            cards = max(
-                cards, _longest_before(work, wanted, deals[row : row + 1], distance) + last_trick
-            )
+            wanted = max(cards, bar) - last_trick
+            before = _longest_before(work, wanted, positions[row : row + 1], distance)
+            cards = max(cards, before + last_trick) if before >= 0 else cards
             best = max(best, cards)
         write_outcome(outcomes[row], Outcome(game.status, NOBODY, cards, 0, 0, 0, game.cycle_mark))
     return outcomes

@@ -14,16 +14,16 @@ from ...engine.errors import BadInputError
 from ...engine.game import chosen_seed
 from ...engine.records import Ledger, Run, Settings
 from ..hunt import hunt, resume
+from ..strategy import LOOPS, kind_of
 from ..stretch import Summary, Watcher
 from . import enumeration
 from .strategies import Known, Loops, LoopsFromKnown, written
 
-BUILDERS = (Loops.name, LoopsFromKnown.name)
 _MOST_KNOWN = 300
 
 
 def is_builder(settings: Settings) -> bool:
-    return settings.strategy in BUILDERS
+    return kind_of(settings) == LOOPS
 
 
 class CycleLedger(Ledger, Protocol):
@@ -72,7 +72,9 @@ def loops(
     """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
     name, seed = Deck.parse(deck).name, chosen_seed(seed)
     start = written(_known(ledger, name, seed)) if from_known else None
-    settings = Settings(BUILDERS[from_known], name, 1 if store_all else None, start)
+    settings = Settings(
+        (LoopsFromKnown if from_known else Loops).name, name, 1 if store_all else None, start
+    )
     options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
     summary = hunt(
         ledger, settings, seed=seed, games=batches, seconds=seconds, finder=finder, **options
@@ -119,7 +121,7 @@ def _known(ledger: CycleLedger, deck: str, seed: int) -> Sequence[Known]:
 def enumerated(run: Run) -> dict[str, int]:
     if run.settings.strategy != Loops.name or run.settings.first_batch:
         return {}
-    done = enumeration.completed(Deck.parse(run.settings.deck), run.games)
+    done = enumeration.completed(run.settings.parsed_deck, run.games)
     return {f"{hand} {jacks}": longest for (hand, jacks), longest in done.items()}
 
 

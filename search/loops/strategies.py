@@ -12,7 +12,7 @@ from ...engine.notation import read_deal
 from ...engine.pieces import Piece, room_for_pieces
 from ...engine.records import Find, Settings
 from ..kernels.pieces import MAX_PIECE
-from ..strategy import Batch, Strategy, register
+from ..strategy import LOOPS, Batch, Strategy, register
 from . import enumeration
 from .enumeration import CASELLAS_HAND, SHORT, SMALL_HANDS, Stage
 from .workshop import Workshop
@@ -23,11 +23,13 @@ _MOST_EXTENSIONS = 32
 
 
 class _Builder(Strategy):
+    kind = LOOPS
+
     def batch_games(self, settings: Settings) -> int:
         return 1
 
     def checked(self, settings: Settings) -> Settings:
-        deck = Deck.parse(settings.deck)
+        deck = settings.parsed_deck
         if deck.size > MAX_PIECE or not 2 <= deck.courts[0] <= MAX_JACKS or deck.plain_cards < 4:
             raise BadInputError(
                 f"cannot build cycles of the deck {deck}: it takes 2 to {MAX_JACKS} jacks, "
@@ -51,7 +53,7 @@ class Loops(_Builder):
         return Strategy.checked(self, super().checked(settings))
 
     def total_games(self, settings: Settings) -> int:
-        return enumeration.batch_count(Deck.parse(settings.deck)) - settings.first_batch
+        return enumeration.batch_count(settings.parsed_deck) - settings.first_batch
 
     def search(self, batch: Batch) -> Iterable[Find]:
         if batch.index >= enumeration.batch_count(batch.deck):
@@ -104,7 +106,7 @@ class LoopsFromKnown(_Builder):
     name = "loops-from-known"
 
     def checked(self, settings: Settings) -> Settings:
-        _read(settings.start, Deck.parse(settings.deck))
+        _read(settings.start, settings.parsed_deck)
         return super().checked(settings)
 
     def search(self, batch: Batch) -> Iterable[Find]:

@@ -1,0 +1,179 @@
+"""The hands of up to 64 games at once, and how a trick moves their cards, without a branch.
+
+Each row is a vector with one byte for each game. A deck of n court cards has n rows of tokens
+(see `tokens`), which the two hands share from opposite ends:
+
+    row    0   1   2   3  ...  n-3 n-2 n-1
+           top ------> | <------------ top
+           left hand     right hand
+
+Between tricks the leader is on the left. A trick takes tokens off both ends and puts them back,
+zipped together, where the hands meet. Play is followed for as long as both hold a court card.
+
+Nine piles in ten have at most SHORT_PILE court cards. `lay_short` and `collect_short` serve only
+those, for a fraction of the work, and the other games wait for the next full trick.
+
+Nothing here reads a token: the caller finds where the pile ends. Plain cards are counted as they
+are in a token's gap, so screening and breeding can each lay out their tokens in their own way.
+"""
+
+from typing import NamedTuple
+
+from .lanes import Lanes
+
+Rows = list[Lanes]
+
+SHORT_PILE = 4
+
+
+class Hands(NamedTuple):
+    tokens: Rows
+    left_courts: Lanes
+    left_bottom: Lanes  # the gap under the hand's last court card
+    right_bottom: Lanes
+
+
+class Opening(NamedTuple):
+    """The plain cards that the players lay in turn, before the first court card."""
+
+    other_opens: Lanes  # whether the right hand lays that card
+    answerers_share: Lanes  # which goes from the gap of the answerer's token to the opener's
+
+
+class Pile(NamedTuple):
+    tokens: Rows  # in the order in which they are laid; those past `courts` mean nothing
+    courts: Lanes
+    payment: Lanes
+
+
+def _turned(hands: Hands, where: Lanes) -> Hands:
+    """Left and right change places in the games that `where` names."""
+    tokens, courts = hands.tokens, hands.left_courts
+    return Hands(
+        [where.pick(far, near) for near, far in zip(tokens, reversed(tokens), strict=True)],
+        where.pick(courts.filled(len(tokens)) - courts, courts),
+        where.pick(hands.right_bottom, hands.left_bottom),
+        where.pick(hands.left_bottom, hands.right_bottom),
+    )
+
+
+def opening_of(tokens: Rows, one_plain: int) -> Opening:
+    """`one_plain` is what one more plain card above it adds to a token."""
+    leader_gap, other_gap = tokens[0] & (256 - one_plain), tokens[-1] & (256 - one_plain)
+    other_opens = other_gap.is_under(leader_gap)
+    return Opening(other_opens, other_opens.pick(other_gap + one_plain, leader_gap))
+
+
+def _zipped(tokens: Rows) -> Rows:
+    """The tokens in the order in which they would be laid: left, right, left, right."""
+    return [tokens[~(i // 2) if i % 2 else i // 2] for i in range(len(tokens))]
+
+
+def _without_top(rows: Rows, count: Lanes, most: int) -> Rows:
+    """Row i becomes row i + count, in steps of 1, 2, 4 and so on.
+
+    The other hand has laid as many tokens, so the last 2 * count rows no longer matter.
+    """
+    rows, stride = list(rows), 1
+    while stride <= most:
+        moves = count.has_bit(stride)
+        for index in range(len(rows) - 2 * stride):
+            rows[index] = moves.pick(rows[index + stride], rows[index])
+        stride *= 2
+    return rows
+
+
+def _moved_down(rows: Rows, count: Lanes) -> Rows:
+    """Row i + count becomes row i."""
+    rows, stride = list(rows), 1
+    while stride < len(rows):
+        moves = count.has_bit(stride)
+        for index in reversed(range(stride, len(rows))):
+            rows[index] = moves.pick(rows[index - stride], rows[index])
+        stride *= 2
+    return rows
+
+
+def _rotated(rows: Rows, count: Lanes) -> Rows:
+    """As `_moved_down` on a ring, whose length is a power of two."""
+    stride = 1
+    while stride < len(rows):
+        moves = count.has_bit(stride)
+        rows = [moves.pick(rows[index - stride], row) for index, row in enumerate(rows)]
+        stride *= 2
+    return rows
+
+
+def _joined(winner: Rows, kept: Lanes, won: Rows, held: Lanes, loser: Rows) -> Rows:
+    """The winner's rows up to `kept`, the pile's up to `held`, and then the loser's."""
+    tokens = loser[::-1]
+    for row, token in enumerate(won):
+        tokens[row] = (held > row).pick(token, tokens[row])
+    for row, token in enumerate(winner):
+        tokens[row] = (kept > row).pick(token, tokens[row])
+    return tokens
+
+
+def _shares(pile: Pile, winner_courts: Lanes, all_courts: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The winner's court cards: laid after their first, not laid, and held with the pile.
+
+    Then whether the trick leaves a player without any.
+    """
+    answers = (pile.courts - 1) >> 1
+    kept = winner_courts - answers - 1
+    held = kept + pile.courts
+    return answers, kept, held, (kept < 0) | (held > all_courts - 1)
+
+
+def lay(hands: Hands, opening: Opening) -> tuple[Hands, Rows]:
+    """The hands with the opener on the left, and every token in the order of laying."""
+    hands = _turned(hands, opening.other_opens)
+    opener, *between, answerer = hands.tokens
+    tokens = [opener + opening.answerers_share, *between, answerer - opening.answerers_share]
+    return hands._replace(tokens=tokens), _zipped(tokens)
+
+
+def collect(hands: Hands, pile: Pile) -> tuple[Hands, Lanes]:
+    """After `lay`: the hands when the winner has the pile, and whether a player is then out of
+    court cards. Where one is, the game is decided, and the hands mean nothing."""
+    all_courts = len(hands.tokens)
+    hands = _turned(hands, (pile.courts & 1).equals(0))  # the winner is now on the left
+    answers, kept, held, decided = _shares(pile, hands.left_courts, all_courts)
+    winner = _without_top(hands.tokens[1:-1], answers, (all_courts - 3) // 2)
+    loser = _without_top(hands.tokens[::-1], pile.courts >> 1, (all_courts - 1) // 2)
+    loser[0] -= pile.payment
+    won = _moved_down([pile.tokens[0] + hands.left_bottom, *pile.tokens[1 : all_courts - 1]], kept)
+    tokens = _joined(winner, kept, won, held, loser)
+    return Hands(tokens, held, pile.payment, hands.right_bottom), decided
+
+
+def lay_short(hands: Hands, opening: Opening) -> Rows:
+    """The tokens of a short pile and the one after it. The deck has that many court cards."""
+    ways = zip(_zipped(hands.tokens[::-1]), _zipped(hands.tokens)[: SHORT_PILE + 1], strict=False)
+    opener, answerer, *others = (opening.other_opens.pick(*tokens) for tokens in ways)
+    return [opener + opening.answerers_share, answerer - opening.answerers_share, *others]
+
+
+def collect_short(
+    hands: Hands, opening: Opening, pile: Pile, must_wait: Lanes
+) -> tuple[Hands, Lanes]:
+    """After `lay_short`: the hands when the winner has the pile, and the games that wait instead.
+
+    A game waits, and stays as it is, if it `must_wait`, or its pile is long or would decide it.
+    """
+    all_courts, before = len(hands.tokens), hands.left_courts
+    other_wins = opening.other_opens ^ (pile.courts & 1).equals(0)
+    winner_courts = other_wins.pick(before.filled(all_courts) - before, before)
+    answers, kept, held, decided = _shares(pile, winner_courts, all_courts)
+    waits = decided | (pile.courts > SHORT_PILE) | must_wait
+
+    # A game that waits is not turned, and all its rows pass as those of a loser who laid nothing.
+    hands = _turned(hands, other_wins & ~waits)
+    winner = _without_top(hands.tokens[1:-1], answers, (SHORT_PILE - 1) // 2)
+    loser = _without_top(hands.tokens[::-1], waits.pick(0, pile.courts >> 1), SHORT_PILE // 2)
+    loser[0] -= waits.pick(0, pile.courts.equals(1).pick(opening.answerers_share, 0) + pile.payment)
+    ring = _rotated([pile.tokens[0] + hands.left_bottom, *pile.tokens[1:SHORT_PILE]], kept)
+    won = [ring[row % SHORT_PILE] for row in range(all_courts - 1)]
+    tokens = _joined(winner, waits.pick(0, kept), won, waits.pick(0, held), loser)
+    left = waits.pick(before, held), waits.pick(hands.left_bottom, pile.payment)
+    return Hands(tokens, *left, hands.right_bottom), waits

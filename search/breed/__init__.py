@@ -1,0 +1,1 @@
+"""Breeding: a search in which games have children that inherit their past."""

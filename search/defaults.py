@@ -1,0 +1,41 @@
+"""What a new run gets where its settings leave the choice open: a strategy and a GPU's threshold."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..engine.cards import is_war
+from ..engine.records import AUTOMATIC, Settings
+from .backends.processors import CUDA
+from .breed.strategy import Breed
+from .resolved import Search, resolve
+from .strategies import Climb, Rewind
+from .tail import tail_of
+
+GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with several GPUs
+
+
+def _with_strategy(settings: Settings, backend: str, tell: Callable[[str], None]) -> Settings:
+    without_breeding = replace(settings, strategy=Climb.name if settings.start else Rewind.name)
+    if settings.strategy == AUTOMATIC:
+        # A version alone repeats a run from before breeding. On a GPU, its gain is unmeasured.
+        is_unproven = backend == CUDA and not settings.start
+        if is_unproven or settings.version is not None or is_war(settings.deck):
+            return without_breeding
+        settings = replace(settings, strategy=Breed.name)
+    if settings.strategy == Breed.name and not is_war(settings.deck):
+        if obstacle := Breed.obstacle(settings.parsed_deck):
+            tell(f"Using {without_breeding.strategy}, since {obstacle}.")
+            return without_breeding
+    return settings
+
+
+def new_search(
+    settings: Settings, backend: str, tell: Callable[[str], None] = lambda _: None
+) -> Search:
+    """Every choice is written into the settings, so that the run can be repeated anywhere."""
+    search = resolve(_with_strategy(settings, backend, tell))
+    settings = search.settings
+    if backend == CUDA and search.strategy.screens and settings.survivor_cards is None:
+        threshold = tail_of(settings.parsed_deck).cards_of_one_in(GPU_SURVIVOR_ONE_IN)
+        return replace(search, settings=replace(settings, survivor_cards=threshold))
+    return search

@@ -1,0 +1,158 @@
+"""Grows trees on the vector trick, giving each lane a waiting child when its game stops.
+
+A copy of one game into a lane, byte by byte, costs about as much as half of its play. So children
+wait in one more block, the nursery, and `move_games` takes them in and out a vector at a time.
+Only when a group of the nursery is full or empty does a game go to or come from a plain stack.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from ...engine.kernels.blocks import (
+    BlockMemory,
+    Blocks,
+    align_the_stack,
+    aligned_blocks,
+    move_games,
+    shape_of,
+)
+from ...engine.kernels.jit import Bytes, inline, kernel, step, wide
+from ...engine.kernels.lanes import emit
+from .breed_games import CODE, ONE_PLAIN, TOO_LARGE, Plan, penalty_of
+from .breed_vector_trick import PlanRows, play_full_trick, play_short_trick
+
+SHORT_TRICKS = 3  # before each full one
+BLOCKS = 4  # played in turn, so that the work on one hides the waits of another
+
+# The blocks of a workspace: BLOCKS in play, then the children of each, then these.
+_NURSERY, _PLAN = 2 * BLOCKS, 2 * BLOCKS + 1
+_NO_LANE, _ONE_LANE = np.uint64(0), np.uint64(1)
+
+
+def new_blocks(height: int, width: int) -> Blocks:
+    return aligned_blocks(_PLAN + 1, height, width)
+
+
+def emit_trick(builder: Any, blocks: list[Any], shape: tuple[int, int], is_short: bool) -> Any:
+    """Emits one trick on the addresses of the games, their children and the plan.
+
+    Of a full trick, returns words with a bit for each game that forks, survives and stops.
+    """
+    align_the_stack(builder)
+    games, children, constants = (BlockMemory(builder, block, *shape) for block in blocks)
+    plan = PlanRows(*constants.rows[: len(PlanRows._fields)])
+    if is_short:
+        rows = play_short_trick(games.rows, plan)
+        emit(*rows)
+        return games.store(rows)
+    played = play_full_trick(games.rows, plan)
+    words = [lanes.bits() for lanes in (played.born, played.survives, played.stops)]
+    children.store(played.children)
+    emit(*played.games)
+    games.store(played.games)
+    return words
+
+
+def _trick_on(block: Any, is_short: bool) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
+        words = emit_trick(builder, blocks, shape_of(block), is_short)
+        return context.make_tuple(builder, signature.return_type, words or [])
+
+    return types.BaseTuple.from_types([types.uint64] * 3 * (not is_short))(*[block] * 3), generate
+
+
+_play_full = intrinsic(lambda _, games, children, plan: _trick_on(games, is_short=False))
+_play_short = intrinsic(lambda _, games, children, plan: _trick_on(games, is_short=True))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _count_lanes(_context: Any, _lanes: Any) -> Any:
+    def generate(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+class Room(NamedTuple):
+    """Rows of games. The stack starts as the roots, and must have room for their descendants."""
+
+    stack: Bytes
+    survivors: Bytes
+
+
+@step
+def _write_plan(rows: Bytes, plan: Plan) -> None:
+    for lane in range(rows.shape[1]):
+        rows[0, lane] = penalty_of(lane & CODE, plan.lower) * ONE_PLAIN
+        rows[1, lane] = plan.lower * ONE_PLAIN
+        rows[2, lane], rows[3, lane], rows[4, lane] = plan.pace, plan.epoch, plan.epochs_to_survive
+
+
+@inline
+def _push(rows: Bytes, lanes: np.uint64, stack: Bytes, height: int) -> int:
+    """Copies the games of these lanes onto a stack, and returns its new height."""
+    while lanes:
+        lane, game = np.uint64(trailing_zeros(lanes)), stack[np.uint64(height)]
+        for row in range(rows.shape[0]):
+            game[row] = rows[row, lane]
+        lanes, height = lanes & (lanes - _ONE_LANE), height + 1
+    return height
+
+
+@inline
+def _pop(rows: Bytes, free: np.uint64, stack: Bytes, height: int) -> tuple[np.uint64, int]:
+    """Fills free lanes from a stack. Returns the lanes that stay free, and its new height."""
+    while free and height:
+        lane, game = np.uint64(trailing_zeros(free)), stack[np.uint64(height - 1)]
+        for row in range(rows.shape[0]):
+            rows[row, lane] = game[row]
+        free, height = free & (free - _ONE_LANE), height - 1
+    return free, height
+
+
+@step
+def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -> tuple[int, int]:
+    """`in_use` has a bit for each lane of each block in play."""
+    nursery, plan, width = blocks[_NURSERY], blocks[_PLAN], blocks[0].rows.shape[1]
+    every_lane = ~_NO_LANE >> np.uint64(64 - width)
+    vacant, games, height, found, busy = every_lane, roots, roots, 0, True
+    while busy:
+        for turn in range(SHORT_TRICKS * BLOCKS):
+            if in_use[turn % BLOCKS]:
+                _play_short(blocks[turn % BLOCKS], nursery, plan)
+        busy = False
+        for block in range(BLOCKS):
+            playing, children = blocks[block], blocks[BLOCKS + block]
+            if in_use[block]:
+                born, survives, stops = _play_full(playing, children, plan)
+                born &= in_use[block]
+                games += _count_lanes(born)
+                is_full = height + width > len(room.stack) or found + width > len(room.survivors)
+                if games > most_games or is_full:
+                    return TOO_LARGE, 0
+                found = _push(children.rows, survives & in_use[block], room.survivors, found)
+                born, vacant = move_games(children, born, nursery, vacant)
+                height = _push(children.rows, born, room.stack, height)
+                in_use[block] &= ~stops
+            waiting, free = move_games(
+                nursery, every_lane ^ vacant, playing, every_lane ^ in_use[block]
+            )
+            free, height = _pop(playing.rows, free, room.stack, height)
+            vacant, in_use[block] = every_lane ^ waiting, every_lane ^ free
+            busy |= free != every_lane
+    return games, found
+
+
+@kernel
+def grow(blocks: Blocks, room: Room, roots: int, plan: Plan, most_games: int) -> tuple[int, int]:
+    """Plays the whole trees of the first `roots` games of the stack, in no order.
+
+    Returns the count of games, or TOO_LARGE, and the count of survivors.
+    """
+    _write_plan(blocks[_PLAN].rows, plan)
+    return _run(blocks, np.zeros(BLOCKS, np.uint64), room, wide(roots), most_games)
