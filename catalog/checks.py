@@ -1,9 +1,10 @@
 """Whether a stored row is true. Each check raises `BadInputError` with what is wrong."""
 
+from ..engine import descent
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game, replay
 from ..engine.pieces import Piece
-from ..engine.records import Run
+from ..engine.records import Run, Step
 from ..engine.variants import replay_stored
 from .database import cycle_row
 from .rows import FIGURES, Row, run_of
@@ -29,6 +30,15 @@ def check_find(row: Row) -> Game:
     game = _replayed(row["deal"], row["deck"])
     _compare(row, {name: getattr(game, name) for name in FIGURES})
     return game
+
+
+def check_descent(lineage: tuple[Step, ...], deal: str) -> None:
+    """Follows each step that is made of swaps."""
+    for step, result in zip(lineage, [*(one.parent for one in lineage[1:]), deal], strict=False):
+        if (children := descent.children_in(step)) and str(children[-1].position) != result:
+            raise BadInputError(
+                f"its swaps do not lead from {quoted(step.parent)} to {quoted(result)}"
+            )
 
 
 def check_cycle(row: Row) -> None:

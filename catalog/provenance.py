@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..engine.cards import is_war
+from ..engine.descent import Child, children_in
 from ..engine.errors import BadInputError, WorkError, quoted
 from ..engine.game import Game, replay
 from ..engine.notation import read_deal
@@ -32,6 +33,16 @@ class Provenance:
     family_best: StoredGame | None
     reproduce: str
 
+    @property
+    def root(self) -> str | None:
+        """The game that its run started from on the way to it."""
+        return self.lineage[0].parent if self.lineage else self.find.deal if self.run else None
+
+    @property
+    def children(self) -> list[Child]:
+        """Of a bred find: each generation from the root to the game that was rewound."""
+        return [child for step in self.lineage for child in children_in(step)]
+
     def as_dict(self) -> dict[str, Any]:
         run, cycle = self.run, self.cycle
         of_cycle = ("position", "deals", "example", "shape")
@@ -42,6 +53,8 @@ class Provenance:
             "strategy_version": run and run.settings.version,
             "seed": run and run.seed,
             "parents": [step._asdict() for step in reversed(self.lineage)],
+            "root": self.root,
+            "swaps": [{**swap._asdict(), "position": str(after)} for swap, after in self.children],
             "relatives": self.relatives,
             "family_best": self.family_best and self.family_best.deal,
             "reproduce": self.reproduce,

@@ -147,8 +147,8 @@ def _run_list(runs: Iterable[dict[str, Any]]) -> Markup:
 
 
 def _in_games(run: dict[str, Any]) -> dict[str, Any]:
-    """A builder of cycles counts batches, which are no games."""
-    return run | {"games": 0} if run["strategy"].startswith("loops") else run
+    """A run that has no best game builds cycles: it counts batches, which are no games."""
+    return run if run["best"] else run | {"games": 0}
 
 
 def report(

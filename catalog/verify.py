@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from ..engine.errors import BadInputError, quoted
 from ..engine.records import Find, Run
-from .checks import check_cycle, check_find, check_run
+from .checks import check_cycle, check_descent, check_find, check_run
 from .database import Catalog
 from .rows import Credit, Row, credit_of
 
@@ -82,6 +82,7 @@ class _Checks:
 
     def _find(self, row: Row) -> None:
         game, credit = check_find(row), credit_of(row)
+        check_descent(credit.lineage, game.deal)
         for table, name in (("cycle", game.cycle), ("run", credit.run)):
             if name is not None and not self.catalog.row(
                 f"SELECT 1 FROM {table} WHERE id = ?", name
@@ -103,13 +104,11 @@ class _Checks:
         if not self.retrace or credit.batch is None or not credit.batch_games:
             return False
         run = self.catalog.load_run(credit.run)
-        # A run that was given a game has that as every find's first parent, and its start next.
-        starts = [*(step.parent for step in find.lineage), find.deal][
-            : 2 if run.settings.start else 1
-        ]
-        return any(
-            find in self.retrace(run, credit.batch, credit.batch_games, one) for one in starts
-        )
+        # A run that was given a game has that as a find's first parent, and the find's start next.
+        line = [*(step.parent for step in find.lineage), find.deal]
+        batch, retrace = (run, credit.batch, credit.batch_games), self.retrace
+        starts = line[:2] if run.settings.start else line[:1]
+        return any(find in retrace(*batch, start) for start in starts)
 
     def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
         if batch is None or not games or not self.rederive:

@@ -1,7 +1,9 @@
 """Commands that read the record book: `top`, `cycles`, `show`, `runs`, `sql` and `report`."""
 
+from __future__ import annotations
+
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,6 +22,9 @@ from .options import (
 from .output import Output, labelled, length_of, plural
 from .play import describe
 from .saving import replacing
+
+if TYPE_CHECKING:
+    from ..catalog.provenance import Provenance
 
 
 @click.command()
@@ -143,9 +148,23 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
         strategy = f"{run.settings.strategy} version {run.settings.version}"
         lines["run"] = f"{run.run}: {strategy}, seed {run.seed}, batch {find.batch}"
         lines["machine"] = f"{run.cpu}, {run.backend}, {run.kernel} kernel, bmn {run.bmn_version}"
-    for age, step in enumerate(reversed(found.lineage), 1):
-        lines["parent" if age == 1 else f"parent {age}"] = f"{step.parent} ({step.mutation})"
-    out.one(found.as_dict(), labelled(lines | {"reproduce": found.reproduce}))
+    out.one(found.as_dict(), labelled(lines | _ancestry(found) | {"reproduce": found.reproduce}))
+
+
+def _ancestry(found: Provenance) -> dict[str, str]:
+    """A bred find's generations from its root on; any other's parents, the latest first."""
+    if not (children := found.children):
+        return {
+            "parent" if age == 1 else f"parent {age}": f"{step.parent} ({step.mutation})"
+            for age, step in enumerate(reversed(found.lineage), 1)
+        }
+    lines = {"root": str(found.root)}
+    for generation, ((tricks, card, other), position) in enumerate(children, 1):
+        how = f"{plural(tricks, 'trick')}, swap {card} and {other}"
+        lines[f"child {generation}"] = f"{position} ({how})"
+    if str(children[-1].position) != found.find.deal:
+        lines["then"] = "rewound to the longest deal of that child's family"
+    return lines
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""How a bred game descends from its root, written so that anyone can follow it with a pack of cards.
+"""How a bred game descends from its root, in words that one can follow with a pack of cards.
 
     swaps 12:3-41 0:7-30
 
@@ -7,16 +7,18 @@ Cards are counted from 1, down the hand of the player who is to lead and then do
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from . import reference
 from .cards import Position
 from .errors import BadInputError, quoted
+from .notation import read_deal
+from .records import Step
 
 _SWAP = r" ([0-9]{1,5}):([0-9]{1,4})-([0-9]{1,4})"
-_DESCENT = re.compile(f"swaps(?:{_SWAP}){{1,999}}")
+_DESCENT = re.compile(f"swaps(?:{_SWAP}){{1,99}}")
 
 
 class Swap(NamedTuple):
@@ -25,27 +27,35 @@ class Swap(NamedTuple):
     other_card: int
 
 
-def written(swaps: Iterable[Iterable[int]]) -> str:
+class Child(NamedTuple):
+    swap: Swap
+    position: Position  # just after it, leader first
+
+
+def written(swaps: Iterable[Swap]) -> str:
     """As the mutation of a find's `Step`."""
     return "swaps" + "".join(f" {tricks}:{card}-{other}" for tricks, card, other in swaps)
 
 
-def swaps_in(mutation: str) -> list[Swap]:
-    """None if the mutation is of another kind."""
-    swaps = re.findall(_SWAP, mutation) if _DESCENT.fullmatch(mutation) else []
-    return [Swap(*map(int, numbers)) for numbers in swaps]
+def as_swaps(rows: Iterable[Iterable[int]], tricks_before: int = 0) -> list[Swap]:
+    """Rows of numbers from a kernel, for a root that lies so many tricks earlier."""
+    swaps = [Swap(*row) for row in rows]
+    return [swap._replace(tricks=swap.tricks + tricks_before) for swap in swaps[:1]] + swaps[1:]
 
 
-def followed(root: Position, swaps: Iterable[Swap]) -> Iterator[Position]:
-    """The position after each swap, leader first, by the reference rules."""
-    position = root
-    for swap in swaps:
+def children_in(step: Step) -> list[Child]:
+    """Follows a step's swaps on the reference rules. A step of another kind has none."""
+    if not _DESCENT.fullmatch(step.mutation):
+        return []
+    position, children = read_deal(step.parent).position, []
+    for swap in (Swap(*map(int, numbers)) for numbers in re.findall(_SWAP, step.mutation)):
         for state, _ in islice(reference.tricks(reference.State(*position, 1)), swap.tricks):
             position = state.without_seats
         cards, split = list("".join(position)), len(position.hand1)
         one, other = swap.card - 1, swap.other_card - 1
-        if not all(position) or not (0 <= one < len(cards) and 0 <= other < len(cards)):
-            raise BadInputError(f"{quoted(written([swap]))} cannot be followed from {quoted(root)}")
+        if not (all(position) and 0 <= one < len(cards) and 0 <= other < len(cards)):
+            raise BadInputError(f"its swaps cannot be followed from {quoted(step.parent)}")
         cards[one], cards[other] = cards[other], cards[one]
         position = Position("".join(cards[:split]), "".join(cards[split:]))
-        yield position
+        children.append(Child(swap, position))
+    return children

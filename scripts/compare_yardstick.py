@@ -13,12 +13,13 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 # How often a uniform random deal lasts this many cards: 1.28 exp(-cards / 205.2).
 SHARES = {3000: 5.7e-7, 3500: 5.0e-8, 4000: 4.4e-9}
-SECONDS = "8s"
+SECONDS = 8
 
 
 def output_of(*command: object) -> list[dict[str, Any]]:
@@ -30,7 +31,9 @@ def bmn(*arguments: object) -> list[dict[str, Any]]:
     return output_of(sys.executable, "-P", "-m", "bmn", *arguments, "--json")
 
 
-def hunt(strategy: str, threads: int) -> tuple[float, float, Counter[int]]:
+def hunt(
+    strategy: str, threads: int, seconds: int, lengths: Collection[int]
+) -> tuple[float, float, Counter[int]]:
     """Games a second, seconds, and the distinct families found of each length."""
     with tempfile.TemporaryDirectory() as folder:
         db = ("--db", Path(folder, "hunt.db"))
@@ -41,13 +44,13 @@ def hunt(strategy: str, threads: int) -> tuple[float, float, Counter[int]]:
             "--threads",
             threads,
             "--time",
-            SECONDS,
+            seconds,
             "--min-cards",
-            min(SHARES),
+            min(lengths),
             *db,
         )
         best = [row["cards"] for row in bmn("top", "--ours", "--limit", 0, *db)]
-    families = Counter({length: sum(cards >= length for cards in best) for length in SHARES})
+    families = Counter({length: sum(cards >= length for cards in best) for length in lengths})
     return run["games"] / run["seconds"], run["seconds"], families
 
 
@@ -56,7 +59,7 @@ def summary(values: list[float]) -> str:
 
 
 def main(rounds: int) -> None:
-    cases = [("random", 1), ("rewind", 1), ("climb", 1), ("rewind", 2)]
+    cases = [("breed", 1), ("rewind", 1), ("random", 1), ("climb", 1), ("breed", 2)]
     rates: dict[object, list[float]] = {case: [] for case in ("yardstick", *cases)}
     found = {case: Counter[int]() for case in cases}
     yardstick_games = dict.fromkeys(cases, 0.0)  # what it would have played in the same time
@@ -67,7 +70,7 @@ def main(rounds: int) -> None:
             baseline = output_of(yardstick, 3_000_000)[0]["games_per_second"]
             rates["yardstick"].append(baseline)
             for case in cases:
-                rate, seconds, families = hunt(*case)
+                rate, seconds, families = hunt(*case, SECONDS, SHARES)
                 rates[case].append(rate)
                 found[case] += families
                 yardstick_games[case] += baseline * seconds
@@ -82,7 +85,7 @@ def main(rounds: int) -> None:
             count, expected = found[case][length], yardstick_games[case] * share
             gain, error = count / expected, math.sqrt(count or 1) / expected
             print(f"  {count} families of {length}+ cards: {gain:.0f} +/- {error:.0f} x")
-    scaling = [two / one for one, two in zip(rates["rewind", 1], rates["rewind", 2], strict=True)]
+    scaling = [two / one for one, two in zip(rates["breed", 1], rates["breed", 2], strict=True)]
     print(f"two threads against one: {summary(scaling)}")
 
 

@@ -127,7 +127,7 @@ def bench(seconds: float = 1.0, backend: str = CPU) -> Benchmark:
 
     With the back end `cuda`, it first tests every GPU against the CPU.
     """
-    processor(backend).prepare(_STANDARD)
+    worker.prepare(Breed, new_search(Settings(Breed.name), backend).settings, backend)
     mark, breed_mark = signature(), signature(CPU, [Breed.name])
     if backend != CPU and (signature(backend), signature(backend, [Breed.name])) != (
         mark,

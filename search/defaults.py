@@ -1,4 +1,4 @@
-"""What a new run gets where its settings leave the choice open: a strategy and a GPU's threshold."""
+"""What a new run gets where its settings leave it open: a strategy, and a GPU's threshold."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,18 +15,17 @@ GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with seve
 
 
 def _with_strategy(settings: Settings, backend: str, tell: Callable[[str], None]) -> Settings:
+    if settings.strategy not in (AUTOMATIC, Breed.name):
+        return settings
     without_breeding = replace(settings, strategy=Climb.name if settings.start else Rewind.name)
-    if settings.strategy == AUTOMATIC:
-        # A version alone repeats a run from before breeding. On a GPU, its gain is unmeasured.
-        is_unproven = backend == CUDA and not settings.start
-        if is_unproven or settings.version is not None or is_war(settings.deck):
-            return without_breeding
-        settings = replace(settings, strategy=Breed.name)
-    if settings.strategy == Breed.name and not is_war(settings.deck):
-        if obstacle := Breed.obstacle(settings.parsed_deck):
-            tell(f"Using {without_breeding.strategy}, since {obstacle}.")
-            return without_breeding
-    return settings
+    is_unmeasured = backend == CUDA and not settings.start
+    repeats_an_older_run = settings.version is not None
+    if settings.strategy == AUTOMATIC and (is_unmeasured or repeats_an_older_run):
+        return without_breeding
+    if not is_war(settings.deck) and (obstacle := Breed.obstacle(settings.parsed_deck)):
+        tell(f"Using {without_breeding.strategy}, since {obstacle}.")
+        return without_breeding
+    return replace(settings, strategy=Breed.name)
 
 
 def new_search(

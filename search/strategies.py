@@ -107,10 +107,8 @@ class Rewind(_Dealing):
 
     def gain(self, settings: Settings, cards: int) -> float:
         """The factor is fitted to runs: see docs/hunting.md."""
-        usual, given = (
-            tail_of(settings.parsed_deck).cards_of_one_in(self.one_survivor_in),
-            settings.survivor_cards,
-        )
+        usual = tail_of(settings.parsed_deck).cards_of_one_in(self.one_survivor_in)
+        given = settings.survivor_cards
         return 1.26 * ways_in(cards, usual if given is None else given)
 
     def dealer(self, batch: Batch) -> Dealer:

@@ -94,6 +94,10 @@ class Strategy(ABC):
         """Compiles what `search` needs, before the clock starts."""
         list(self.search(Batch(settings, seed=0, index=0, first_game=0, games=1)))
 
+    def warm_up_on(self, settings: Settings, backend: str) -> None:
+        """`warm_up`, for a strategy that also has work of its own to prepare on a back end."""
+        self.warm_up(settings)
+
     def game_that_starts_as(self, batch: Batch, deal: str) -> int | None:
         """Its number in the run, from a strategy that can tell without playing the batch."""
         return None
@@ -104,8 +108,8 @@ class Strategy(ABC):
         return () if game is None else self.search(replace(batch, first_game=game, games=1))
 
     def gain(self, settings: Settings, cards: int) -> float | None:
-        """Families of `cards` or more that it finds in a game of the standard deck, as a multiple
-        of a uniform deal's chance to last that long. A hunt's odds rest on it. None if unmeasured."""
+        """How much likelier one of its games is to give a family of `cards` or more than a uniform
+        deal is to last that long. A hunt's odds rest on it. None if it is unmeasured."""
         return None
 
     @abstractmethod

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bmn import Deck, Position
 from bmn.engine import reference
+from bmn.search.resolved import resolve
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
@@ -57,6 +58,12 @@ def hunted(path):
         "SELECT deal, cards, batch, parent, mutation FROM finds WHERE run IS NOT NULL ORDER BY deal"
     )
     return query(path, sql)
+
+
+def finds_of(settings, seed, games=None, index=0):
+    """Of one batch."""
+    search = resolve(settings)
+    return search.harvest(search.batch_at(seed, index, games)).finds
 
 
 def survives(position, budget):

@@ -57,7 +57,7 @@ def test_a_deal_is_taken_as_typed(cli, arguments):
 
 def test_hands_that_look_like_options(cli):
     assert cli("play", "--json", "-j", "--k").row["deal"] == "-J/--K"
-    assert cli("hunt", "--from", ANDERSON, "--games", 9, "--json").row["strategy"] == "climb"
+    assert cli("hunt", "--from", ANDERSON, "--games", 9, "--json").row["strategy"] == "breed"
     assert "--json" in cli("play", NESSLER, "--jsno", status=2).err
 
 

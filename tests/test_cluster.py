@@ -14,7 +14,7 @@ from known import hunted, query
 import bmn
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-SETTINGS, GAMES = bmn.Settings(min_cards=3000), 30 << 21
+SETTINGS, GAMES = bmn.Settings(min_cards=3000), 10 << 22
 
 
 class LocalCluster:
@@ -74,7 +74,7 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
     summary = bmn.hunt(
         catalog, SETTINGS, seed=1, games=GAMES, cluster=cluster.address, watcher=events
     )
-    assert (summary.games, events.batches) == (GAMES, 30)
+    assert (summary.games, events.batches) == (GAMES, 10)
     assert (events.count("left"), events.count("joined")) in [(1, 2), (1, 3)]
     assert hunted("results.db") == finds_on_threads() != []
     assert query("results.db", "SELECT backend FROM runs") == [("cpu cluster",)]

@@ -113,14 +113,18 @@ def in_a_process(script, **environment):
 
 SIMULATED = """
 from numba import cuda
-from bmn.search import hunt
+from bmn.search import defaults
 from bmn.search.backends import cuda as backend, launches
+from bmn.search import bench
+bench._strategy = lambda search, backend, index: len(bench.worker.play(search.settings, 1, 0, 99, backend).finds)
 cuda.gpus = [cuda.gpus[0]] * 2
-backend._STARTS_IN_A_LAUNCH, hunt.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
-used, screen = set(), backend.Gpu._screen
-backend.Gpu._screen = lambda gpu, *rest: used.add(gpu) or screen(gpu, *rest)
+backend._STARTS_IN_A_LAUNCH, defaults.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
+backend._GAMES_IN_A_GENERATION = backend._CHECKED_GAMES = 1 << 12
+used, launch = set(), backend.Gpu._launch
+backend.Gpu._launch = lambda gpu, *rest: used.add(gpu) or launch(gpu, *rest)
 for command in (
     "hunt --games 3e6 --seed 4 --min-cards 2500", "hunt --resume --games 5e6",
+    "hunt --strategy breed --games 1e5 --seed 4 --min-cards 1800",
     "census --deck 14:J2Q2", "bench --time 1ms",
 ):
     used.clear()
@@ -129,6 +133,8 @@ for command in (
     assert run([*command.split(), *options, "--json"]) == 0
     assert len(used) == 4
 
+launches.breed_device.grow_share = lambda *_: None
+assert run("hunt --backend cuda --strategy breed --games 1".split()) == 1
 launches.device.screen_share = lambda *_: 0
 assert run("hunt --backend cuda --games 1".split()) == 1
 """
@@ -137,16 +143,19 @@ assert run("hunt --backend cuda --games 1".split()) == 1
 @needs_extra
 def test_the_whole_back_end_in_the_simulator(cli):
     done = in_a_process(SIMULATED, NUMBA_ENABLE_CUDASIM="1")
-    _, hunt, census, bench = map(json.loads, done.stdout.splitlines())
-    assert "differ on a test batch" in done.stderr
+    _, hunt, bred, census, bench = map(json.loads, done.stdout.splitlines())
+    assert done.stderr.count("differ on a test batch") == 2
+    assert (hunt["strategy"], bred["strategy"]) == ("rewind", "breed")
+    assert bench["breeding_gain"]["cuda"] > 0
     assert bench["games_per_second"]["rewind on one GPU"] > 0
     runs = query("results.db", "SELECT backend, cpu, survivor_cards FROM runs")
-    assert [run[:2] for run in runs] == [("cuda", "2 x CUDA simulator")] * 2
+    assert [run[:2] for run in runs] == [("cuda", "2 x CUDA simulator")] * 3
 
     on_cpu = ("--db", "cpu.db", "--json")
     same = ("--seed", 4, "--min-cards", 2500, "--survivor-cards", runs[0][2])
-    cli("hunt", *same, "--games", "3e6", *on_cpu)
+    cli("hunt", "--strategy", "rewind", *same, "--games", "3e6", *on_cpu)
     assert cli("hunt", "--resume", "--games", "5e6", *on_cpu).row["best"] == hunt["best"]
+    cli("hunt", *same, "--games", "1e5", "--min-cards", 1800, *on_cpu)
     assert cli("census", "--deck", "14:J2Q2", *on_cpu).row["histogram"] == census["histogram"]
     assert hunted("cpu.db") == hunted("results.db")
     assert len(hunted("cpu.db")) > 100
@@ -163,6 +172,7 @@ def test_the_kernels_compile_for_sm_90(monkeypatch):
     number, numbers, hands = types.int64, types.int64[::1], types.uint64[:, :, ::1]
     signatures = {
         "deal": (types.uint8[::1], number, types.boolean, number, hands),
+        "breed": (number, *[types.uint64[:, ::1]] * 3, numbers, number, types.UniTuple(number, 4)),
         "measure": (types.uint8[::1], number, number, types.uint16[::1]),
         "screen": (hands, number, number, number, types.int64[:, ::1], numbers, numbers),
     }
@@ -172,9 +182,11 @@ def test_the_kernels_compile_for_sm_90(monkeypatch):
         Path(f"{name}.ptx").write_text(ptx)
         assert ".target sm_90" in ptx
 
-    # Of `screen`: registers only, and the trick once, so that the refill is in its loop.
-    assert not re.search(r"\.local|\bcall\b", ptx)
-    assert ptx.count("prmt.b32") == 6  # three for each word of a pile
+    # Registers only, and the trick once (two words of a pile), so that the refill is in its loop.
+    for name, permutes_of_a_word in (("screen", 3), ("breed", 7)):
+        ptx = Path(f"{name}.ptx").read_text()
+        assert not re.search(r"\.local|\bcall\b", ptx)
+        assert ptx.count("prmt.b32") == 2 * permutes_of_a_word
 
 
 @needs_gpu
@@ -188,8 +200,9 @@ def test_a_gpu_screens_as_the_cpu_does(deck):
 
 
 @needs_gpu
-def test_a_gpu_hunts_and_counts_as_the_cpu_does(cli):
-    hunt = "hunt --games 3e8 --seed 4 --min-cards 3000 --survivor-cards 2700"
+@pytest.mark.parametrize("strategy", ["rewind", "breed"])
+def test_a_gpu_hunts_and_counts_as_the_cpu_does(cli, strategy):
+    hunt = f"hunt --strategy {strategy} --games 3e8 --seed 4 --min-cards 3000 --survivor-cards 2700"
     histograms = []
     for backend in BACKENDS:
         place = ("--backend", backend, "--db", f"{backend}.db", "--json")

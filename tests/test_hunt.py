@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, hunted, query, survives
+from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, finds_of, hunted, query, survives
 from numba.core.event import trigger_event
 
 import bmn
@@ -14,10 +14,10 @@ from bmn.engine.bulk import replay_all
 from bmn.search import stretch
 from bmn.search.bench import signature
 from bmn.search.kernels.dealing import Dealer, deals_at
-from bmn.search.strategy import batch_at, harvest
+from bmn.search.resolved import resolve
 
 SMALL = "20:J2Q2K2"
-GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000}
+GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000, "breed": 5_000_000}
 
 
 def run_hunt(path, settings, **options):
@@ -89,7 +89,7 @@ def test_random_misses_no_game(catalog, games, min_cards):
 
 
 def test_rewind_gives_the_longest_of_each_family_and_names_the_start():
-    finds = harvest(batch_at(bmn.Settings(min_cards=2400), 1, 0)).finds
+    finds = finds_of(bmn.Settings("rewind", min_cards=2400), 1)
     assert len(finds) > 30
     for find in finds[:30]:
         assert bmn.rewind(find.deal).deal == find.deal
@@ -99,8 +99,8 @@ def test_rewind_gives_the_longest_of_each_family_and_names_the_start():
 
 
 def test_rewind_misses_no_family_that_a_survivor_belongs_to():
-    settings = bmn.Settings(min_cards=1500, survivor_cards=900)
-    finds = harvest(batch_at(settings, 1, 0, 20_000)).finds
+    settings = bmn.Settings("rewind", min_cards=1500, survivor_cards=900)
+    finds = finds_of(settings, 1, 20_000)
     starts = (game for game in first_starts(20_000, 1, promising=True) if game.cards > 900)
     longest = [bmn.rewind(game.deal) for game in starts if survives(game.deal.split("/"), 900)]
     assert {find.deal for find in finds} == {game.deal for game in longest if game.cards >= 1500}
@@ -110,7 +110,7 @@ def test_rewind_misses_no_family_that_a_survivor_belongs_to():
 def test_the_survivor_threshold_is_recorded_and_sets_the_size_of_a_batch(cli):
     best = cli("hunt", "--survivor-cards", 2200, "--games", "2e6", "--json").row["best"]
     assert query("results.db", "SELECT survivor_cards FROM runs") == [(2200,)]
-    assert batch_at(bmn.Settings(survivor_cards=2200), 1, 0).games == 1 << 25
+    assert resolve(bmn.Settings("breed", survivor_cards=2200)).batch_games == 1 << 25
     command = cli("show", best["deal"], "--json").row["reproduce"].split()[1:]
     assert cli(*command, "--json", "--db", "again.db").row["best"] == best
     assert "--survivor-cards" in cli("hunt", "--resume", "--survivor-cards", 9, status=2).err
@@ -118,7 +118,7 @@ def test_the_survivor_threshold_is_recorded_and_sets_the_size_of_a_batch(cli):
 
 def test_each_step_of_a_climb_is_the_mutation_that_it_names():
     seen = set()
-    for find in harvest(batch_at(bmn.Settings("climb", min_cards=1300), 1, 0, 20_000)).finds:
+    for find in finds_of(bmn.Settings("climb", min_cards=1300), 1, 20_000):
         children = [*(step.parent for step in find.lineage[1:]), find.deal]
         for (parent, mutation), child in zip(find.lineage, children, strict=False):
             before, after = parent.replace("/", ""), child.replace("/", "")
@@ -280,7 +280,7 @@ def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch)
         return commit(*arguments)
 
     monkeypatch.setattr(catalog, "commit", compiling_commit)
-    summary = bmn.hunt(catalog, games=3 << 21)
+    summary = bmn.hunt(catalog, bmn.Settings("rewind"), games=3 << 21)
     assert clock[0] == 3 * (hour + 1)
     assert summary.seconds == 2  # read before the third commit
 
@@ -290,7 +290,9 @@ def test_the_odds(catalog):
     assert summary.record_chance == pytest.approx(1e6 / 3.6e17, rel=0.02)
     assert summary.seconds_to_record == pytest.approx(summary.seconds / summary.record_chance)
     rewinding, with_less = (
-        bmn.hunt(catalog, bmn.Settings(survivor_cards=cards), games=1_000_000).record_chance
+        bmn.hunt(
+            catalog, bmn.Settings("rewind", survivor_cards=cards), games=1_000_000
+        ).record_chance
         for cards in (None, 2200)
     )
     assert rewinding / summary.record_chance == pytest.approx(43.4, rel=0.02)
@@ -310,7 +312,8 @@ def test_the_odds(catalog):
         ({"survivor_cards": -1}, "survivor_cards"),
         ({"first_batch": 2**50}, "past the last game"),
         ({"strategy": "climb", "survivor_cards": 900}, "screens nothing"),
-        ({"start": MANN_AND_WU}, "takes no start"),
+        ({"strategy": "rewind", "start": MANN_AND_WU}, "takes no start"),
+        ({"start": CASELLA}, "never ends"),
         ({"strategy": "climb", "start": CASELLA}, "never ends"),
         ({"strategy": "climb", "start": "J-/--"}, "not standard"),
     ],

@@ -200,13 +200,14 @@ def test_the_pruned_climb_finds_the_longest_of_each_family(deck):
     ]
     cards, size = np.array([to_array(str(deal)) for deal in deals]), deals[0].deck
     work = backward.new_workspace(size.size, size.court_cards, climbing.STACK_DEPTH)
-    outcomes = climbing.climb_families(work, cards, 0, MAX_TRICKS)
+    splits = np.full(len(deals), size.size // 2)
+    outcomes = climbing.climb_families(work, cards, splits, 0, MAX_TRICKS)
     assert (
         outcomes[:, 2].tolist() == expected == [replay(to_position(deal)).cards for deal in cards]
     )
     for deal, longest in zip(deals, expected, strict=True):  # a floor just within reach prunes most
         pair = np.array([to_array(str(deals[int(np.argmax(expected))])), to_array(str(deal))])
-        assert climbing.climb_families(work, pair, longest, MAX_TRICKS)[1, 2] == longest
+        assert climbing.climb_families(work, pair, splits, longest, MAX_TRICKS)[1, 2] == longest
 
 
 def test_rewinding_mann_and_wu_gives_anderson():

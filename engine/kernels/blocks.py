@@ -1,4 +1,4 @@
-"""Blocks: the memory of the vector kernels, with a row for each byte of a game and a lane for each game.
+"""The vector kernels' memory: a block has a lane for each game, and a row for each byte of it.
 
 A block's shape is part of its numpy type, so numba compiles and caches a kernel for each shape.
 """
@@ -38,7 +38,9 @@ def align_the_stack(builder: Any) -> None:
     with builder.goto_entry_block():
         anchor = builder.alloca(_BYTE)
         anchor.align = 64
-    builder.asm(ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r", [anchor], side_effect=True)
+    builder.asm(
+        ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r,~{memory}", [anchor], side_effect=True
+    )
 
 
 class BlockMemory:
@@ -53,7 +55,7 @@ class BlockMemory:
         self.rows = [Lanes.load(builder, address, width) for address in self._addresses]
 
     def store(self, rows: Sequence[Lanes]) -> None:
-        """Writes the rows that have changed. Emit first whatever depends on another, old row."""
+        """Writes the rows that have changed. Whatever needs an old row must have loaded it."""
         for row, old, address in zip(rows, self.rows, self._addresses, strict=True):
             if row is not old:
                 row.store(address)

@@ -74,3 +74,14 @@ def weighted_sum(values: Half, weights: Half, start: Half) -> Half:
     for bits in range(0, 32, 8):
         total += np.int64(np.uint8(values >> bits)) * np.int8(weights >> bits)
     return Half(total)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def next_number(_context: Any, counter: Any) -> Any:
+    """Adds 1 to the first element of an array that threads share, and gives its old value."""
+
+    def emit(context: Any, builder: Any, _signature: Any, operands: Any) -> Any:
+        address = context.make_array(counter)(context, builder, operands[0]).data
+        return builder.atomic_rmw("add", address, ir.IntType(64)(1), "monotonic")
+
+    return types.int64(counter), emit

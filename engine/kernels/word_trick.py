@@ -1,7 +1,7 @@
 """One trick of one game in registers, without a loop: the form for a GPU's threads.
 
 A hand is up to 16 one-byte tokens (see `tokens`) in two 64-bit words, top card in the lowest byte
-and zeros after the last. As in `vector_trick`, play is followed while both hold a court card.
+and zeros after the last. As in `vector_hands`, play is followed while both hold a court card.
 Gaps and payments are counted as in a token, ONE_PLAIN for a card.
 """
 
@@ -19,8 +19,8 @@ Small: TypeAlias = np.int32  # a GPU needs two instructions for a wider number
 
 _HALF = Word(32)
 _FIRST_TWO_OF_EACH, _NEXT_TWO_OF_EACH = 0x5140, 0x7362
-_EACH_BYTE = Word(0x0101010101010101)
-_RANKS, _SIX_BITS, _TOP_BITS = (Word(byte * int(_EACH_BYTE)) for byte in (3, 63, 128))
+EACH_BYTE = Word(0x0101010101010101)
+_RANKS, _SIX_BITS, _TOP_BITS = (Word(byte * int(EACH_BYTE)) for byte in (3, 63, 128))
 
 
 class Hand(NamedTuple):
@@ -41,7 +41,7 @@ class Pile(NamedTuple):
 
 
 @inline
-def _joined(low: Word | Half, high: Word | Half) -> Word:
+def joined(low: Word | Half, high: Word | Half) -> Word:
     """The low halves of both."""
     return Word(Half(low)) | Word(high) << _HALF
 
@@ -54,24 +54,24 @@ def _top_gap(hand: Hand) -> Small:
 @inline
 def _with_gap_changed(tokens: Word, change: int | Small) -> Word:
     """Of the first token. Nothing carries out of a token, so half a word is enough."""
-    return _joined(Half(Half(tokens) + change), tokens >> _HALF)
+    return joined(Half(Half(tokens) + change), tokens >> _HALF)
 
 
 @inline
-def _with_top_gap_changed(hand: Hand, change: int | Small) -> Hand:
+def with_top_gap_changed(hand: Hand, change: int | Small) -> Hand:
     return Hand(_with_gap_changed(hand.low, change), hand.high, hand.courts, hand.bottom)
 
 
 @inline
-def _without_top(hand: Hand, count: int | Small) -> Hand:
+def without_top(hand: Hand, count: int | Small) -> Hand:
     """`count` is at most 4, so each half of the result comes from two neighbouring halves."""
-    bits, middle = 8 * count, _joined(hand.low >> _HALF, hand.high)
-    low = _joined(shifted_right(hand.low, bits), shifted_right(middle, bits))
+    bits, middle = 8 * count, joined(hand.low >> _HALF, hand.high)
+    low = joined(shifted_right(hand.low, bits), shifted_right(middle, bits))
     return Hand(low, shifted_right(hand.high, bits), Small(hand.courts - count), hand.bottom)
 
 
 @inline
-def _with_tokens_under(hand: Hand, tokens: Word, count: Small, bottom: Small) -> Hand:
+def with_tokens_under(hand: Hand, tokens: Word, count: Small, bottom: Small) -> Hand:
     tokens, bits = _with_gap_changed(tokens, hand.bottom), 8 * hand.courts
     low = hand.low | shifted_left(tokens, bits)
     high = hand.high | shifted_right(tokens, 64 - bits) | shifted_left(tokens, bits - 64)
@@ -84,44 +84,51 @@ def packed(cards: Bytes) -> Hand:
     hand = Hand(Word(0), Word(0), Small(0), Small(0))
     for card in cards:
         if card:
-            hand = _with_tokens_under(hand, Word(card - 1), Small(1), Small(0))
+            hand = with_tokens_under(hand, Word(card - 1), Small(1), Small(0))
         else:
             hand = Hand(hand.low, hand.high, hand.courts, Small(hand.bottom + ONE_PLAIN))
     return hand
 
 
 @inline
-def _sum_where(values: Word, mask: Word) -> Small:
+def sum_where(values: Word, mask: Word) -> Small:
     """The sum of the bytes under the mask. Each byte of that is a weight of 0 or -1."""
     low = weighted_sum(Half(values), Half(mask), Half(0))
     return Small(-Small(weighted_sum(Half(values >> _HALF), Half(mask >> _HALF), low)))
 
 
 @inline
-def _cut_pile(leader: Hand, other: Hand, other_opens: bool) -> Pile:
-    """Lays four tokens of each in turn, up to the first that is paid by the gap after it."""
+def zipped(leader: Hand, other: Hand, other_opens: bool) -> tuple[Half, Half, Half]:
+    """The tokens in the order of laying: the first four, the next four, and the ninth lowest."""
     opener, answerer = (other.low, leader.low) if other_opens else (leader.low, other.low)
     early = permuted(Half(opener), Half(answerer), _FIRST_TWO_OF_EACH)
     late = permuted(Half(opener), Half(answerer), _NEXT_TWO_OF_EACH)
-    laid, from_fifth = _joined(early, late), _joined(late, opener >> _HALF)
-    next_gaps = _joined(laid >> Word(10), from_fifth >> Word(10)) & _SIX_BITS
+    return early, late, Half(opener >> _HALF)
+
+
+@inline
+def _cut_pile(leader: Hand, other: Hand, other_opens: bool) -> Pile:
+    """Lays four tokens of each in turn, up to the first that is paid by the gap after it."""
+    early, late, ninth = zipped(leader, other, other_opens)
+    laid, from_fifth = joined(early, late), joined(late, ninth)
+    next_gaps = joined(laid >> Word(10), from_fifth >> Word(10)) & _SIX_BITS
     paid = ((laid & _RANKS) - next_gaps) & _TOP_BITS  # a borrow spoils only the tokens after it
     in_pile = paid ^ (paid - Word(1))
 
-    courts = _sum_where(_EACH_BYTE, in_pile)
-    cards = Small(_sum_where(laid | _RANKS, in_pile) + courts) >> 2
+    courts = sum_where(EACH_BYTE, in_pile)
+    cards = Small(sum_where(laid | _RANKS, in_pile) + courts) >> 2
     payment = ((permuted(early, late, courts - 1) & 3) + 1) * ONE_PLAIN
     return Pile(laid & in_pile, courts, Small(cards), Small(payment), bool(paid))
 
 
 @inline
-def _after_laying(leader: Hand, other: Hand, other_opens: bool, pile: Pile) -> tuple[Hand, Hand]:
+def after_laying(leader: Hand, other: Hand, other_opens: bool, pile: Pile) -> tuple[Hand, Hand]:
     """What the winner and the loser have left."""
     opener_wins = bool(pile.courts & 1)
     winner, loser = (other, leader) if opener_wins == other_opens else (leader, other)
     lost = Small(pile.courts >> 1)
-    loser = _with_top_gap_changed(_without_top(loser, lost), -pile.payment)
-    return _without_top(winner, pile.courts - lost), loser
+    loser = with_top_gap_changed(without_top(loser, lost), -pile.payment)
+    return without_top(winner, pile.courts - lost), loser
 
 
 @inline
@@ -133,20 +140,20 @@ def play_trick(leader: Hand, other: Hand) -> tuple[Hand, Hand, Small, bool]:
     other_opens = bool(_top_gap(leader) > _top_gap(other))
     # The plain cards that the answerer lays before the first court card join that card's gap.
     to_leader = Small(-_top_gap(other) - ONE_PLAIN) if other_opens else _top_gap(leader)
-    leader = _with_top_gap_changed(leader, to_leader)
-    other = _with_top_gap_changed(other, -to_leader)
+    leader = with_top_gap_changed(leader, to_leader)
+    other = with_top_gap_changed(other, -to_leader)
 
     pile = _cut_pile(leader, other, other_opens)
     if pile.is_paid:
-        winner, loser = _after_laying(leader, other, other_opens, pile)
+        winner, loser = after_laying(leader, other, other_opens, pile)
         kept, cards = winner.courts, pile.cards
     else:  # one pile in 250 is longer than a word
-        leader, other = _without_top(leader, wide(4)), _without_top(other, wide(4))
+        leader, other = without_top(leader, wide(4)), without_top(other, wide(4))
         first, pile = pile, _cut_pile(leader, other, other_opens)
-        winner, loser = _after_laying(leader, other, other_opens, pile)
+        winner, loser = after_laying(leader, other, other_opens, pile)
         kept, cards = winner.courts, Small(first.cards + pile.cards)
-        winner = _with_tokens_under(winner, first.tokens, first.courts, Small(0))
-    winner = _with_tokens_under(winner, pile.tokens, pile.courts, pile.payment)
+        winner = with_tokens_under(winner, first.tokens, first.courts, Small(0))
+    winner = with_tokens_under(winner, pile.tokens, pile.courts, pile.payment)
 
     # With `kept` under 0, the zeros after the winner's last token were laid as jacks.
     decided = bool(min(kept, Small(loser.courts - 1)) < 0)

@@ -1,7 +1,7 @@
 """The processor behind `--backend cuda`: every GPU of the machine, lent to threads in turn."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from queue import SimpleQueue
@@ -12,13 +12,15 @@ import numpy as np
 from ...engine.arrays import to_array
 from ...engine.cards import Deck
 from ...engine.errors import WorkError
-from ...engine.kernels.jit import IS_SIMULATED, Integers
+from ...engine.kernels.jit import IS_SIMULATED, Bytes, Integers
 from ...engine.kernels.pools import POOLS, ROUND, SIDE
+from ..kernels.breed_device import GAME_WORDS, from_words, to_words
+from ..kernels.breed_games import MAX_FORKS, NAME_BYTES, Plan
 from ..kernels.dealing import Dealer
 from ..kernels.device import HAND_WORDS
 from ..kernels.ranking import Lengths
 from ..strategy import MAX_GAMES
-from .processors import Cpu, Processor, parts_of
+from .processors import MAX_BRED_SURVIVORS, Cpu, Grown, parts_of
 
 if not find_spec("numba_cuda"):
     raise WorkError(
@@ -31,6 +33,8 @@ from . import launches
 
 _BLOCK, _BLOCKS_FOR_A_MULTIPROCESSOR = 128, 8
 _STARTS_IN_A_LAUNCH, _RANKS_IN_A_LAUNCH = 1024 * ROUND, 1 << 26
+# A wave's largest generation is about a sixteenth of its games. Two lie in a stream's memory.
+_GAMES_IN_A_WAVE, _GAMES_IN_A_GENERATION = 1 << 25, 1 << 22
 _ROWS = POOLS * SIDE  # of one round
 _CHECKED_GAMES = 1 << 15
 _STREAMS_FOR_A_DEVICE = 2  # one keeps it busy while the other's launch ends and is read
@@ -71,10 +75,20 @@ class Gpu:
     def prepare(self, deck: Deck) -> None:
         """Refuses to go on unless a small batch comes out as it does on the CPU."""
         for mine, expected in zip(_samples(self, deck), _samples(Cpu(), deck), strict=True):
-            if not np.array_equal(mine, expected):
-                raise WorkError(
-                    f"the GPU ({self.name}) and the CPU differ on a test batch, so it is not used"
-                )
+            self._must_agree(np.array_equal(mine, expected))
+
+    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
+        """Refuses to go on unless these trees, or fewer, come out as they do on the CPU."""
+        while not (expected := Cpu().grow(deck, roots, plan, _CHECKED_GAMES)):
+            roots = roots[: len(roots) // 2]
+        mine = self.grow(deck, roots, plan, _CHECKED_GAMES)
+        self._must_agree(_summed_up(mine) == _summed_up(expected))
+
+    def _must_agree(self, agrees: bool) -> None:
+        if not agrees:
+            raise WorkError(
+                f"the GPU ({self.name}) and the CPU differ on a test batch, so it is not used"
+            )
 
     def survivors(
         self, deck: Deck, dealer: Dealer, starts: range, budget: int
@@ -106,6 +120,30 @@ class Gpu:
                 return self._fetched(found[:total]) if total else np.empty(0, np.int64)
             self._room_for_survivors = 2 * most
 
+    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
+        """Every generation that a tree can have is launched without waiting for the one before."""
+        counts = np.zeros(MAX_FORKS + 3, np.int64)  # the generations, an empty one, the survivors
+        counts[0], shape = len(roots), (_GAMES_IN_A_GENERATION, GAME_WORDS)
+        with self._device:
+            parents, children = (self._room(name, shape, np.uint64) for name in ("even", "odd"))
+            survivors = self._room("bred", (MAX_BRED_SURVIVORS, GAME_WORDS), np.uint64)
+            if len(roots):
+                parents[: len(roots)].copy_to_device(to_words(roots), stream=self._stream)
+            tallies = self._sent("generations", counts)
+            for generation in range(MAX_FORKS + 1):
+                rooms = parents, children, survivors, tallies
+                self._launch(launches.breed, generation, *rooms, deck.court_cards, tuple(plan))
+                parents, children = children, parents
+            *generations, found = self._fetched(tallies).tolist()
+            if (
+                sum(generations) > most_games
+                or max(generations) > shape[0]
+                or found > len(survivors)
+            ):
+                return None
+            rows = self._fetched(survivors[: max(found, 1)])[:found]
+        return Grown(sum(generations), from_words(rows, deck.court_cards))
+
     def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
         with self._device:
             lengths = self._room("lengths", (len(ranks),), np.uint16)
@@ -115,7 +153,11 @@ class Gpu:
         yield on_host
 
 
-def _samples(processor: Processor, deck: Deck) -> Iterator[Any]:
+def _summed_up(grown: Grown | None) -> object:
+    return grown and (grown.games, sorted(map(bytes, grown.survivors[:, :NAME_BYTES])))
+
+
+def _samples(processor: Gpu | Cpu, deck: Deck) -> Iterator[Any]:
     starts = range(5 * ROUND - _CHECKED_GAMES, 5 * ROUND + _CHECKED_GAMES)
     for promising in (False, True):
         dealer = Dealer(to_array(deck.cards), 1, promising)
@@ -148,13 +190,26 @@ class Gpus:
         finally:
             self._free.put(gpu)
 
-    def prepare(self, deck: Deck) -> None:
+    def _each(self, check: Callable[[Gpu], None]) -> None:
         unchecked = set(self._all)
         while unchecked:
             with self._borrowed() as gpu:
                 if gpu in unchecked:
-                    gpu.prepare(deck)
+                    check(gpu)
                     unchecked.remove(gpu)
+
+    def prepare(self, deck: Deck) -> None:
+        self._each(lambda gpu: gpu.prepare(deck))
+
+    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
+        self._each(lambda gpu: gpu.prepare_to_breed(deck, roots, plan))
+
+    def games_in_a_wave(self, deck: Deck) -> int:
+        return _GAMES_IN_A_WAVE
+
+    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
+        with self._borrowed() as gpu:
+            return gpu.grow(deck, roots, plan, most_games)
 
     def survivors(
         self, deck: Deck, dealer: Dealer, starts: range, budget: int

@@ -9,10 +9,11 @@ import numpy as np
 from numba import cuda
 
 from ...engine.kernels import word_trick
-from ...engine.kernels.jit import IS_SIMULATED
+from ...engine.kernels.jit import IS_SIMULATED, wide
 from ...engine.kernels.tokens import new_tables
-from ..kernels import device, ranking
+from ..kernels import breed_device, device, ranking
 from ..kernels.arrangements import unrank
+from ..kernels.breed_games import Plan
 from ..kernels.dealing import Dealer
 
 MAX_CARDS = word_trick.MAX_COURTS + word_trick.MAX_PLAIN
@@ -47,6 +48,27 @@ def screen(
         slot = cuda.atomic.add(counts, 0, found)
         for index in range(found):
             survivors[slot + index] = mine[index]
+
+
+@cuda.jit  # type: ignore[untyped-decorator]
+def breed(
+    generation: int,
+    parents: Any,
+    children: Any,
+    survivors: Any,
+    counts: Any,
+    courts: int,
+    plan: Any,
+) -> None:
+    """`counts` are of each generation, and last of the survivors. `plan` is a plain tuple."""
+    tallies, thread = _bare(counts), cuda.grid(1)
+    share = wide(thread), min(tallies[generation], len(parents)), wide(cuda.gridsize(1))
+    shelves = (
+        breed_device.Shelf(_bare(children), tallies[generation + 1 :]),
+        breed_device.Shelf(_bare(survivors), tallies[len(tallies) - 1 :]),
+    )
+    if thread < share[1]:
+        breed_device.grow_share(_bare(parents), share, courts, Plan(*plan), shelves)
 
 
 @cuda.jit  # type: ignore[untyped-decorator]

@@ -1,4 +1,4 @@
-"""The heavy jobs of a batch, which are screening, breeding and counting, and the CPU's way to do them."""
+"""The heavy jobs of a batch (screening, breeding, counting), and the CPU's way to do them."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -46,6 +46,9 @@ class Processor(Protocol):
     def lengths(self, deck: Deck, ranks: range) -> Iterator[ranking.Lengths]:
         """As `ranking.measure_from`."""
 
+    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
+        """Compiles `grow`. A GPU is tested on these roots."""
+
     def games_in_a_wave(self, deck: Deck) -> int:
         """How many games `grow` should be given at once: a fraction of a second's work."""
 
@@ -86,6 +89,9 @@ class Cpu:
             lengths = np.empty(len(part), np.uint16)
             ranking.measure(table, cards, deck.deals, part.start, lengths)
             yield lengths
+
+    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
+        self.grow(deck, roots[:0], plan, 0)
 
     def games_in_a_wave(self, deck: Deck) -> int:
         return (1 << (25 if breeding_kernel(deck) == screening.PORTABLE else 31)) // deck.size**2

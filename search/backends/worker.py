@@ -26,7 +26,7 @@ def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machi
     searcher = Search.of(settings).strategy
     if backend != CPU:
         processor(backend).prepare(settings.parsed_deck)
-    searcher.warm_up(settings)
+    searcher.warm_up_on(settings, backend)
     return Machine(processor(backend).name, searcher.kernel(settings) if backend == CPU else "word")
 
 

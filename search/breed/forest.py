@@ -7,13 +7,13 @@ A wave that proves too large is dropped and tried again with fewer roots, and a 
 too large is played in order, as far as the batch goes. Memory is the same whatever a tree does.
 """
 
-from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...engine.kernels.jit import Bytes, Integers
-from ..backends.processors import Cpu, processor
+from ..backends.processors import processor
 from ..kernels import breed_games
 from ..kernels.breed_games import MAX_FORKS, MAX_ROOTS, NAME_BYTES, PATH, PLAYABLE, ROOT, Plan
 from ..kernels.breed_portable import grow_in_order
@@ -21,6 +21,7 @@ from ..screened import SLICE
 from .plan import USUAL_TREE
 from .roots import Positions, Roots
 
+_TESTED_ROOTS = 256
 _GAMES_IN_ORDER = 1 << 14  # between two looks at whether the batch is cancelled
 
 
@@ -32,6 +33,13 @@ class Survivors(NamedTuple):
     cards: Bytes  # and as in `Positions`
     splits: Integers
 
+    def rows(self, chosen: slice) -> "Survivors":
+        return self._make(column[chosen] for column in self)
+
+    def followed_by(self, more: "Survivors") -> "Survivors":
+        pairs: Iterable[tuple[Any, Any]] = zip(self, more, strict=True)
+        return self._make(np.concatenate(pair) for pair in pairs)
+
 
 class _Wave(NamedTuple):
     first: int  # the number of its first root
@@ -42,12 +50,12 @@ class _Wave(NamedTuple):
 
 def in_slices(parts: Iterator[Survivors]) -> Iterator[Survivors]:
     """SLICE at a time, so that what is settled together does not depend on the waves."""
-    held = None
+    held: Survivors | None = None
     for part in parts:
-        held = Survivors(*map(np.concatenate, zip(held, part, strict=True))) if held else part
+        held = held.followed_by(part) if held else part
         while len(held.roots) >= SLICE:
-            yield Survivors(*(column[:SLICE] for column in held))
-            held = Survivors(*(column[SLICE:] for column in held))
+            yield held.rows(slice(SLICE))
+            held = held.rows(slice(SLICE, None))
     if held and len(held.roots):
         yield held
 
@@ -81,9 +89,10 @@ class Forest:
             trees, most_roots = trees + len(wave.games), min(2 * most_roots, MAX_ROOTS)
 
     def warm_up(self) -> None:
-        """Compiles both ways to play a tree."""
-        wave = self._wave(range(1))
-        Cpu().grow(self.batch.deck, wave.games[:0], self.plan, 0)
+        """Compiles both ways to play a tree, and tests the back end."""
+        wave = self._wave(range(_TESTED_ROOTS))
+        playable = wave.games[wave.kinds == PLAYABLE]
+        processor(self.batch.backend).prepare_to_breed(self.batch.deck, playable, self.plan)
         grow_in_order(wave.games, 0, self.plan, 0, wave.games)
 
     def as_survivor(self, number: int) -> Survivors:

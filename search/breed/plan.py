@@ -21,7 +21,7 @@ USUAL_TREE = 1024  # games
 
 _MOST_EPOCHS = 255
 _SAMPLE_ROOTS = 128
-_BY_MEASUREMENT = {"standard": (8, 162), "camicia": (8, 112)}  # pace and epoch
+_BY_MEASUREMENT = {"standard": (8, 164), "camicia": (8, 107)}  # pace and epoch
 # Every pace and epoch that a kernel's clock of one byte allows, from 4 tricks an epoch to 251.
 _CLOCKS = [
     *((8, epoch) for epoch in range(32, 224)),

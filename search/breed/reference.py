@@ -1,4 +1,4 @@
-"""Breeding, written plainly. It defines a root's tree, and every breeding kernel is checked against it.
+"""Breeding, written plainly. It defines a root's tree, and the kernels are checked against it.
 
 Two neighbouring ranks, say king and ace, play alike until three or more plain cards follow one of
 them: then that card is *seen*. If a king and an ace have both gone unseen for a long time, the
@@ -18,9 +18,10 @@ from ...engine.cards import PLAIN, SYMBOLS, Position
 from ...engine.descent import Swap
 
 OLD = 2
+OLD_IN_A_ROOT = 4  # of each rank, the first so many: a tree begins by trying every order of them
 MAX_FORKS = 64  # on any line from a root, so that every tree is finite
 FORKING_CARDS = 4  # the court cards at the start of a pile that can make a game fork
-MAX_GAP = 31  # plain cards in a row; a game that would have more is a survivor at once
+MAX_GAP = 31  # plain cards in a row; a game that might get more is a survivor at once
 
 
 class Card(NamedTuple):
@@ -59,8 +60,13 @@ def _is_too_wide(position: Position) -> bool:
     return any(PLAIN * (MAX_GAP + 1) in hand for hand in position)
 
 
+def _may_grow_too_wide(position: Position, pile: str) -> bool:
+    """Whether either hand would be, with the pile under it."""
+    return _is_too_wide(Position(*(hand + pile for hand in position)))
+
+
 def _places_of(pile: str, leaders_cards: int) -> list[int]:
-    """Where each card of a pile lay, counted from 0 through the leader's hand and then the other."""
+    """Where each card of a pile lay, counted from 0 through the leader's hand, then the other."""
     places, tops, player, is_paying = [], [0, leaders_cards], 0, False
     for symbol in pile:
         places.append(tops[player])
@@ -83,7 +89,12 @@ class Breeder:
         if _is_decided(root) or _is_too_wide(root):
             yield Bred(root, (), is_survivor=not _is_decided(root))
             return
-        waiting = [_Game(*([Card(symbol, OLD) for symbol in hand] for hand in root))]
+        symbols, split = "".join(root), len(root.hand1)
+        cards = [
+            Card(symbol, OLD if symbols[:place].count(symbol) < OLD_IN_A_ROOT else 0)
+            for place, symbol in enumerate(symbols)
+        ]
+        waiting = [_Game(cards[:split], cards[split:])]
         while waiting:
             game = waiting.pop()
             yield Bred(game.position, game.descent, self._survives(game, waiting))
@@ -97,8 +108,10 @@ class Breeder:
             if epochs == self.epochs_to_survive:
                 return True
             state, pile = reference.play_trick(reference.State(*game.position, 1))
-            if _is_decided(state.without_seats) or _is_too_wide(state.without_seats):
-                return not _is_decided(state.without_seats)
+            if _may_grow_too_wide(game.position, pile):
+                return True
+            if _is_decided(state.without_seats):
+                return False
             places = _places_of(pile, len(game.leader))
             if child := self._child(game, pile, places, tricks):
                 children.append(child)

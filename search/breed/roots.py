@@ -16,11 +16,14 @@ from ...engine.cards import Position
 from ...engine.kernels.jit import Bytes, Integers
 from ...engine.kernels.tokens import new_tables
 from ...engine.records import Step
+from ..backends.processors import parts_of
 from ..kernels.breed_roots import drift
 from ..kernels.dealing import shuffled_deals
 from ..strategy import Batch
 
 _TRICKS_BETWEEN_STOPS = 16
+_SMALLEST_USUAL_TREE = 256  # a root is looked for only as far as such trees would take a batch
+_AT_ONCE = 4096
 
 
 class Positions(NamedTuple):
@@ -34,6 +37,14 @@ class Positions(NamedTuple):
         return Positions(self.cards[chosen], self.splits[chosen])
 
 
+class Origin(NamedTuple):
+    """A root is `position` after `tricks` tricks, and `lineage` leads to that position."""
+
+    lineage: tuple[Step, ...]
+    position: Position
+    tricks: int
+
+
 class Roots:
     """Uniformly shuffled deals."""
 
@@ -45,9 +56,20 @@ class Roots:
         deals = shuffled_deals(to_array(deck.cards), self.batch.seed, numbers.start, len(numbers))
         return Positions(deals, np.full(len(numbers), deck.size // 2))
 
-    def lineage(self, number: int) -> tuple[Step, ...]:
-        """The steps that lead to a root."""
-        return ()
+    def origin(self, number: int) -> Origin:
+        return Origin((), self.numbered(range(number, number + 1)).at(0), 0)
+
+    def numbers_of(self, origin: str) -> range:
+        """Of the batch's roots that have this position as their origin."""
+        first, games, cards = self.batch.first_game, self.batch.games, to_array(origin)
+        count = min(games, _AT_ONCE + games // _SMALLEST_USUAL_TREE)
+        if len(cards) == self.batch.deck.size:
+            for numbers in parts_of(range(first, first + count), _AT_ONCE):
+                roots = self.numbered(numbers)
+                is_it = (roots.cards == cards).all(axis=1) & (roots.splits == origin.find("/"))
+                if is_it.any():
+                    return numbers[is_it.argmax() :][:1]
+        return range(0)
 
 
 @lru_cache(maxsize=4)
@@ -77,10 +99,15 @@ class RootsFromAGame(Roots):
     def numbered(self, numbers: range) -> Positions:
         return self._drifted(numbers)[0]
 
-    def lineage(self, number: int) -> tuple[Step, ...]:
-        (swaps,) = self._drifted(range(number, number + 1))[1].tolist()
+    def origin(self, number: int) -> Origin:
+        root, swaps = self._drifted(range(number, number + 1))
         tricks = number % len(_stops_along(self._start).splits) * _TRICKS_BETWEEN_STOPS
-        if not swaps:
-            return (Step(self._start, f"play {tricks} tricks"),) if tricks else ()
-        swaps[0][0] += tricks
-        return (Step(self._start, descent.written(swaps)),)
+        if not swaps.size:
+            return Origin((), Position.split(self._start), tricks)
+        mutation = descent.written(descent.as_swaps(swaps[0].tolist(), tricks))
+        return Origin((Step(self._start, mutation),), root.at(0), 0)
+
+    def numbers_of(self, origin: str) -> range:
+        if origin != self._start:
+            return super().numbers_of(origin)
+        return range(self.batch.first_game, len(_stops_along(self._start).splits))

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-import numpy as np
-
 from ...engine import descent
-from ...engine.arrays import to_array, to_position
+from ...engine.arrays import to_position
 from ...engine.cards import Deck, Position
 from ...engine.errors import BadInputError
 from ...engine.game import MAX_TRICKS, replay
@@ -15,7 +13,7 @@ from ...engine.kernels.backward import new_workspace
 from ...engine.kernels.jit import Bytes
 from ...engine.notation import read_deal
 from ...engine.records import Find, Settings, Step
-from ..backends.processors import breeding_kernel, parts_of
+from ..backends.processors import breeding_kernel
 from ..kernels import breed_games, breed_portable, climbing
 from ..kernels.breed_games import Plan
 from ..odds import ways_in
@@ -24,9 +22,6 @@ from ..strategy import Batch, register
 from .forest import Forest, in_slices
 from .plan import lower_rank, plan_for
 from .roots import Positions, Roots, RootsFromAGame
-
-_SMALLEST_USUAL_TREE = 256  # a root is looked for only as far as such trees would take a batch
-_ROOTS_AT_ONCE = 4096
 
 
 @register
@@ -62,24 +57,17 @@ class Breed(Screened):
         cards_to_survive = (plan.epochs_to_survive - 0.5) * plan.epoch / plan.pace * 7.15
         return 2.9 * ways_in(cards, cards_to_survive + 280)
 
-    def warm_up(self, settings: Settings) -> None:
-        super().warm_up(settings)
-        self._forest(Batch(settings, 0, 0, 0, 1)).warm_up()
+    def warm_up_on(self, settings: Settings, backend: str) -> None:
+        super().warm_up_on(settings, backend)
+        self._forest(Batch(settings, 0, 0, 0, self.usual_batch, backend=backend)).warm_up()
 
     def search(self, batch: Batch) -> Iterator[Find]:
         return self._grown(batch, range(batch.first_game, batch.first_game + batch.games))
 
     def retrace(self, batch: Batch, start: str) -> Iterator[Find]:
         """Grows only the tree of that root."""
-        roots, cards = self._forest(batch).roots, to_array(start)
-        count = min(batch.games, _ROOTS_AT_ONCE + batch.games // _SMALLEST_USUAL_TREE)
-        count = 1 if start == batch.settings.start else count * (len(cards) == batch.deck.size)
-        for numbers in parts_of(range(batch.first_game, batch.first_game + count), _ROOTS_AT_ONCE):
-            dealt = roots.numbered(numbers)
-            is_it = (dealt.cards == cards).all(axis=1) & (dealt.splits == start.find("/"))
-            for row in np.flatnonzero(is_it)[:1].tolist():
-                return self._grown(batch, numbers[row : row + 1])
-        return iter(())
+        roots = self._forest(batch).roots.numbers_of(start)
+        return self._grown(batch, roots) if roots else iter(())
 
     def _plan(self, batch: Batch) -> Plan:
         threshold = survivor_threshold(batch, self.one_survivor_in)
@@ -107,10 +95,10 @@ class Breed(Screened):
 
 def _descent(forest: Forest, number: int, survivor: Bytes) -> tuple[Position, tuple[Step, ...]]:
     """The position in which a survivor was born, and the steps that lead there."""
-    plan, lineage = forest.plan, forest.roots.lineage(number)
-    root = forest.roots.numbered(range(number, number + 1))
-    game, swaps = breed_portable.follow(breed_games.pack_roots(*root, plan)[0][0], survivor, plan)
-    if not len(swaps):
-        return root.at(0), lineage
+    plan, (lineage, origin, tricks) = forest.plan, forest.roots.origin(number)
+    (root,), _ = breed_games.pack_roots(*forest.roots.numbered(range(number, number + 1)), plan)
+    game, rows = breed_portable.follow(root, survivor, plan)
+    if not (swaps := descent.as_swaps(rows.tolist(), tricks)):
+        return origin, lineage
     born = Positions(*breed_games.unpack_all(game[None], plan.lower, forest.batch.deck.size))
-    return born.at(0), (*lineage, Step(str(root.at(0)), descent.written(swaps.tolist())))
+    return born.at(0), (*lineage, Step(str(origin), descent.written(swaps)))

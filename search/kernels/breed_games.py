@@ -1,4 +1,4 @@
-"""A game that breeds, as a row of bytes: the form in which every breeding kernel takes and gives it.
+"""A game that breeds, as a row of bytes: the form that every breeding kernel takes and gives.
 
 `search.breed.reference` defines breeding. Here a token is one byte, and knows its card's age:
 
@@ -25,6 +25,8 @@ YOUNG, OLD, ONE_STAGE = 2, 6, 2
 MAX_GAP = 31
 MAX_FORKS = 64
 FORKING_CARDS = 4  # only the first so many court cards of a pile can make a game fork
+OLD_IN_A_ROOT = 4  # cards of each swapped rank
+MOST_TRICKS_LATE = 4  # that a kernel may be in ending an epoch
 MAX_ROOTS = 1 << 16  # that are grown together
 
 # The header. Games are in the order of their trees when sorted by their first NAME_BYTES.
@@ -53,7 +55,7 @@ class Plan(NamedTuple):
 
     lower: int  # the penalty of the lower swapped rank
     pace: int  # what a trick adds to a game's clock
-    epoch: int  # on that clock; with four times the pace it must fit in a byte
+    epoch: int  # on that clock; MOST_TRICKS_LATE tricks must fit in it, and above it in a byte
     epochs_to_survive: int
 
 
@@ -66,10 +68,10 @@ def penalty_of(token: int, lower: int) -> int:
 
 
 @inline
-def _old_code(penalty: int, lower: int) -> int:
+def _code(penalty: int, lower: int, stage: int) -> int:
     if penalty < lower:
         return penalty - 1
-    return OLD + penalty - lower if penalty <= lower + 1 else penalty - 3
+    return stage + penalty - lower if penalty <= lower + 1 else penalty - 3
 
 
 @inline
@@ -91,14 +93,15 @@ def is_child_at(game: Bytes, fork: int) -> bool:
 
 @step
 def _pack_root(cards: Bytes, split: int, lower: int, game: Bytes) -> int:
-    widest, fewest = 0, len(cards)
+    widest, fewest, lowers, highers = 0, len(cards), 0, 0
     for side in range(2):
         courts = above = 0
         for card in cards[split:] if side else cards[:split]:
             if card:
-                game[token_row(game, side, courts)] = above * ONE_PLAIN + _old_code(
-                    wide(card), lower
-                )
+                lowers, highers = lowers + (card == lower), highers + (card == lower + 1)
+                stage = OLD if (lowers if card == lower else highers) <= OLD_IN_A_ROOT else YOUNG
+                token = above * ONE_PLAIN + _code(wide(card), lower, stage)
+                game[token_row(game, side, courts)] = token
                 courts, above = courts + 1, 0
             else:
                 above += 1

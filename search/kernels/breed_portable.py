@@ -147,14 +147,13 @@ def _play_to_a_fork(game: Bytes, child: Bytes, rings: Bytes, plan: Plan) -> _Sto
         other_opens = leader_gap > other_gap
         opening = min(leader_gap, other_gap + ONE_PLAIN)  # the answerer's share of it
         opener, answerer = (other, leader) if other_opens else (leader, other)
+        first = rings[_slot(opener, 0)] + opening
+        if (first + max(leader.bottom, other.bottom)) // ONE_PLAIN > MAX_GAP:
+            _store(game, leader, other, rings)
+            return _Stop(_SURVIVED, tricks, _NONE, _NONE)
         pile = _lay(opener, answerer, opening, rings, plan.lower)
         if pile.payment == 0:
             return _Stop(_DECIDED, tricks, _NONE, _NONE)
-        winner, loser = (opener, answerer) if pile.courts & 1 else (answerer, opener)
-        first = rings[_PILE] + opening + winner.bottom
-        if first // ONE_PLAIN > MAX_GAP:
-            _store(game, leader, other, rings)
-            return _Stop(_SURVIVED, tricks, _NONE, _NONE)
 
         if 0 <= pile.first_old_seen < FORKING_CARDS and game[FORKS] < MAX_FORKS:
             copy(child, game[:TOKENS])
@@ -163,7 +162,9 @@ def _play_to_a_fork(game: Bytes, child: Bytes, rings: Bytes, plan: Plan) -> _Sto
             seen_row = token_row(child, side, pile.first_old_seen >> 1)
             partner_row = _swap(child, seen_row)
 
-        rings[_PILE], lost = first, pile.courts >> 1
+        winner, loser = (opener, answerer) if pile.courts & 1 else (answerer, opener)
+        lost = pile.courts >> 1
+        rings[_PILE] += opening + winner.bottom
         rings[_slot(loser, lost)] -= pile.payment + opening * (lost == 0)
         leader = _collect(winner, pile, rings)
         other = _Hand(loser.ring, loser.top + lost, loser.courts - lost, loser.bottom)
@@ -210,7 +211,7 @@ def _card_number(game: Bytes, row: int) -> int:
         for place in range(courts_of(game, side)):
             number += game[token_row(game, side, place)] // ONE_PLAIN + 1
             if token_row(game, side, place) == row:
-                return number
+                return wide(number)
         number += game[LEADER_BOTTOM + side] // ONE_PLAIN
     return number
 

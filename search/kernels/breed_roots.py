@@ -12,8 +12,9 @@ _MOST_TRICKS_BETWEEN = 8
 
 @inline
 def _any_card(stream: Stream, cards: Bytes, penalty: int) -> int:
-    while cards[place := below(stream, len(cards))] != penalty:
-        pass
+    place = below(stream, len(cards))
+    while cards[place] != penalty:
+        place = below(stream, len(cards))
     return place
 
 

@@ -5,6 +5,7 @@ wait in one more block, the nursery, and `move_games` takes them in and out a ve
 Only when a group of the nursery is full or empty does a game go to or come from a plain stack.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,11 +24,11 @@ from ...engine.kernels.blocks import (
 )
 from ...engine.kernels.jit import Bytes, inline, kernel, step, wide
 from ...engine.kernels.lanes import emit
-from .breed_games import CODE, ONE_PLAIN, TOO_LARGE, Plan, penalty_of
-from .breed_vector_trick import PlanRows, play_full_trick, play_short_trick
+from .breed_games import CODE, MOST_TRICKS_LATE, ONE_PLAIN, TOO_LARGE, Plan, penalty_of
+from .breed_vector_trick import PlanRows, play_full_trick, play_short_trick, ready
 
-SHORT_TRICKS = 3  # before each full one
-BLOCKS = 4  # played in turn, so that the work on one hides the waits of another
+SHORT_TRICKS = 4  # before each full one
+BLOCKS = 2  # played in turn, so that the work on one hides the waits of another
 
 # The blocks of a workspace: BLOCKS in play, then the children of each, then these.
 _NURSERY, _PLAN = 2 * BLOCKS, 2 * BLOCKS + 1
@@ -38,36 +39,47 @@ def new_blocks(height: int, width: int) -> Blocks:
     return aligned_blocks(_PLAN + 1, height, width)
 
 
-def emit_trick(builder: Any, blocks: list[Any], shape: tuple[int, int], is_short: bool) -> Any:
-    """Emits one trick on the addresses of the games, their children and the plan.
+def _plan_in(block: BlockMemory) -> PlanRows:
+    return PlanRows(*block.rows[: len(PlanRows._fields)])
 
-    Of a full trick, returns words with a bit for each game that forks, survives and stops.
-    """
-    align_the_stack(builder)
-    games, children, constants = (BlockMemory(builder, block, *shape) for block in blocks)
-    plan = PlanRows(*constants.rows[: len(PlanRows._fields)])
-    if is_short:
-        rows = play_short_trick(games.rows, plan)
-        emit(*rows)
-        return games.store(rows)
-    played = play_full_trick(games.rows, plan)
-    words = [lanes.bits() for lanes in (played.born, played.survives, played.stops)]
-    children.store(played.children)
-    emit(*played.games)
-    games.store(played.games)
+
+def emit_short_trick(games: BlockMemory, plan: BlockMemory) -> list[Any]:
+    rows = play_short_trick(games.rows, _plan_in(plan))
+    emit(*rows)
+    games.store(rows)
+    return []
+
+
+def emit_ready(games: BlockMemory, children: BlockMemory, plan: BlockMemory) -> list[Any]:
+    readied = ready(games.rows, _plan_in(plan))
+    games.store(readied.games)
+    words = [readied.born.bits(), readied.survives.bits()]
+    children.store(readied.children)
     return words
 
 
-def _trick_on(block: Any, is_short: bool) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
-        words = emit_trick(builder, blocks, shape_of(block), is_short)
-        return context.make_tuple(builder, signature.return_type, words or [])
+def emit_full_trick(games: BlockMemory, plan: BlockMemory) -> list[Any]:
+    rows, decided = play_full_trick(games.rows, _plan_in(plan))
+    words = [decided.bits()]
+    emit(*rows)
+    games.store(rows)
+    return words
 
-    return types.BaseTuple.from_types([types.uint64] * 3 * (not is_short))(*[block] * 3), generate
+
+def _on_blocks(emit_step: Callable[..., list[Any]], words: int, *blocks: Any) -> Any:
+    """The signature and code of an intrinsic. It returns so many words, a bit for each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, addresses: Any) -> Any:
+        align_the_stack(builder)
+        memories = (BlockMemory(builder, address, *shape_of(blocks[0])) for address in addresses)
+        return context.make_tuple(builder, signature.return_type, emit_step(*memories))
+
+    return types.BaseTuple.from_types([types.uint64] * words)(*blocks), generate
 
 
-_play_full = intrinsic(lambda _, games, children, plan: _trick_on(games, is_short=False))
-_play_short = intrinsic(lambda _, games, children, plan: _trick_on(games, is_short=True))
+_play_short = intrinsic(lambda _, games, plan: _on_blocks(emit_short_trick, 0, games, plan))
+_ready = intrinsic(lambda _, games, young, plan: _on_blocks(emit_ready, 2, games, young, plan))
+_play_full = intrinsic(lambda _, games, plan: _on_blocks(emit_full_trick, 1, games, plan))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -87,10 +99,13 @@ class Room(NamedTuple):
 
 @step
 def _write_plan(rows: Bytes, plan: Plan) -> None:
+    """In the order of `PlanRows`."""
     for lane in range(rows.shape[1]):
         rows[0, lane] = penalty_of(lane & CODE, plan.lower) * ONE_PLAIN
         rows[1, lane] = plan.lower * ONE_PLAIN
-        rows[2, lane], rows[3, lane], rows[4, lane] = plan.pace, plan.epoch, plan.epochs_to_survive
+        rows[2, lane], rows[3, lane] = plan.pace, plan.epoch
+        rows[4, lane] = plan.epoch + (MOST_TRICKS_LATE - 1) * plan.pace
+        rows[5, lane] = plan.epochs_to_survive
 
 
 @inline
@@ -124,13 +139,14 @@ def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -
     while busy:
         for turn in range(SHORT_TRICKS * BLOCKS):
             if in_use[turn % BLOCKS]:
-                _play_short(blocks[turn % BLOCKS], nursery, plan)
+                _play_short(blocks[turn % BLOCKS], plan)
         busy = False
         for block in range(BLOCKS):
             playing, children = blocks[block], blocks[BLOCKS + block]
             if in_use[block]:
-                born, survives, stops = _play_full(playing, children, plan)
-                born &= in_use[block]
+                born, survives = _ready(playing, children, plan)
+                (decided,) = _play_full(playing, plan)
+                born &= in_use[block] & ~decided
                 games += _count_lanes(born)
                 is_full = height + width > len(room.stack) or found + width > len(room.survivors)
                 if games > most_games or is_full:
@@ -138,7 +154,7 @@ def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -
                 found = _push(children.rows, survives & in_use[block], room.survivors, found)
                 born, vacant = move_games(children, born, nursery, vacant)
                 height = _push(children.rows, born, room.stack, height)
-                in_use[block] &= ~stops
+                in_use[block] &= ~(survives | decided)
             waiting, free = move_games(
                 nursery, every_lane ^ vacant, playing, every_lane ^ in_use[block]
             )

@@ -1,7 +1,8 @@
 """The trick of games that breed, on up to 64 at once and without a branch.
 
-It counts tricks and not cards, which spares it every sum. The short trick only plays: a game whose
-trick might fork it waits for the full one, which also ends epochs and makes the children.
+It counts tricks and not cards, which spares it every sum. A round is some short tricks, which pass
+over any game that might fork or has an epoch to end; then `ready`, which does those things; and
+then a full trick. Apart, those two need far fewer registers than they would as one.
 """
 
 from typing import NamedTuple
@@ -58,17 +59,15 @@ class PlanRows(NamedTuple):
     seeing_gap: Lanes  # a swapped card is seen when a gap this wide follows it
     pace: Lanes
     epoch: Lanes
+    overdue: Lanes  # the clock at which an epoch can stay open no longer
     epochs_to_survive: Lanes
 
 
-class Round(NamedTuple):
-    """What a full trick does to the games of a block."""
-
+class Readied(NamedTuple):
     games: Rows
-    children: Rows  # where none is born, the game as it stood before the trick
-    born: Lanes
+    children: Rows  # where none is born, the game itself
+    born: Lanes  # unless the trick proves to decide the game
     survives: Lanes
-    stops: Lanes  # as a survivor, or because it is decided
 
 
 def _hands(game: Rows) -> Hands:
@@ -118,11 +117,12 @@ def play_short_trick(game: Rows, plan: PlanRows) -> Rows:
     hands, clock = _hands(game), game[CLOCK]
     opening = opening_of(hands.tokens, ONE_PLAIN)
     laid = lay_short(hands, opening)
-    once_over = game[EPOCHS_LEFT].equals(1).pick(-1, 0)  # a survivor stops where it is
-    highest_harmless = clock.is_under(plan.epoch).pick(game[BARREN] + (OLD - 1), once_over)
+    highest_harmless = clock.is_under(plan.epoch).pick(game[BARREN] + (OLD - 1), 0)
+    deadline = game[EPOCHS_LEFT].equals(1).pick(plan.epoch, plan.overdue)  # survivors stop in time
     # Three gaps of under 8 cards cannot add up to one that is too wide for a token.
     gaps = opening.answerers_share | hands.left_bottom | hands.right_bottom
-    must_wait = (_stages_seen(laid, plan) > highest_harmless) | ~gaps.is_under(8 * ONE_PLAIN)
+    is_routine = gaps.is_under(8 * ONE_PLAIN) & clock.is_under(deadline)
+    must_wait = (_stages_seen(laid, plan) > highest_harmless) | ~is_routine
     hands, waits = collect_short(hands, opening, _measure_pile(laid, plan), must_wait)
     return _with(game, hands, {CLOCK: waits.pick(clock, clock + plan.pace)})
 
@@ -161,51 +161,50 @@ def _path_of_child(game: Rows, born: Lanes) -> dict[int, Lanes]:
     }
 
 
-def _is_too_wide(opened: Hands, opening: Opening, pile: Pile) -> Lanes:
-    """Whether the gap above the pile's first court card, once collected, would overflow a byte."""
-    first = opened.tokens[0]
-    bottom = pile.courts.has_bit(1).pick(opened.left_bottom, opened.right_bottom)
-    return first.is_under(opening.answerers_share) | (first + bottom).is_under(bottom)
+def _is_too_wide(hands: Hands, opening: Opening, opener: Lanes) -> Lanes:
+    """Whether the gap above the pile's first court card might overflow a byte, once collected."""
+    left, right = hands.left_bottom, hands.right_bottom
+    bottom = left.is_under(right).pick(right, left)
+    return opener.is_under(opening.answerers_share) | (opener + bottom).is_under(bottom)
 
 
-def play_full_trick(game: Rows, plan: PlanRows) -> Round:
-    # The end of an epoch: every swapped card grows older.
+def ready(game: Rows, plan: PlanRows) -> Readied:
+    """What comes before a full trick: the end of an epoch, and the birth of a child."""
     epoch_ends = ~game[CLOCK].is_under(plan.epoch)
     clock = epoch_ends.pick(game[CLOCK] - plan.epoch, game[CLOCK])
     epochs_left = epoch_ends.pick(game[EPOCHS_LEFT] - 1, game[EPOCHS_LEFT])
-    half = epoch_ends.pick(_EPOCH_ENDS, 0)
-    entries = [token & CODE | half for token in game[TOKENS:]]
-    tokens = [
-        old + entry.look_up(_AGEING) for old, entry in zip(game[TOKENS:], entries, strict=True)
-    ]
-    marks = [entry.look_up(_OLD_MARK) for entry in entries]
-    before = _hands(game)._replace(tokens=tokens)
+    half_of_tables = epoch_ends.pick(_EPOCH_ENDS, 0)
+    tokens, marks, present = [], [], clock.filled(0)
+    for token in game[TOKENS:]:
+        entry = token & CODE | half_of_tables
+        tokens.append(token + entry.look_up(_AGEING))
+        marks.append(entry.look_up(_OLD_MARK))
+        present |= marks[-1]
+    hands = _hands(game)._replace(tokens=tokens)
 
-    # The trick.
     opening = opening_of(tokens, ONE_PLAIN)
-    opened, laid = lay(before, opening)
-    pile = _measure_pile(laid, plan)
-    after, decided = collect(opened, pile)
-    survives = epochs_left.equals(0) | (~decided & _is_too_wide(opened, opening, pile))
-    stops = survives | decided
-
-    # The fork.
-    present = marks[0]
-    for mark in marks[1:]:
-        present |= mark
+    laid = lay_short(hands, opening)
+    survives = epochs_left.equals(0) | _is_too_wide(hands, opening, laid[0])
     can_fork = present.equals(_BOTH_OLD) & (game[FORKS] < MAX_FORKS)
     place, seen_mark = _first_old_card_seen(laid, plan)
-    born = can_fork & (seen_mark > 0) & ~stops
+    born = can_fork & (seen_mark > 0) & ~survives
     seen_at = born.pick(opening.other_opens.pick(place ^ 1, place), FORKING_CARDS)
-    child = _swapped(tokens, marks, born.pick(seen_mark ^ _BOTH_OLD, 0), seen_at)
+    swapped = _swapped(tokens, marks, born.pick(seen_mark ^ _BOTH_OLD, 0), seen_at)
 
-    of_both = {FORKS: born.pick(game[FORKS] + 1, game[FORKS]), BARREN: can_fork.pick(0, 1)}
-    of_parent = {CLOCK: clock + plan.pace, EPOCHS_LEFT: epochs_left}
-    of_child = {CLOCK: clock, EPOCHS_LEFT: plan.epochs_to_survive, **_path_of_child(game, born)}
-    return Round(
-        _with(game, after, of_both | of_parent),
-        _with(game, before._replace(tokens=child), of_both | of_child),
+    forks = born.pick(game[FORKS] + 1, game[FORKS])
+    of_both = {FORKS: forks, CLOCK: clock, BARREN: can_fork.pick(0, 1)}
+    of_child = {EPOCHS_LEFT: plan.epochs_to_survive, **_path_of_child(game, born)}
+    return Readied(
+        _with(game, hands, of_both | {EPOCHS_LEFT: epochs_left}),
+        _with(game, hands._replace(tokens=swapped), of_both | of_child),
         born,
         survives,
-        stops,
     )
+
+
+def play_full_trick(game: Rows, plan: PlanRows) -> tuple[Rows, Lanes]:
+    """After `ready`: the games after any trick, and which of them it decides."""
+    hands = _hands(game)
+    hands, laid = lay(hands, opening_of(hands.tokens, ONE_PLAIN))
+    hands, decided = collect(hands, _measure_pile(laid, plan))
+    return _with(game, hands, {CLOCK: game[CLOCK] + plan.pace}), decided

@@ -72,9 +72,8 @@ def loops(
     """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
     name, seed = Deck.parse(deck).name, chosen_seed(seed)
     start = written(_known(ledger, name, seed)) if from_known else None
-    settings = Settings(
-        (LoopsFromKnown if from_known else Loops).name, name, 1 if store_all else None, start
-    )
+    builder = LoopsFromKnown if from_known else Loops
+    settings = Settings(builder.name, name, 1 if store_all else None, start)
     options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
     summary = hunt(
         ledger, settings, seed=seed, games=batches, seconds=seconds, finder=finder, **options
