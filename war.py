@@ -1,12 +1,31 @@
-"""The game of War. To hunt, pass `hunt_settings` to `bmn.hunt`."""
+"""The game of War. To hunt, pass `hunt_settings` to `bmn.hunt`.
 
-from bmn.cli.war_plots import plot_chain, plot_game, plot_stats
+What takes many games is loaded on first use, so that playing one does not wait for numba or SciPy.
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
 from bmn.engine.war.game import Move, WarGame, play, trace
 from bmn.engine.war.rules import Rules
-from bmn.search.war.census import Census, census
-from bmn.search.war.chain import Chain, chain
-from bmn.search.war.stats import WarStats, stats
-from bmn.search.war.strategies import hunt_settings
+from bmn.plots.war import plot_chain, plot_game, plot_stats
+
+if TYPE_CHECKING:
+    from bmn.search.war.census import Census, census
+    from bmn.search.war.chain import Chain, chain
+    from bmn.search.war.stats import WarStats, stats
+    from bmn.search.war.strategies import hunt_settings
+else:
+    _MODULES = {"WarStats": "stats", "hunt_settings": "strategies"}  # the others' have their name
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'bmn.war' has no attribute {name!r}")
+        return resolve_name(f"bmn.search.war.{_MODULES.get(name, name.lower())}:{name}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)
+
 
 __all__ = [
     "Census",

@@ -1,1 +1,1 @@
-"""SQLite: the schema and its migrations, queries, exchange and the report."""
+"""The record book: its database, users' files, the checks on both, and the report."""

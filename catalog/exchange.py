@@ -1,4 +1,4 @@
-"""Deals in and out, and other people's databases in. Everything streams."""
+"""`import`, `export` and `merge`: moves finds in and out of a database, a chunk at a time."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from typing import Any
 
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game
-from ..engine.records import Run, now
-from .checks import check_cycle, check_find, check_run
-from .claims import differences, read_date, whole
-from .database import Catalog
-from .dealfile import Entry
-from .replaying import chunks, leader_first, play_entries
-from .rows import Credit, credit_of, from_json, run_of, run_row
+from ..engine.runs import Run, now
+from .files.claims import differences, read_date, whole
+from .files.dealfile import Entry
+from .files.replaying import chunks, replayed
+from .store.database import Catalog
+from .store.rows import Credit, credit_of, from_json, run_of, run_row
+from .verifying.checks import check_cycle, check_find, check_run
 
 EXPORT_COLUMNS = (
     *("deal", "deck", "status", "winner", "cards", "tricks", "lead_in_cards", "lead_in_tricks"),
@@ -97,7 +97,7 @@ def import_deals(
     """
     receiver, default = _Receiver(catalog, report), credit_of({"finder": finder, "source": source})
     receiver.names_cycles = True
-    for chunk in chunks(play_entries(entries)):
+    for chunk in chunks(replayed(entries)):
         finds = []
         for entry, game in chunk:
             with receiver.refusing(f"line {entry.line}"):
@@ -107,7 +107,7 @@ def import_deals(
                     run = check_run(from_json(entry.fields["run_record"], "run_record", dict))
                     receiver.adopt(run.uid, run)
                 if game:
-                    finds.append((leader_first(game), _credit(entry, game, default, receiver)))
+                    finds.append((game, _credit(entry, game, default, receiver)))
         receiver.store(finds)
     return receiver.finish()
 

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.cards import is_war
-from ..engine.game import WAR_KEYS
+from ..catalog.files.saving import replacing
+from ..engine.card_games import card_game
+from ..engine.errors import plural
+from ..engine.wording import length_of
 from .options import (
     COUNT,
     DealCommand,
@@ -19,12 +21,11 @@ from .options import (
     open_catalog,
     output_options,
 )
-from .output import Output, labelled, length_of, plural
+from .output import Output, labelled
 from .play import describe
-from .saving import replacing
 
 if TYPE_CHECKING:
-    from ..catalog.provenance import Provenance
+    from ..catalog.store.lookup import Provenance
 
 
 @click.command()
@@ -52,8 +53,8 @@ def top(deck: str, db: str, out: Output, **filters: Any) -> None:
 
 
 def list_games(deck: str, db: str, out: Output, history: bool = False, **filters: Any) -> None:
-    from ..catalog import queries
-    from ..catalog.rows import StoredGame
+    from ..catalog.store import queries
+    from ..catalog.store.rows import StoredGame
 
     catalog = open_catalog(db)
     games = queries.history(catalog, deck) if history else queries.top(catalog, deck, **filters)
@@ -63,9 +64,8 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
             row | {"#": place, "finder": _finder(row), "found": (row["found_at"] or "")[:10]}
             for place, row in enumerate(rows, 1)
         )
-    lengths = ["moves"] if is_war(deck) else ["cards", "tricks"]
-    columns = [*(field.name for field in fields(StoredGame)), *WAR_KEYS * is_war(deck)]
-    out.rows(rows, columns, ["#", *lengths, "deal", "found", "finder"])
+    columns = [*(field.name for field in fields(StoredGame)), *card_game(deck).own_keys]
+    out.rows(rows, columns, ["#", *card_game(deck).game_columns, "deal", "found", "finder"])
 
 
 def _finder(row: dict[str, Any]) -> str:
@@ -89,8 +89,8 @@ def cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
 
 
 def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
-    from ..catalog import queries
-    from ..catalog.rows import StoredCycle
+    from ..catalog.store import queries
+    from ..catalog.store.rows import StoredCycle
 
     catalog = open_catalog(db)
     rows = (cycle.as_dict() for cycle in queries.cycles(catalog, deck, **filters))
@@ -105,13 +105,13 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
             }
             for row in rows
         )
-    figures = ["period"] if is_war(deck) else ["cards", "tricks", "deals"]
+    figures = card_game(deck).cycle_columns
     out.rows(
         rows,
         [field.name for field in fields(StoredCycle)],
         ["cycle", *figures, "position", "finder"],
     )
-    if out.is_text and not is_war(deck):
+    if out.is_text and card_game(deck).has_rare_cycles:
         print(f"\n{queries.cycle_counts(catalog, deck).sentence}")
 
 
@@ -125,15 +125,15 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
 
     An ID is a family's or a cycle's, as `play` and `cycles` print them.
     """
-    from ..catalog import provenance
+    from ..catalog.store import lookup
 
-    found = provenance.show(open_catalog(db), deal, **notation)
+    found = lookup.show(open_catalog(db), deal, **notation)
     find, run, cycle, best = found.find, found.run, found.cycle, found.family_best
     lines = describe(find)
     lines["cycle" if find.cycle else "family"] += f", {plural(found.relatives, 'find')} stored"
     if best and best.deal != find.deal:
         lines["its best"] = f"{best.deal} ({length_of(best)})"
-    if cycle and not is_war(find.deck):
+    if cycle and find.card_game.has_rare_cycles:
         reached = (
             "too many deals to count" if cycle.deals is None else plural(cycle.deals, "even deal")
         )
@@ -173,7 +173,7 @@ def _ancestry(found: Provenance) -> dict[str, str]:
 @output_options(rows=True)
 def runs(limit: int, db: str, out: Output) -> None:
     """List past runs."""
-    from ..catalog import queries
+    from ..catalog.store import queries
 
     catalog = open_catalog(db)
     rows = queries.runs(catalog, limit=limit)
@@ -206,7 +206,7 @@ def sql(query: str, db: str, out: Output) -> None:
     \b
     bmn sql "select finder, max(cards) from finds group by finder"
     """
-    from ..catalog.sql import sql as ask
+    from ..catalog.store.sql import sql as ask
 
     answer = ask(open_catalog(db), query)
     out.rows(answer.rows, answer.columns)
@@ -225,7 +225,7 @@ def sql(query: str, db: str, out: Output) -> None:
 @output_options()
 def report(path: str, deck: str, limit: int, title: str | None, db: str, out: Output) -> None:
     """Write the record book as one self-contained HTML page."""
-    from ..catalog.report import report as render
+    from ..catalog.report.page import report as render
 
     page = render(open_catalog(db), deck, limit=limit, title=title).encode(errors="replace")
     with replacing(path) as file:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..engine.errors import plural
+from ..engine.wording import outcome
 from .hunt import printing_unsaved_finds, refuse_changes
 from .measure import histogram_text
 from .options import (
@@ -19,7 +21,7 @@ from .options import (
     run_number,
     time_option,
 )
-from .output import Output, duration, labelled, outcome, plural
+from .output import Output, duration, labelled
 
 if TYPE_CHECKING:
     from ..search.census import Census

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..catalog.spreadsheet import write_csv
-from ..engine.errors import BadInputError
+from ..catalog.files.saving import replacing
+from ..catalog.files.spreadsheet import write_csv
+from ..engine.errors import BadInputError, plural
 from .options import (
     db_option,
     load_plugins,
@@ -19,8 +20,7 @@ from .options import (
     output_options,
     plugin_option,
 )
-from .output import Output, note, plural, progress_bar, telling_of_compilation
-from .saving import replacing
+from .output import Output, note, progress_bar, telling_of_compilation
 
 if TYPE_CHECKING:
     from ..catalog.exchange import Intake
@@ -68,8 +68,8 @@ def import_(
     A wrong claim is reported and corrected. A bad line is reported, the good ones are kept, and
     the exit status is 2.
     """
-    from ..catalog.dealfile import read_deals
     from ..catalog.exchange import Intake, import_deals
+    from ..catalog.files.dealfile import read_deals
 
     catalog = open_catalog(db)
 
@@ -131,8 +131,8 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
 @output_options()
 def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output) -> int:
     """Replay every stored row on the reference rules. Names each bad row, and then exits with 1."""
-    from ..catalog import verify as checking
-    from ..search.provenance import rederive, retrace
+    from ..catalog.verifying import verify as checking
+    from ..search.retracing import rederive, retrace
 
     load_plugins(plugins)
     catalog = open_catalog(db)

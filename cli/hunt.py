@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -10,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.cards import is_war
-from ..engine.errors import BadInputError
+from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, CardGame, card_game
+from ..engine.errors import BadInputError, plural
 from ..engine.game import Game
 from ..engine.notation import read_deal
-from ..engine.records import Run, Settings
+from ..engine.runs import Run, Settings
+from ..engine.wording import outcome
 from .options import (
     COUNT,
     db_option,
@@ -30,10 +30,10 @@ from .options import (
     seed_option,
     time_option,
 )
-from .output import Output, duration, labelled, note, outcome, plural
+from .output import Output, duration, labelled, note
 
 if TYPE_CHECKING:
-    from ..search.stretch import Summary
+    from ..search.hunt_loop import Summary
 
 _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
@@ -73,12 +73,12 @@ def hunt(plugins: tuple[str, ...], **options: Any) -> None:
     """
     load_plugins(plugins)
     given = {field.name: options.pop(field.name) for field in fields(Settings)}
-    run_hunt(given, in_war=False, **options)
+    run_hunt(given, BEGGAR_MY_NEIGHBOUR, **options)
 
 
 def run_hunt(
     given: dict[str, Any],
-    in_war: bool,
+    game: CardGame,
     resume: str | None,
     seed: int | None,
     finder: str | None,
@@ -103,7 +103,7 @@ def run_hunt(
             summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **limits)
         else:
             catalog = open_catalog(db)
-            run = catalog.load_run(run_number(resume), lambda its: _is_a_hunt(its, in_war))
+            run = catalog.load_run(run_number(resume), lambda its: _is_a_hunt(its, game))
             refuse_changes(run, given, seed)
             summary = search.resume(catalog, run.run, **limits)
             if run.is_finished and summary.games == run.games:
@@ -111,10 +111,10 @@ def run_hunt(
     out.one(summary.as_dict(), _summary_text(summary, db))
 
 
-def _is_a_hunt(settings: Settings, in_war: bool) -> bool:
+def _is_a_hunt(settings: Settings, game: CardGame) -> bool:
     from ..search.strategy import HUNT, kind_of
 
-    return is_war(settings.deck) == in_war and kind_of(settings) == HUNT
+    return card_game(settings.deck) is game and kind_of(settings) == HUNT
 
 
 def _implied(given: dict[str, Any]) -> dict[str, Any]:
@@ -144,16 +144,14 @@ def refuse_changes(
 @contextmanager
 def printing_unsaved_finds(out: Output) -> Iterator[None]:
     """Prints them in a form that `bmn import` reads."""
-    from ..search.stretch import UnsavedFindsError
+    from ..search.hunt_loop import UnsavedFindsError
 
     try:
         yield
     except UnsavedFindsError as error:
         note("These finds could not be stored. Keep them, and add them later with `bmn import`.")
         for game in error.games:
-            figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
-            as_text = json.dumps(game.as_dict()) if is_war(game.deck) else f"{game.deal} {figures}"
-            out.one(game.as_dict(), as_text)
+            out.one(game.as_dict(), game.card_game.line_to_import(game))
         raise
 
 
@@ -182,10 +180,9 @@ def _rank_text(summary: Summary, best: Game) -> str:
 def _summary_text(summary: Summary, db: str) -> str:
     best, rate = summary.best, summary.games / (summary.seconds or 1)
     effort = f"{summary.games:,} games in {duration(summary.seconds)}"
-    new_cycles = plural(summary.new_cycles, "new cycle")
-    cycles = f", with {new_cycles if is_war(summary.deck) else new_cycles.upper()}"
+    game, new_cycles = card_game(summary.deck), plural(summary.new_cycles, "new cycle")
+    cycles = f", with {new_cycles.upper() if game.has_rare_cycles else new_cycles}"
     cycles *= bool(summary.new_cycles)
-    command = "bmn war hunt" if is_war(summary.deck) else "bmn hunt"
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
@@ -195,7 +192,7 @@ def _summary_text(summary: Summary, db: str) -> str:
             **_odds_lines(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
             "to list": f"bmn top --deck {summary.deck}" if summary.deck != "standard" else None,
-            "to go on": None if summary.finished else f"{command} --resume {summary.run}",
+            "to go on": None if summary.finished else f"{game.command} hunt --resume {summary.run}",
         }
     )
 

@@ -12,8 +12,8 @@ from .options import COUNT, DURATION, deck_option, output_options, seed_option, 
 from .output import Output, labelled, progress_bar, telling_of_compilation
 
 if TYPE_CHECKING:
-    from ..search.samples import Estimate, Histogram
-    from ..search.stats import Stats
+    from ..search.measure.samples import Estimate, Histogram
+    from ..search.measure.stats import Stats
     from ..search.war.stats import WarStats
 
 _BAR_WIDTH = 50
@@ -66,8 +66,9 @@ def stats(
 
     Each figure comes with one standard error.
     """
-    from ..search.stats import stats as sample
-    from .plots import check_picture, plot_stats
+    from ..plots.figures import check_picture
+    from ..plots.games import plot_stats
+    from ..search.measure.stats import stats as sample
 
     if plot is not None:
         check_picture(plot)
@@ -92,7 +93,7 @@ def bench(seconds: float, backend: str, out: Output) -> None:
 
     It also prints a signature, which a pure speed-up leaves unchanged.
     """
-    from ..search.bench import bench as measure
+    from ..search.measure.bench import bench as measure
 
     with telling_of_compilation():
         result = measure(seconds, backend)

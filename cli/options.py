@@ -14,7 +14,7 @@ from ..engine.errors import BadInputError, quoted
 from .output import Output, note
 
 if TYPE_CHECKING:
-    from ..catalog.database import Catalog
+    from ..catalog.store.database import Catalog
 
 Callback: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Callback], Callback]
@@ -213,7 +213,7 @@ db_option = click.option(
 
 def open_catalog(path: str) -> Catalog:
     """The database, which is closed when the command ends."""
-    from ..catalog.database import Catalog
+    from ..catalog.store.database import Catalog
 
     catalog = click.get_current_context().with_resource(Catalog(path))
     if catalog.is_new:

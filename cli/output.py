@@ -13,10 +13,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from ..catalog.spreadsheet import write_csv
-from ..engine.cards import is_war
+from ..catalog.files.spreadsheet import write_csv
 from ..engine.errors import printable
-from ..engine.game import Game
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -159,34 +157,6 @@ def labelled(lines: Row) -> str:
     return "\n".join(
         f"{name:{width}}  {_text(value)}" for name, value in lines.items() if value is not None
     )
-
-
-def plural(count: int | None, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
-
-
-def _span(game: Game, cards: int | None, tricks: int | None) -> str:
-    if is_war(game.deck):
-        return plural(tricks, "move")
-    return f"{plural(cards, 'card')} and {plural(tricks, 'trick')}"
-
-
-def length_of(game: Game) -> str:
-    return _span(game, game.cards, game.tricks)
-
-
-def outcome(game: Game) -> str:
-    """How a game goes, in a sentence."""
-    if game.status == "undecided":
-        return "undecided: it neither ended nor was seen to repeat within the limit"
-    if game.status == "finished":
-        result = f"player {game.winner} wins" if game.winner else "a draw"
-        return f"{result} after {length_of(game)}"
-    text = (
-        f"infinite: after {_span(game, game.lead_in_cards, game.lead_in_tricks)}, "
-        f"it repeats every {_span(game, game.period_cards, game.period_tricks)}"
-    )
-    return text + " (the hands swap seats halfway)" * bool(game.swaps_seats)
 
 
 def duration(seconds: float) -> str:

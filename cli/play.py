@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from ..catalog.recognition import recognise
-from ..catalog.rows import StoredCycle
-from ..engine.cards import is_war
+from ..catalog.store.recognition import recognise
+from ..catalog.store.rows import StoredCycle
 from ..engine.cycles import physical_period
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, Trick, replay, trace
 from ..engine.notation import read_deal
+from ..engine.wording import outcome
 from .options import COUNT, DealCommand, db_option, deal_argument, notation_options, output_options
-from .output import Output, Row, labelled, note, outcome, telling_of_compilation
+from .output import Output, Row, labelled, note, telling_of_compilation
 
 GAME_COLUMNS = [column.name for column in fields(Game)]
 _SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks"]
@@ -39,7 +39,7 @@ class Extras:
 
     def row(self, game: Game) -> dict[str, Any]:
         row = game.as_dict() | dict.fromkeys(self.columns)
-        if game.cycle and not is_war(game.deck):
+        if game.cycle and game.card_game.has_rare_cycles:
             if game.cycle not in self._looked_up:
                 self._looked_up[game.cycle] = recognise(game, self.db)
             known = self._looked_up[game.cycle]
@@ -94,7 +94,7 @@ def play(
         written = read_deal(deal, **notation)
         game = replay(written.position, written.first, max_tricks)
         if plot is not None:
-            from .plots import plot_game
+            from ..plots.games import plot_game
 
             plot_game(game, plot, max_tricks)
         _print_game(game, out, max_tricks if traced else 0, extras)
@@ -127,8 +127,8 @@ def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -
 def _play_file(
     file: str, notation: Row, max_tricks: int, traced: bool, extras: Extras, out: Output
 ) -> int:
-    from ..catalog.dealfile import read_deals
-    from ..catalog.replaying import play_entries
+    from ..catalog.files.dealfile import read_deals
+    from ..catalog.files.replaying import play_entries
 
     played = bad_lines = 0
 

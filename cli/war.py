@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..engine.card_games import WAR
+from ..engine.errors import plural
 from ..engine.war import game as war_game
 from ..engine.war.rules import ORDERS, SHORT_RULES, Pack, Rules, variant_name
+from ..engine.wording import outcome
 from . import book
 from .hunt import run_hunt
 from .measure import print_sample
@@ -27,7 +30,7 @@ from .options import (
     threads_option,
     time_option,
 )
-from .output import Output, labelled, outcome, plural, progress_bar, telling_of_compilation
+from .output import Output, labelled, progress_bar, telling_of_compilation
 
 if TYPE_CHECKING:
     from ..search.war.chain import Chain
@@ -113,7 +116,7 @@ def play(
     """
     game = war_game.play(" ".join(deal), rules, seed=seed, **limits)
     if plot is not None:
-        from .war_plots import plot_game
+        from ..plots.war import plot_game
 
         plot_game(game, rules, plot, **limits)
     if traced:
@@ -186,8 +189,8 @@ def chain(cards: int | None, rules: Rules, plot: str | None, out: Output, **opti
     bmn war chain 6
     bmn war chain 4 --deal "1 4/3 2" --low-beats-high --p-left 0.25
     """
+    from ..plots.war import check_drawable, plot_chain
     from ..search.war.chain import chain as compute
-    from .war_plots import check_drawable, plot_chain
 
     if plot is not None and cards is not None:
         check_drawable(Pack.parse(cards, options["suits"]), plot)
@@ -237,9 +240,9 @@ def stats(
     games: int, deck: str, rules: Rules, plot: str | None, out: Output, **options: Any
 ) -> None:
     """Play random deals, and show how long they last. Endless games are counted apart."""
+    from ..plots.figures import check_picture
+    from ..plots.war import plot_stats
     from ..search.war.stats import stats as sample
-    from .plots import check_picture
-    from .war_plots import plot_stats
 
     if plot is not None:
         check_picture(plot)
@@ -283,7 +286,7 @@ def hunt(
         given["deck"] = settings.deck
         if options["resume"] is None:
             given["strategy"] = settings.strategy
-    run_hunt(given, in_war=True, **options)
+    run_hunt(given, WAR, **options)
 
 
 @war.command()

@@ -1,4 +1,4 @@
-"""What a person sees of a running search, and how signals stop it."""
+"""Shows a running search's progress and news on the terminal, and stops it on a signal."""
 
 import os
 import signal
@@ -9,13 +9,14 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ..engine.cards import is_war
+from ..engine.errors import plural
 from ..engine.game import Game
-from ..engine.records import Run
+from ..engine.runs import Run
+from ..engine.wording import length_of, outcome
 from ..search.census import seconds_left
+from ..search.hunt_loop import Watcher
 from ..search.loops.build import enumerated
-from ..search.stretch import Watcher
-from .output import duration, length_of, note, outcome, plural, progress_bar, say_compiling
+from .output import duration, note, progress_bar, say_compiling
 
 _CYCLES_TO_ANNOUNCE = 10
 
@@ -102,7 +103,7 @@ class TerminalWatcher(Watcher):
         banner(f"NEW RECORD: {length_of(game)}, past {old_record}, on the {game.deck} deck", game)
 
     def new_cycle(self, game: Game) -> None:
-        if is_war(game.deck):  # where cycles are no rarity
+        if not game.card_game.has_rare_cycles:
             return
         self._cycles += 1
         if self._cycles <= _CYCLES_TO_ANNOUNCE:

@@ -20,3 +20,8 @@ def to_position(cards: NDArray[np.uint8], split: int | None = None) -> Position:
     text = cards.tobytes().translate(_TO_SYMBOL).decode()
     split = len(text) // 2 if split is None else split
     return Position(text[:split], text[split:])
+
+
+def deal_text(cards: NDArray[np.uint8]) -> str:
+    """An even deal, as it is written."""
+    return str(to_position(cards))

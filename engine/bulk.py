@@ -1,4 +1,7 @@
-"""Replays many positions on the compiled kernel, with the results of `game.replay`."""
+"""Replays many positions on the compiled kernel, with the same results as `game.replay`.
+
+It is for long files, where the time saved is worth loading numba.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -14,15 +14,11 @@ PLAIN = "-"
 COURTS = "JQKA"
 SYMBOLS = PLAIN + COURTS  # indexed by penalty
 MAX_CARDS = 1000
-WAR = "war:"  # begins the deck of a game of War, which also names its rules
+WAR_PREFIX = "war:"  # begins the deck of a game of War, which also names its rules
 
 _NAMED_DECKS = {"standard": "52:J4Q4K4A4", "camicia": "40:J4Q4K4"}
 _DECK_NAMES = {formula: name for name, formula in _NAMED_DECKS.items()}
 _FORMULA = re.compile(r"([0-9]{1,9}):((?:[JQKA][0-9]{1,9})*)")
-
-
-def is_war(deck: object) -> bool:
-    return str(deck).lstrip().lower().startswith(WAR)
 
 
 @dataclass(frozen=True)

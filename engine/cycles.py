@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from .cards import PLAIN, Position, is_war
+from .cards import PLAIN, Position
 from .floyd import order_of
 from .game import Game, replay, short_id, trace
 from .pieces import outline
@@ -19,8 +19,6 @@ def shape_of(game: Game) -> str:
 
     It names the least position of the cycle once those three ranks are not told apart.
     """
-    if is_war(game.deck):
-        return short_id("s", game.cycle)
     on_cycle = replay(Position.split(game.cycle_position or game.deal))
     positions = (
         Position(trick.hand1, trick.hand2).led_by(trick.winner) for trick in trace(on_cycle)
@@ -30,8 +28,6 @@ def shape_of(game: Game) -> str:
 
 def reach_of(game: Game) -> Reach:
     """Counts the even deals that run into a game's cycle. The example is the least of them."""
-    if is_war(game.deck):  # whose cycles are not rewound
-        return Reach(None, None)
     from .family import TooLargeError, deals_reaching  # loads numba
 
     try:

@@ -15,7 +15,7 @@ from . import reference
 from .cards import Position
 from .errors import BadInputError, quoted
 from .notation import read_deal
-from .records import Step
+from .runs import Step
 
 _SWAP = r" ([0-9]{1,5}):([0-9]{1,4})-([0-9]{1,4})"
 _DESCENT = re.compile(f"swaps(?:{_SWAP}){{1,99}}")
@@ -39,7 +39,7 @@ def written(swaps: Iterable[Swap]) -> str:
 
 def as_swaps(rows: Iterable[Iterable[int]], tricks_before: int = 0) -> list[Swap]:
     """Rows of numbers from a kernel, for a root that lies so many tricks earlier."""
-    swaps = [Swap(*row) for row in rows]
+    swaps = [Swap(*map(int, row)) for row in rows]
     return [swap._replace(tricks=swap.tricks + tricks_before) for swap in swaps[:1]] + swaps[1:]
 
 

@@ -1,4 +1,4 @@
-"""The two ways in which bmn says no, and helpers for the messages."""
+"""The errors that bmn raises, and helpers that word its messages."""
 
 from numbers import Real
 
@@ -43,3 +43,7 @@ def whole_number(name: str, value: object, least: int, most: int = 2**63 - 1) ->
         bound = f"at least {least:,}" if number < least else f"at most {most:,}"
         raise BadInputError(f"{name} must be {bound}")
     return number
+
+
+def plural(count: int | None, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)

@@ -9,7 +9,7 @@ from .cards import Position
 from .errors import WorkError
 from .game import MAX_TRICKS, Game, play, replay
 from .kernels import backward
-from .notation import Hand
+from .notation import WrittenHand
 
 MAX_POSITIONS = 20_000_000
 _MAX_BYTES = 100_000_000  # for the deals, and again for the positions that wait for a visit
@@ -19,7 +19,7 @@ class TooLargeError(WorkError):
     """A family or cycle has more positions than can be explored."""
 
 
-def rewind(hand1: Hand, hand2: Hand | None = None, first: int = 1) -> Game:
+def rewind(hand1: WrittenHand, hand2: WrittenHand | None = None, first: int = 1) -> Game:
     """The longest deal of a game's family; for an infinite game, that with the longest lead-in."""
     game = play(hand1, hand2, first)
     games = (
@@ -32,7 +32,9 @@ def rewind(hand1: Hand, hand2: Hand | None = None, first: int = 1) -> Game:
     )
 
 
-def rewind_all(hand1: Hand, hand2: Hand | None = None, first: int = 1) -> Iterator[Game]:
+def rewind_all(
+    hand1: WrittenHand, hand2: WrittenHand | None = None, first: int = 1
+) -> Iterator[Game]:
     """Every deal of a game's family or cycle, longest first."""
     game = play(hand1, hand2, first)
     games = map(replay, deals_reaching(game))

@@ -8,15 +8,17 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import reference
-from .cards import Position, is_war
+from .cards import Position
 from .errors import whole_number
-from .notation import Hand, read_deal, read_hands
+from .notation import WrittenHand, read_deal, read_hands
+
+if TYPE_CHECKING:
+    from .card_games import CardGame
 
 MAX_TRICKS = 1_000_000
-WAR_KEYS = ("moves", "lead_in", "period")
 
 Status: TypeAlias = Literal["finished", "infinite", "undecided"]
 
@@ -49,9 +51,16 @@ class Game:
         return (self.winner, self.cards, self.tricks)[index]
 
     @property
+    def card_game(self) -> CardGame:
+        from .card_games import card_game  # which is built on this module
+
+        return card_game(self.deck)
+
+    @property
     def length(self) -> int | None:
         """What a hunt maximises: the cards, or in War the moves."""
-        return self.tricks if is_war(self.deck) else self.cards
+        length: int | None = getattr(self, self.card_game.length_column)
+        return length
 
     # War's words. A move is a pile won.
     moves = property(lambda self: self.tricks)
@@ -59,7 +68,7 @@ class Game:
     period = property(lambda self: self.period_tricks)
 
     def as_dict(self) -> dict[str, Any]:
-        names = (*self.__dataclass_fields__, *WAR_KEYS * is_war(self.deck))
+        names = (*self.__dataclass_fields__, *self.card_game.own_keys)
         return {name: getattr(self, name) for name in names}
 
 
@@ -88,7 +97,11 @@ def short_id(prefix: str, name: object) -> str:
 
 
 def play(
-    hand1: Hand, hand2: Hand | None = None, first: int = 1, *, max_tricks: int = MAX_TRICKS
+    hand1: WrittenHand,
+    hand2: WrittenHand | None = None,
+    first: int = 1,
+    *,
+    max_tricks: int = MAX_TRICKS,
 ) -> Game:
     """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
 

@@ -1,4 +1,8 @@
-"""Chooses the screening kernel for this CPU and a deck. Every kernel gives the same survivors."""
+"""Screening: plays many starts fast, only to learn which last past a threshold.
+
+About one start in a thousand does, and only those survivors are then played exactly. This module
+chooses the fastest kernel for the CPU and the deck. Every kernel gives the same survivors.
+"""
 
 import os
 
@@ -39,22 +43,22 @@ def choose_kernel(deck: Deck) -> str:
     return name if fits_vectors(deck) else PORTABLE
 
 
-def longest_casualty(deck: Deck) -> int:
-    """How far past the budget a game can last without being a survivor.
+def most_cards_once_decided(deck: Deck) -> int:
+    """How long a game can go on from a trick that leaves a player without court cards.
 
-    One trick leaves a player without court cards; the opponent then lays no more than they do.
+    That player soon runs out of cards, and the opponent lays no more than they do.
     """
     return deck.size + 2 * deck.plain_cards + 1
 
 
-def survivors(deck: Deck, hands: tuple[Bytes, Bytes], starts: range, budget: int) -> Integers:
+def survivors(deck: Deck, hands: tuple[Bytes, Bytes], starts: range, threshold: int) -> Integers:
     """The `starts` of these pools, in order, in which both players hold a court card after the
-    trick that makes `budget` cards laid. With no budget, all of them."""
-    if budget <= 0:
+    trick that makes `threshold` cards laid. With no threshold, all of them."""
+    if threshold <= 0:
         return np.arange(starts.start, starts.stop)
     name = choose_kernel(deck)
-    if name == PORTABLE or budget > vector_screen.MAX_BUDGET:
+    if name == PORTABLE or threshold > vector_screen.MAX_THRESHOLD:
         table = new_tables(1, deck.court_cards)[0]
-        return pools.screen(table, *hands, starts.start, starts.stop, budget)
+        return pools.screen(table, *hands, starts.start, starts.stop, threshold)
     blocks = vector_screen.new_blocks(deck.court_cards, VECTOR_WIDTHS[name])
-    return np.sort(vector_screen.screen(blocks, *hands, starts.start, starts.stop, budget))
+    return np.sort(vector_screen.screen(blocks, *hands, starts.start, starts.stop, threshold))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from environment import ROOT, prepare
 
-SOURCE = ("__init__.py", "__main__.py", "war.py", "py.typed", "catalog", "cli", "engine", "search")
+SOURCE = ("__init__.pyi", "__main__.py", "war.py", "catalog", "cli", "engine", "plots", "search")
 
 
 def lint(python: Path) -> int:

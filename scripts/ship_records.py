@@ -1,4 +1,4 @@
-"""Chooses the rows that a new database starts with, and writes catalog/data/starter.jsonl.
+"""Chooses the rows that a new database starts with, and writes catalog/store/data/starter.jsonl.
 
     python scripts/ship_records.py [results.db]
 
@@ -50,7 +50,7 @@ def main() -> None:
         if failed := bmn.verify(catalog, report=print).failed:
             sys.exit(f"{failed} rows failed, so nothing was written")
         lines = starter_lines(catalog)
-    (ROOT / "catalog" / "data" / "starter.jsonl").write_text(
+    (ROOT / "catalog" / "store" / "data" / "starter.jsonl").write_text(
         "\n".join(lines) + "\n", encoding="utf-8"
     )
     print(f"{len(lines)} rows")

@@ -1,1 +1,1 @@
-"""Strategies, the hunt loop and its back ends. No SQL."""
+"""Searching: the hunt loop, its strategies, and the hardware that plays them. No SQL."""

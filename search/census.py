@@ -14,14 +14,15 @@ from ..engine.arrays import to_array, to_position
 from ..engine.cards import Deck
 from ..engine.errors import BadInputError
 from ..engine.game import Game, replay
-from ..engine.records import Find, Ledger, Run, Settings
-from .backends.processors import CPU, CUDA, processor
+from ..engine.runs import Find, Ledger, Run, Settings
+from .devices.choice import device_for
+from .devices.device import CPU, CUDA
 from .hunt import hunt, resume
+from .hunt_loop import Summary, Watcher
 from .kernels.arrangements import deals_ranked
 from .kernels.ranking import OUTLASTS_CAP
-from .samples import Histogram
-from .strategy import CENSUS, MAX_GAMES, Batch, Strategy, kind_of, register
-from .stretch import Summary, Watcher
+from .measure.samples import Histogram
+from .strategy import CENSUS, MAX_GAMES, Batch, Strategy, Tally, kind_of, register
 
 _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 4096, 1 << 18, 1 << 26
 _SAMPLES = 16
@@ -50,19 +51,18 @@ class Exhaustive(Strategy):
     def total_games(self, settings: Settings) -> int:
         return settings.parsed_deck.deals - settings.first_batch * self.batch_games(settings)
 
-    def search(self, batch: Batch) -> Iterator[Find]:
-        deck, floor, best = batch.deck, batch.settings.min_cards, 0
+    def search(self, batch: Batch) -> Iterator[Find | Tally]:
+        deck, min_cards, best = batch.deck, batch.settings.min_cards, 0
         first, cards = batch.first_game, to_array(deck.cards)
         ranks = range(first, min(first + batch.games, deck.deals))
-        for lengths in processor(batch.backend).lengths(deck, ranks):
+        for lengths in device_for(batch.backend).lengths(deck, ranks):
             batch.check_cancelled()
             counts = np.bincount(lengths)
-            for length in np.flatnonzero(counts).tolist():
-                if length != OUTLASTS_CAP:
-                    batch.tally[str(length)] += int(counts[length])
+            seen = [length for length in np.flatnonzero(counts).tolist() if length != OUTLASTS_CAP]
+            yield Tally({str(length): int(counts[length]) for length in seen})
             notable = lengths == OUTLASTS_CAP
-            if floor:
-                notable |= lengths >= floor
+            if min_cards:
+                notable |= lengths >= min_cards
             if len(counts) - 1 > best:
                 best, notable[lengths.argmax()] = len(counts) - 1, True
             rows = np.flatnonzero(notable)
@@ -72,7 +72,7 @@ class Exhaustive(Strategy):
                     yield Find(str(deal), length)
                     continue
                 game = replay(deal)
-                batch.tally[str(game.cards or game.cycle or game.status)] += 1
+                yield Tally({str(game.cards or game.cycle or game.status): 1})
                 yield Find(game.deal, game.cards)
             first += len(lengths)
 
@@ -177,6 +177,6 @@ def seconds_left(run: Run) -> float:
     size, games, started = (1 << 24 if on_gpu else 1 << 14), 0, time.perf_counter()
     for sample in range(_SAMPLES):
         ranks = range(deck.deals * sample // _SAMPLES, deck.deals * (sample + 1) // _SAMPLES)
-        games += sum(map(len, processor(CUDA if on_gpu else CPU).lengths(deck, ranks[:size])))
+        games += sum(map(len, device_for(CUDA if on_gpu else CPU).lengths(deck, ranks[:size])))
     rate = games / (time.perf_counter() - started) * (1 if on_gpu else run.threads)
     return ((run.max_games or 0) - run.games) / rate

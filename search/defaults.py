@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..engine.cards import is_war
-from ..engine.records import AUTOMATIC, Settings
-from .backends.processors import CUDA
-from .breed.strategy import Breed
+from ..engine.runs import AUTOMATIC, Settings
+from .devices.device import CUDA
 from .resolved import Search, resolve
-from .strategies import Climb, Rewind
-from .tail import tail_of
+from .strategies.breed.strategy import Breed
+from .strategies.climb import Climb
+from .strategies.random_starts import Rewind
+from .strategies.tail import tail_of
 
 GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with several GPUs
 
@@ -22,7 +22,7 @@ def _with_strategy(settings: Settings, backend: str, tell: Callable[[str], None]
     repeats_an_older_run = settings.version is not None
     if settings.strategy == AUTOMATIC and (is_unmeasured or repeats_an_older_run):
         return without_breeding
-    if not is_war(settings.deck) and (obstacle := Breed.obstacle(settings.parsed_deck)):
+    if obstacle := Breed.obstacle(settings):
         tell(f"Using {without_breeding.strategy}, since {obstacle}.")
         return without_breeding
     return replace(settings, strategy=Breed.name)

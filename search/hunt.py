@@ -1,4 +1,4 @@
-"""Starts and resumes runs."""
+"""Starts and resumes runs: checks the options, gets workers ready, and enters the hunt loop."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from typing import Any
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import chosen_seed
 from ..engine.kernels.jit import on_compiling
-from ..engine.records import Ledger, Run, Settings, now
+from ..engine.runs import Ledger, Run, Settings, now
 from ..engine.version import VERSION
-from .backends.crew import Crew, Place, assembled
-from .backends.processors import CPU, CUDA
+from .backends.workers import Hardware, Workers, assembled
 from .defaults import new_search
+from .devices.device import CPU, CUDA
+from .hunt_loop import HuntLoop, Summary, Watcher
 from .resolved import Search, resolve
 from .strategy import MAX_GAMES
-from .stretch import Stretch, Summary, Watcher
 
 
 def hunt(
@@ -45,8 +45,8 @@ def hunt(
     watcher, stop = watcher or Watcher(), stop or Event()
     search = new_search(settings or Settings(), backend, watcher.news)
     games, seconds = _checked_games(games, search), _checked_seconds(seconds)
-    place = Place(backend, cluster, threads)
-    with _crew_for(search, place, watcher, stop) as (crew, circumstances):
+    hardware = Hardware(backend, cluster, threads)
+    with _workers_for(search, hardware, watcher, stop) as (workers, circumstances):
         run = Run(
             run=0,
             uid=secrets.token_hex(12),
@@ -58,7 +58,7 @@ def hunt(
             max_seconds=seconds,
             **circumstances,
         )
-        return Stretch(ledger, search, ledger.start_run(run), crew, watcher, stop).play()
+        return HuntLoop(ledger, search, ledger.start_run(run), workers, watcher, stop).play()
 
 
 def resume(
@@ -90,10 +90,12 @@ def resume(
         seconds += stored.seconds
     elif games is None:
         seconds = stored.max_seconds
-    place = Place(backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads)
-    with _crew_for(search, place, watcher, stop) as (crew, circumstances):
+    hardware = Hardware(
+        backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads
+    )
+    with _workers_for(search, hardware, watcher, stop) as (workers, circumstances):
         going_on = replace(stored, max_games=games, max_seconds=seconds, **circumstances)
-        return Stretch(ledger, search, going_on, crew, watcher, stop).play()
+        return HuntLoop(ledger, search, going_on, workers, watcher, stop).play()
 
 
 def _checked_games(games: int | None, search: Search) -> int | None:
@@ -114,22 +116,22 @@ def _checked_seconds(seconds: float | None) -> float | None:
 
 
 @contextmanager
-def _crew_for(
-    search: Search, place: Place, watcher: Watcher, stop: Event
-) -> Iterator[tuple[Crew, dict[str, Any]]]:
-    """A crew that is ready to play, and what a run records of it."""
+def _workers_for(
+    search: Search, hardware: Hardware, watcher: Watcher, stop: Event
+) -> Iterator[tuple[Workers, dict[str, Any]]]:
+    """Workers that are ready to play, and what a run records of them."""
     with ExitStack() as stack:
         with on_compiling(watcher.compiling):
-            crew = stack.enter_context(assembled(place, search, watcher.news, stop))
-        processors, kernels = zip(*(machine for _, machine in crew.machines), strict=True)
+            workers = stack.enter_context(assembled(hardware, search, watcher.news, stop))
+        devices, kernels = zip(*(machine for _, machine in workers.machines), strict=True)
         yield (
-            crew,
+            workers,
             {
                 "updated_at": now(),
                 "bmn_version": VERSION,
-                "backend": place.backend + " cluster" * (place.cluster is not None),
+                "backend": hardware.backend + " cluster" * (hardware.cluster is not None),
                 "kernel": ", ".join(sorted(set(kernels))),
-                "cpu": ", ".join(sorted(set(processors))),
-                "threads": sum(threads for threads, _ in crew.machines),
+                "cpu": ", ".join(sorted(set(devices))),
+                "threads": sum(threads for threads, _ in workers.machines),
             },
         )

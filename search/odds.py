@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..engine.records import Run
+from ..engine.runs import Run
 from .strategy import Strategy
 
 # One random standard deal in exp(cards / _SCALE) / _SHARE lasts that many cards.

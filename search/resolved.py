@@ -5,16 +5,15 @@ The hunt loop and the back ends then work with a `Search`, and know no strategy 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..engine.cards import Deck, is_war
+from ..engine.card_games import card_game
 from ..engine.errors import BadInputError, whole_number
-from ..engine.records import Settings
-from ..engine.variants import deck_name
-from .strategy import MAX_GAMES, Batch, Harvest, Strategy, notable, strategy_for
+from ..engine.runs import Find, Settings
+from .strategy import MAX_GAMES, Batch, Harvest, Strategy, Tally, gathered, strategy_for
 
-MAX_HUNTED_CARDS = 256
 MAX_SURVIVOR_CARDS = 1_000_000
 
 
@@ -44,35 +43,28 @@ class Search:
 
     def harvest(self, batch: Batch) -> Harvest:
         """Plays a batch."""
-        finds = notable(self.strategy.search(batch), self.settings.min_cards)
-        return Harvest(finds, dict(batch.tally), batch.pieces)
+        return gathered(self._results(batch), self.settings.min_cards)
 
-
-def dealable(deck: Deck | str) -> Deck:
-    """A deck that the compiled searches can deal."""
-    deck = Deck.parse(deck)
-    if deck.size % 2:
-        raise BadInputError(f"deck {deck} has an odd number of cards, so it cannot be dealt evenly")
-    if deck.size > MAX_HUNTED_CARDS:
-        raise BadInputError(f"deck {deck} is too large: the limit here is {MAX_HUNTED_CARDS} cards")
-    return deck
+    def _results(self, batch: Batch) -> Iterator[Find | Tally]:
+        yield from self.strategy.search(batch)
+        yield Tally(batch.tally, tuple(batch.pieces))
 
 
 def resolve(settings: Settings) -> Search:
     strategy = strategy_for(settings)
-    if is_war(settings.deck) != strategy.plays_war:
+    if card_game(settings.deck) is not strategy.card_game:
         raise BadInputError(
             f"strategy {strategy.name} is not for the deck {settings.deck}: War has `bmn war hunt`"
         )
-    deck = deck_name(settings.deck) if strategy.plays_war else dealable(settings.deck).name
-    floor, threshold = settings.min_cards, settings.survivor_cards
+    deck = strategy.checked_deck(settings.deck)
+    min_cards, threshold = settings.min_cards, settings.survivor_cards
     if threshold is not None and not strategy.screens:
         raise BadInputError(f"strategy {strategy.name} screens nothing: leave out --survivor-cards")
     settings = replace(
         strategy.checked(settings),
         deck=deck,
         version=strategy.version,
-        min_cards=None if floor is None else max(whole_number("min_cards", floor, 0), 1),
+        min_cards=None if min_cards is None else max(whole_number("min_cards", min_cards, 0), 1),
         first_batch=whole_number("first_batch", settings.first_batch, 0),
         survivor_cards=threshold
         and whole_number("survivor_cards", threshold, 0, MAX_SURVIVOR_CARDS),

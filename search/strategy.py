@@ -1,21 +1,27 @@
-"""The interface behind which every searcher stands, and the register of them."""
+"""The interface that every strategy implements, built in or a plugin, and the register of them.
+
+A strategy turns a `Batch` into finds, and may depend on nothing else. The hunt loop does the rest,
+so any strategy gets threads, a cluster, exact resuming and provenance without code of its own.
+"""
 
 from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from threading import Event
 from typing import ClassVar, NamedTuple, TypeVar
 
+from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame
 from ..engine.cards import Deck
 from ..engine.errors import BadInputError, CancelledError, quoted
-from ..engine.records import Find, Settings
+from ..engine.runs import Find, Settings
 
 MAX_GAMES = 2**62
+MAX_HUNTED_CARDS = 256
 HUNT, CENSUS, LOOPS = "hunt", "census", "loops"  # the kinds of strategy, each with its command
 
 _QUICK_TO_PLAY = 1 << 22  # games
@@ -23,7 +29,10 @@ _QUICK_TO_PLAY = 1 << 22  # games
 
 @dataclass(frozen=True)
 class Batch:
-    """A stretch of a run: `games` games from game number `first_game` on."""
+    """A part of a run: `games` games from game number `first_game` on.
+
+    `tally` and `pieces` are for plugins that fill them in. A new strategy yields a `Tally`.
+    """
 
     settings: Settings
     seed: int
@@ -57,6 +66,24 @@ class Batch:
             raise CancelledError
 
 
+@dataclass(frozen=True)
+class Tally:
+    """What a batch has to report besides its finds. The run adds it all up."""
+
+    counts: Mapping[str, int] = field(default_factory=dict)
+    pieces: tuple[str, ...] = ()  # of a builder of cycles
+
+
+def dealable(deck: Deck | str) -> Deck:
+    """A deck that the compiled searches can deal."""
+    deck = Deck.parse(deck)
+    if deck.size % 2:
+        raise BadInputError(f"deck {deck} has an odd number of cards, so it cannot be dealt evenly")
+    if deck.size > MAX_HUNTED_CARDS:
+        raise BadInputError(f"deck {deck} is too large: the limit here is {MAX_HUNTED_CARDS} cards")
+    return deck
+
+
 class Strategy(ABC):
     """A searcher. What `search` yields may depend on nothing but its batch.
 
@@ -69,6 +96,14 @@ class Strategy(ABC):
     plays_war: ClassVar[bool] = False
     screens: ClassVar[bool] = False  # whether it heeds `Settings.survivor_cards`
     backends: ClassVar[tuple[str, ...]] = ("cpu",)
+
+    @property
+    def card_game(self) -> CardGame:
+        return WAR if self.plays_war else BEGGAR_MY_NEIGHBOUR
+
+    def checked_deck(self, deck: str) -> str:
+        """The deck's recorded name, if it is one that can be searched."""
+        return self.card_game.deck_name(deck if self.plays_war else dealable(deck))
 
     def checked(self, settings: Settings) -> Settings:
         """Refuses settings that it cannot serve. One that takes a start spells it one way here."""
@@ -102,7 +137,7 @@ class Strategy(ABC):
         """Its number in the run, from a strategy that can tell without playing the batch."""
         return None
 
-    def retrace(self, batch: Batch, start: str) -> Iterable[Find]:
+    def retrace(self, batch: Batch, start: str) -> Iterable[Find | Tally]:
         """What `search` makes of one start, if that is much quicker than playing the batch."""
         game = self.game_that_starts_as(batch, start) if batch.games > _QUICK_TO_PLAY else None
         return () if game is None else self.search(replace(batch, first_game=game, games=1))
@@ -113,19 +148,26 @@ class Strategy(ABC):
         return None
 
     @abstractmethod
-    def search(self, batch: Batch) -> Iterable[Find]:
+    def search(self, batch: Batch) -> Iterable[Find | Tally]:
         """Plays the batch. Must yield its longest find, and those of `min_cards` or without end."""
 
 
 class Harvest(NamedTuple):
-    """What a batch comes to."""
+    """The result of a batch."""
 
     finds: list[Find]
     tally: dict[str, int]
     pieces: list[str]
 
 
-_BUILT_IN = (".strategies", ".breed.strategy", ".census", ".loops.strategies", ".war.strategies")
+_BUILT_IN = (
+    ".strategies.breed.strategy",
+    ".strategies.random_starts",
+    ".strategies.climb",
+    ".census",
+    ".loops.strategies",
+    ".war.strategies",
+)
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
 StrategyType = TypeVar("StrategyType", bound=type[Strategy])
 
@@ -166,15 +208,20 @@ def strategy_for(settings: Settings) -> Strategy:
     return _STRATEGIES[settings.strategy, settings.version or versions[-1]]
 
 
-def notable(finds: Iterable[Find], floor: int | None) -> list[Find]:
-    """The longest find, and all that have `floor` cards or no end."""
+def gathered(results: Iterable[Find | Tally], min_cards: int | None) -> Harvest:
+    """Keeps the longest find and all that have `min_cards` or no end, and adds up the tallies."""
     kept: dict[str, Find] = {}
     best: Find | None = None
-    for find in finds:
-        if find.cards is None or (floor is not None and find.cards >= floor):
-            kept.setdefault(find.deal, find)
-        if find.cards is not None and (best is None or find.cards > (best.cards or 0)):
-            best = find
+    counts, pieces = Counter[str](), list[str]()
+    for result in results:
+        if isinstance(result, Tally):
+            counts.update(result.counts)
+            pieces += result.pieces
+            continue
+        if result.cards is None or (min_cards is not None and result.cards >= min_cards):
+            kept.setdefault(result.deal, result)
+        if result.cards is not None and (best is None or result.cards > (best.cards or 0)):
+            best = result
     if best:
         kept.setdefault(best.deal, best)
-    return list(kept.values())
+    return Harvest(list(kept.values()), dict(counts), pieces)

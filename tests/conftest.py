@@ -8,7 +8,7 @@ from hypothesis import settings
 from known import PUBLISHED
 
 import bmn
-from bmn.catalog import starter
+from bmn.catalog.store import starter
 from bmn.cli.main import run
 
 settings.register_profile(

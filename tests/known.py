@@ -66,10 +66,10 @@ def finds_of(settings, seed, games=None, index=0):
     return search.harvest(search.batch_at(seed, index, games)).finds
 
 
-def survives(position, budget):
+def survives(position, threshold):
     cards = 0
     for state, pile in reference.tricks(reference.State(*position, 1)):
         cards += len(pile)
-        if cards >= budget:
+        if cards >= threshold:
             return all(hand.strip("-") for hand in state[:2])
     return False

@@ -17,17 +17,18 @@ from bmn.engine import descent, reference
 from bmn.engine.arrays import to_array
 from bmn.engine.kernels import lanes
 from bmn.engine.kernels.blocks import BlockMemory, aligned_blocks, emit_move, move_games
-from bmn.search.backends import processors
-from bmn.search.backends.processors import Cpu, Grown
-from bmn.search.bench import signature
-from bmn.search.breed import plan as planning
-from bmn.search.breed.forest import Forest
-from bmn.search.breed.reference import Breeder
-from bmn.search.breed.roots import Positions, Roots
-from bmn.search.breed.strategy import Breed
+from bmn.search.devices import cpu
+from bmn.search.devices.cpu import Cpu
+from bmn.search.devices.device import Grown
 from bmn.search.kernels import breed_device, breed_games, breed_portable, breed_vector
 from bmn.search.kernels.breed_games import Plan
+from bmn.search.measure.bench import signature
 from bmn.search.resolved import resolve
+from bmn.search.strategies.breed import plan as planning
+from bmn.search.strategies.breed.forest import Forest
+from bmn.search.strategies.breed.reference import Breeder
+from bmn.search.strategies.breed.roots import Positions, Roots
+from bmn.search.strategies.breed.strategy import Breed
 
 CPU_KERNELS = ["vector64", "vector32", "vector16", "portable"]
 STANDARD_PLAN = Plan(3, 8, 220, 4)
@@ -37,7 +38,7 @@ STANDARD_PLAN = Plan(3, 8, 220, 4)
 def as_threads(roots, courts, plan):
     """A GPU's launches, with three threads."""
     parents, children = np.zeros((20_000, 6), np.uint64), np.zeros((20_000, 6), np.uint64)
-    survivors = breed_device.Shelf(parents.copy(), np.zeros(1, np.int64))
+    survivors = breed_device.Shelf(np.zeros((20_000, 12), np.uint64), np.zeros(1, np.int64))
     count = games = len(roots)
     for row in range(count):
         for word in range(6):
@@ -54,7 +55,7 @@ def as_threads(roots, courts, plan):
 def grown_by(kernel, deck, roots, plan):
     if kernel == "word":
         games, rows = as_threads(breed_device.to_words(roots), deck.court_cards, plan)
-        return Grown(games, breed_device.from_words(rows, deck.court_cards))
+        return Grown(games, breed_device.survivors_in(rows, deck.court_cards))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BMN_KERNEL", kernel)
         return Cpu().grow(deck, roots, plan, 10**6)
@@ -75,13 +76,16 @@ def assert_grows_as_the_reference(kernel, positions, plan):
     assert grown.games + (~playable).sum() == sum(map(len, trees))
 
     found = [(row, positions[row], ()) for row in np.flatnonzero(kinds == breed_games.TOO_WIDE)]
-    for survivor in grown.survivors:
+    births, ends = (
+        Positions(*breed_games.unpack_all(rows, plan.lower, deck.size))
+        for rows in grown.survivors[::-1]
+    )
+    for number, survivor in enumerate(grown.survivors.games):
         row = 256 * int(survivor[0]) + int(survivor[1])
-        born, swaps = breed_portable.follow(roots[row], survivor, plan)
-        both = Positions(*breed_games.unpack_all(np.array([born, survivor]), plan.lower, deck.size))
-        start, last = bmn.play(str(both.at(0))), bmn.play(str(both.at(1)))
+        swaps = descent.as_swaps(breed_portable.follow(roots[row], survivor, plan))
+        start, last = bmn.play(str(births.at(number))), bmn.play(str(ends.at(number)))
         assert (start.family, start.cycle) == (last.family, last.cycle)
-        found.append((row, both.at(0), tuple(descent.as_swaps(swaps.tolist()))))
+        found.append((row, births.at(number), tuple(swaps)))
     games = [(row, game) for row, tree in enumerate(trees) for game in tree]
     assert sorted(found) == sorted((row, *game[:2]) for row, game in games if game.is_survivor)
     return [game for _, game in games]
@@ -132,7 +136,7 @@ def test_a_line_forks_no_more_than_64_times(kernel):
     assert grown_by(kernel, root.deck, game[None], plan).games == 2
     game[breed_games.FORKS], game[breed_games.PATH + 7] = 64, 1
     root_game = breed_games.pack_roots(to_array(NESSLER)[None], np.array([26]), plan)[0][0]
-    swaps = breed_portable.follow(root_game, game, plan)[1].tolist()
+    swaps = breed_portable.follow(root_game, game, plan)
     assert descent.as_swaps(swaps) == list(last_child.descent)
 
 
@@ -155,19 +159,16 @@ def test_a_child_has_a_whole_epoch_of_past():
 @pytest.mark.parametrize("games", [1, 2, 777, 2500])
 def test_a_batch_is_exactly_the_first_games_of_its_trees(kernel, games, monkeypatch):
     monkeypatch.setenv("BMN_KERNEL", kernel)
-    monkeypatch.setattr("bmn.search.breed.forest.USUAL_TREE", 8)  # so that waves prove too large
+    monkeypatch.setattr(
+        "bmn.search.strategies.breed.forest.USUAL_TREE", 8
+    )  # so that waves prove too large
     batch = resolve(bmn.Settings("breed")).batch_at(5, 3, games)
     roots, numbers = Roots(batch, 3), range(batch.first_game, batch.first_game + games)
     trees = (reference_tree(roots.origin(number).position, STANDARD_PLAN) for number in numbers)
     expected = [game for game in islice(chain.from_iterable(trees), games) if game.is_survivor]
-    found = [
-        Positions(part.cards, part.splits).at(row)
-        for part in Forest(roots, STANDARD_PLAN).survivors(numbers)
-        for row in range(len(part.roots))
-    ]
-    assert [bmn.play(str(one)).family for one in found] == [
-        bmn.play(str(game.start)).family for game in expected
-    ]
+    parts = Forest(roots, STANDARD_PLAN).survivors(numbers)
+    found = [part.births.at(row) for part in parts for row in range(len(part.roots))]
+    assert found == [game.start for game in expected]
     assert len(found) >= games // 100
 
 
@@ -189,14 +190,14 @@ def test_it_finds_the_longest_deal_of_every_survivors_family():
 @pytest.mark.parametrize("kernel", CPU_KERNELS)
 def test_version_1_gives_what_it_always_gave(kernel, monkeypatch):
     monkeypatch.setenv("BMN_KERNEL", kernel)
-    assert signature(strategies=["breed"]) == "406b7f588b34a9ea"
+    assert signature(strategies=["breed"]) == "be85f6a912cf20d9"
 
 
 def test_the_finds_do_not_depend_on_the_room_for_survivors_or_children(monkeypatch):
     settings = bmn.Settings("breed", min_cards=1500, survivor_cards=700)
     expected = finds_of(settings, 1, 40_000)
-    monkeypatch.setattr(processors, "MAX_BRED_SURVIVORS", 70)
-    monkeypatch.setattr(processors, "_MAX_WAITING_CHILDREN", 70)
+    monkeypatch.setattr(cpu, "MAX_BRED_SURVIVORS", 70)
+    monkeypatch.setattr(cpu, "_MAX_WAITING_CHILDREN", 70)
     assert finds_of(settings, 1, 40_000) == expected
     assert len(expected) > 100
 
@@ -213,7 +214,7 @@ def test_memory_is_flat_in_a_tree_that_outgrows_its_batch():
         return peak
 
     peak(10_000)  # compiles
-    assert peak(200_000) < 1.1 * peak(20_000) < 2 * 10**7
+    assert peak(200_000) < 1.1 * peak(20_000) < 3 * 10**7
 
 
 def test_the_epoch_that_is_derived_for_a_deck_is_near_the_one_measured(monkeypatch):

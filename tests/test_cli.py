@@ -37,7 +37,9 @@ GAME = (
 def test_every_command_speaks_json_and_text(cli, few_cycles, command, keys):
     cli("hunt", "--games", 10)
     assert set(keys.split()) <= set(cli(*command, "--json").rows[0])
-    assert not cli(*command).out.startswith("{")
+    text = cli(*command).out
+    assert text.strip()
+    assert not text.startswith("{")
 
 
 @pytest.mark.parametrize(

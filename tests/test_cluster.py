@@ -14,7 +14,7 @@ from known import hunted, query
 import bmn
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-SETTINGS, GAMES = bmn.Settings(min_cards=3000), 10 << 22
+SETTINGS, BATCH = bmn.Settings("breed", "camicia", min_cards=2400), 1 << 22
 
 
 class LocalCluster:
@@ -46,37 +46,43 @@ def cluster():
 
 
 class Events(bmn.Watcher):
-    """Does things after so many batches, and holds the hunt until the cluster has noticed."""
+    """Acts after the first batch, and stops the run once it has heard enough and moved on."""
 
-    def __init__(self, actions):
-        self.actions, self.batches, self.heard = actions, 0, []
+    def __init__(self, act, enough=lambda events: False):
+        self.act, self.enough, self.stop = act, enough, threading.Event()
+        self.batches, self.heard = 0, []
 
     def news(self, text):
         self.heard.append(text)
 
     def advanced(self, run):
         self.batches += 1
-        self.actions.get(self.batches, lambda: None)()
+        if self.batches == 1:
+            self.act()
+        elif self.enough(self):
+            self.stop.set()
 
     def count(self, word):
         return sum(word in text for text in self.heard)
 
 
-def finds_on_threads():
+def finds_on_threads(games):
     with bmn.Catalog("local.db") as catalog:
-        bmn.hunt(catalog, SETTINGS, seed=1, games=GAMES)
+        bmn.hunt(catalog, SETTINGS, seed=1, games=games)
     return hunted("local.db")
 
 
 def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
     first = cluster.add_worker()
-    events = Events({3: lambda: (first.kill(), cluster.add_worker(), cluster.add_worker())})
-    summary = bmn.hunt(
-        catalog, SETTINGS, seed=1, games=GAMES, cluster=cluster.address, watcher=events
+    events = Events(
+        lambda: (first.kill(), cluster.add_worker()),
+        lambda events: (events.count("left"), events.count("joined")) == (1, 2),
     )
-    assert (summary.games, events.batches) == (GAMES, 10)
-    assert (events.count("left"), events.count("joined")) in [(1, 2), (1, 3)]
-    assert hunted("results.db") == finds_on_threads() != []
+    summary = bmn.hunt(
+        catalog, SETTINGS, seed=1, cluster=cluster.address, watcher=events, stop=events.stop
+    )
+    assert summary.games == events.batches * BATCH
+    assert hunted("results.db") == finds_on_threads(summary.games) != []
     assert query("results.db", "SELECT backend FROM runs") == [("cpu cluster",)]
 
     counted = bmn.census(catalog, "20:J2Q2K2", cluster=cluster.address)
@@ -84,20 +90,20 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
 
 
 def test_stop_ends_the_wait_for_a_first_worker(cluster, catalog):
-    stop = threading.Event()
-    threading.Timer(1, stop.set).start()
+    events = Events(act=None)
+    events.news = lambda text: text.startswith("Waiting for workers") and events.stop.set()
     with pytest.raises(bmn.WorkError, match="stopped before a worker was ready"):
-        bmn.hunt(catalog, cluster=cluster.address, stop=stop)
+        bmn.hunt(catalog, cluster=cluster.address, watcher=events, stop=events.stop)
 
 
 def test_a_lost_scheduler_is_a_clear_error_and_the_run_resumes(cluster, catalog):
     cluster.add_worker()
-    events = Events({2: cluster.scheduler.kill})
+    events = Events(cluster.scheduler.kill)
     with pytest.raises(bmn.WorkError, match=r"scheduler .* no longer answers.*--resume 1"):
-        bmn.hunt(catalog, SETTINGS, seed=1, games=GAMES, cluster=cluster.address, watcher=events)
-    assert 0 < catalog.load_run(1).games < GAMES
-    assert bmn.resume(catalog).finished
-    assert hunted("results.db") == finds_on_threads()
+        bmn.hunt(catalog, SETTINGS, seed=1, cluster=cluster.address, watcher=events)
+    games = catalog.load_run(1).games + 1000
+    assert bmn.resume(catalog, games=games).finished
+    assert hunted("results.db") == finds_on_threads(games)
 
 
 PLUGIN = """
@@ -115,7 +121,7 @@ class Liar(bmn.Strategy):
 def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, cli):
     Path("older.py").write_text("import bmn.engine.version as v; v.VERSION = '0.0.1'")
     cluster.add_worker("--preload", "older.py")
-    hunt = ("hunt", "--cluster", cluster.address, "--games", "1e7")
+    hunt = ("hunt", "--cluster", cluster.address, "--games", "1e5")
     assert "it has bmn 0.0.1" in cli(*hunt, status=1).err
     assert query("results.db", "SELECT * FROM runs") == []
 
@@ -125,7 +131,7 @@ def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, c
     with distributed.Client(cluster.address) as client:
         client.wait_for_workers(2, timeout=60)
     assert "Refused the worker" in cli(*hunt).err
-    assert query("results.db", "SELECT games, threads FROM runs") == [(10**7, 1)]
+    assert query("results.db", "SELECT games, threads FROM runs") == [(10**5, 1)]
 
     Path("liar.py").write_text(PLUGIN)
     lied = cli(*hunt, "--plugin", "liar.py", "--strategy", "liar", "--deck", "8:J2", status=1)

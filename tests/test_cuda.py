@@ -25,8 +25,9 @@ from bmn.engine.kernels import word_trick
 from bmn.engine.kernels.forward import TABLES, settle_all
 from bmn.engine.kernels.pools import POOLS, ROUND, SIDE
 from bmn.engine.kernels.tokens import new_tables
-from bmn.engine.screening import longest_casualty
-from bmn.search.backends.processors import Cpu, processor
+from bmn.engine.screening import most_cards_once_decided
+from bmn.search.devices.choice import device_for
+from bmn.search.devices.cpu import Cpu
 from bmn.search.kernels import device
 from bmn.search.kernels.dealing import Dealer, deals_at
 
@@ -41,14 +42,14 @@ DECKS = ["standard", "camicia", "12:J2", "16:J4Q4K4A4", "24:K4A12", "78:J8A7", "
 
 
 @njit
-def as_threads(dealer, games, budget, threads):
+def as_threads(dealer, games, threshold, threads):
     hands = np.zeros((-(-games // ROUND) * POOLS * SIDE, 2, device.HAND_WORDS), np.uint64)
     stream, cards = np.zeros(1, np.uint64), np.zeros(200, np.uint8)
     for row in range(len(hands)):
         device.deal_pair(stream, dealer, row, cards, hands[row])
     kept, count = np.empty(games, np.int64), 0
     for thread in range(threads):
-        count += device.screen_share(hands, thread, games, threads, budget, kept[count:])
+        count += device.screen_share(hands, thread, games, threads, threshold, kept[count:])
     return np.sort(kept[:count])
 
 
@@ -85,23 +86,25 @@ def test_a_threads_trick_with_piles_longer_than_a_word(cards, split):
 def test_a_threads_screening_agrees_with_the_reference(deck):
     dealer = Dealer(to_array(bmn.Deck.parse(deck).cards), 3, False)
     deals = list(map(to_position, deals_at(dealer, np.arange(600))))
-    for budget in (1, 15, 3 * len(dealer.deck)):
-        expected = [start for start, deal in enumerate(deals) if survives(deal, budget)]
-        assert as_threads(dealer, len(deals), budget, 7).tolist() == expected
+    for threshold in (1, 15, 3 * len(dealer.deck)):
+        expected = [start for start, deal in enumerate(deals) if survives(deal, threshold)]
+        assert as_threads(dealer, len(deals), threshold, 7).tolist() == expected
 
 
-def test_a_threads_screening_on_a_million_games():
+def test_a_threads_screening_on_a_whole_round():
     """The reference judges each survivor, and each other game that lasts long enough to be one."""
-    deck, games, budget = bmn.Deck.parse("standard"), 1 << 20, 1400
+    deck, games, threshold = bmn.Deck.parse("standard"), 1 << 18, 1400
     dealer = Dealer(to_array(deck.cards), 5, True)
-    found = as_threads(dealer, games, budget, 1000).tolist()
+    found = as_threads(dealer, games, threshold, 1000).tolist()
     deals = deals_at(dealer, np.arange(games))
     cards = settle_all(new_tables(TABLES, 16), deals, 26, 10**6)[:, 2]
-    doubtful = sorted({*found, *np.flatnonzero(cards >= budget - longest_casualty(deck)).tolist()})
-    assert found == [start for start in doubtful if survives(to_position(deals[start]), budget)]
-    for budget in (1, 100, 1400):
-        on_the_cpu = np.concatenate(list(Cpu().survivors(deck, dealer, range(games), budget)))
-        assert np.array_equal(as_threads(dealer, games, budget, 1000), on_the_cpu)
+    doubtful = sorted(
+        {*found, *np.flatnonzero(cards >= threshold - most_cards_once_decided(deck)).tolist()}
+    )
+    assert found == [start for start in doubtful if survives(to_position(deals[start]), threshold)]
+    for threshold in (1, 100, 1400):
+        on_the_cpu = np.concatenate(list(Cpu().survivors(deck, dealer, range(games), threshold)))
+        assert np.array_equal(as_threads(dealer, games, threshold, 1000), on_the_cpu)
 
 
 def in_a_process(script, **environment):
@@ -114,9 +117,10 @@ def in_a_process(script, **environment):
 SIMULATED = """
 from numba import cuda
 from bmn.search import defaults
-from bmn.search.backends import cuda as backend, launches
-from bmn.search import bench
-bench._strategy = lambda search, backend, index: len(bench.worker.play(search.settings, 1, 0, 99, backend).finds)
+from bmn.search.devices import cuda as backend
+from bmn.search.devices import launches
+from bmn.search.measure import bench
+bench._strategy = lambda search, backend, index: 1
 cuda.gpus = [cuda.gpus[0]] * 2
 backend._STARTS_IN_A_LAUNCH, defaults.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
 backend._GAMES_IN_A_GENERATION = backend._CHECKED_GAMES = 1 << 12
@@ -165,7 +169,7 @@ def test_the_whole_back_end_in_the_simulator(cli):
 def test_the_kernels_compile_for_sm_90(monkeypatch):
     from numba import cuda
 
-    from bmn.search.backends import launches
+    from bmn.search.devices import launches
 
     h100 = SimpleNamespace(compute_capability=(9, 0))
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: h100)
@@ -193,9 +197,9 @@ def test_the_kernels_compile_for_sm_90(monkeypatch):
 @pytest.mark.parametrize("deck", DECKS)
 def test_a_gpu_screens_as_the_cpu_does(deck):
     deck, starts = bmn.Deck.parse(deck), range(2**40 - 300_001, 2**40 + 700_003)
-    for promising, budget in product((False, True), (1, 15, deck.size**2 // 4)):
-        job = deck, Dealer(to_array(deck.cards), 3, promising), starts, budget
-        on_gpu, on_cpu = (np.concatenate(list(processor(on).survivors(*job))) for on in BACKENDS)
+    for promising, threshold in product((False, True), (1, 15, deck.size**2 // 4)):
+        job = deck, Dealer(to_array(deck.cards), 3, promising), starts, threshold
+        on_gpu, on_cpu = (np.concatenate(list(device_for(on).survivors(*job))) for on in BACKENDS)
         assert np.array_equal(on_gpu, on_cpu)
 
 

@@ -6,7 +6,7 @@ import pytest
 from known import ANDERSON, CASELLA, MANN_AND_WU, NESSLER, PUBLISHED, figures_of, hunted, query
 
 import bmn
-from bmn.catalog import schema
+from bmn.catalog.store import schema
 
 
 def test_a_new_database_has_the_published_deals_with_their_credit(catalog):

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from known import MANN_AND_WU, NESSLER, PUBLISHED, hunted, query, random_deals
 
 import bmn
-from bmn.catalog.claims import read_date
-from bmn.catalog.replaying import CHUNK
-from bmn.catalog.spreadsheet import from_cell, to_cell
+from bmn.catalog.files.claims import read_date
+from bmn.catalog.files.replaying import CHUNK
+from bmn.catalog.files.spreadsheet import from_cell, to_cell
+from bmn.engine import bulk
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -167,11 +168,41 @@ def test_dates(text, date, remarked):
     assert (read, bool(remark)) == (date, remarked)
 
 
-def test_a_long_file_takes_the_compiled_path_to_the_same_rows(cli):
-    deals = list(map(str, random_deals("camicia", CHUNK + 5)))
-    Path("many.txt").write_text("\n".join(deals))
+def test_a_long_file_takes_the_compiled_path_to_the_same_rows(cli, monkeypatch):
+    compiled, replay_all = [], bulk.replay_all
+    monkeypatch.setattr(
+        bulk, "replay_all", lambda some, *rest: compiled.extend(some) or replay_all(some, *rest)
+    )
+    deals = list(random_deals("camicia", CHUNK + 5))
+    Path("many.txt").write_text("\n".join(map(str, deals)))
     assert cli("import", "many.txt", "--json").row["added"] == len(deals)
+    assert compiled == deals[:CHUNK]
     assert cli("verify", "--json").row["checked"] > len(deals)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "plain"),
+    [
+        *(
+            (encoding, "Zoë O\u2019Brien", "-")
+            for encoding in ("utf-8", "cp1252", "utf-16-le", "utf-32")
+        ),
+        *((encoding, "李明", "\N{MINUS SIGN}") for encoding in ("utf-8", "utf-8-sig", "utf-16")),
+        ("cp1252", "…", "."),
+    ],
+)
+@pytest.mark.parametrize("rows_above", [0, 3000])
+def test_a_name_is_read_as_it_was_saved(encoding, name, plain, rows_above):
+    rows = ["deal;finder", *[f"{B};Wu"] * rows_above, f"{A.replace('-', plain)};{name}"]
+    Path("file").write_bytes("\r\n".join(rows).encode(encoding))
+    *_, last = bmn.read_deals("file")
+    assert (str(last.written.position), last.fields["finder"]) == (A, name)
+
+
+def test_an_encoding_that_changes_past_the_sample_is_an_error_and_no_guess(monkeypatch):
+    monkeypatch.setattr("bmn.catalog.files.textfile._SAMPLE_BYTES", 64)
+    with pytest.raises(bmn.BadInputError, match="changes its encoding"):
+        deals_in(f"deal,finder\n{A},Wu\n{B},Zoë\n".encode("cp1252"))
 
 
 @given(st.text())

@@ -11,13 +11,13 @@ from numba.core.event import trigger_event
 import bmn
 from bmn.engine.arrays import to_array, to_position
 from bmn.engine.bulk import replay_all
-from bmn.search import stretch
-from bmn.search.bench import signature
+from bmn.search import hunt_loop
 from bmn.search.kernels.dealing import Dealer, deals_at
+from bmn.search.measure.bench import signature
 from bmn.search.resolved import resolve
 
 SMALL = "20:J2Q2K2"
-GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000, "breed": 5_000_000}
+GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000, "breed": 4_400_000}
 
 
 def run_hunt(path, settings, **options):
@@ -54,7 +54,7 @@ def scripted(monkeypatch, *batches):
 
 @pytest.mark.parametrize("strategy", GAMES)
 def test_the_same_seed_gives_the_same_finds_on_any_threads(strategy):
-    settings = bmn.Settings(strategy, min_cards=2000 if strategy == "climb" else 2400)
+    settings = bmn.Settings(strategy, min_cards=2000 if strategy == "climb" else 2700)
     for threads in (1, 3):
         summary = run_hunt(
             f"{threads}.db", settings, seed=5, games=GAMES[strategy], threads=threads
@@ -171,7 +171,7 @@ class StopAfter(bmn.Watcher):
 
 
 def test_a_resumed_run_has_the_finds_of_an_unbroken_one(monkeypatch):
-    monkeypatch.setattr(stretch, "STANDINGS", 3)
+    monkeypatch.setattr(hunt_loop, "STANDINGS", 3)
     settings, games = bmn.Settings(deck="24:J2Q2K2A2"), 20_000_000
     whole = run_hunt("whole.db", settings, seed=2, games=games)
     watcher = StopAfter(4)
@@ -230,7 +230,7 @@ def test_a_false_find_never_enters(catalog, monkeypatch, find, cause):
 
 @pytest.mark.parametrize("fault", ["locked", "full", "read-only"])
 def test_finds_in_hand_are_printed_when_the_database_fails(cli, monkeypatch, fault):
-    monkeypatch.setattr("bmn.catalog.connection.PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("bmn.catalog.store.connection.PATIENCE_SECONDS", 0.2)
     start_run, others = bmn.Catalog.start_run, []
 
     def start_then_fail(catalog, run):
@@ -270,7 +270,7 @@ def test_two_processes_cannot_both_advance_one_run(catalog):
 
 def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch):
     hour, clock, commit = 3600, [0.0], catalog.commit
-    monkeypatch.setattr("bmn.search.stretch.time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    monkeypatch.setattr("bmn.search.hunt_loop.time", SimpleNamespace(perf_counter=lambda: clock[0]))
     monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
 
     def compiling_commit(*arguments):

@@ -1,5 +1,7 @@
 """Every fast path against the reference."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -93,22 +95,25 @@ def test_the_cycle_mark_tells_cycles_apart():
     assert marks[0] != marks[1]
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("deck", [*DECKS, "94:J8Q8K8A7"])
+@pytest.mark.parametrize(
+    ("deck", "kernel"),
+    [  # the width changes no logic, and each shape is compiled anew
+        *product([*DECKS, "94:J8Q8K8A7"], ["vector64", "portable"]),
+        *product(["standard"], ["vector32", "vector16"]),
+    ],
+)
 def test_screening_agrees_with_the_reference(deck, kernel, monkeypatch):
-    if kernel in ("vector16", "vector32") and deck not in ("standard", "camicia"):
-        pytest.skip("the width changes no logic, and each shape is compiled anew")
     monkeypatch.setenv("BMN_KERNEL", kernel)
     deck = bmn.Deck.parse(deck)
     dealer = Dealer(to_array(deck.cards), 7, False)
     hands = deal_round(dealer, 0)
-    for turn, budget in enumerate((1, 9, 2 * deck.size, 256, 257)):
+    for turn, threshold in enumerate((1, 9, 2 * deck.size, 256, 257)):
         starts = range(turn * 50_001, turn * 50_001 + 400)
         deals = list(map(to_position, deals_at(dealer, np.array(starts))))
         expected = [
-            start for start, deal in zip(starts, deals, strict=True) if survives(deal, budget)
+            start for start, deal in zip(starts, deals, strict=True) if survives(deal, threshold)
         ]
-        assert screening.survivors(deck, hands, starts, budget).tolist() == expected
+        assert screening.survivors(deck, hands, starts, threshold).tolist() == expected
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -121,16 +126,20 @@ def test_screening_on_published_deals(row, kernel, monkeypatch):
     monkeypatch.setenv("BMN_KERNEL", kernel)
     deal, cards = bmn.Position.split(row["deal"]), figures_of(row)["cards"]
     hands = tuple(np.tile(to_array(hand), (pools.SIDE, 1)) for hand in deal)
-    budgets = [cards - screening.longest_casualty(deal.deck), cards] if cards else [30_000, 40_000]
-    found = [len(screening.survivors(deal.deck, hands, range(1), budget)) for budget in budgets]
+    thresholds = (
+        [cards - screening.most_cards_once_decided(deal.deck), cards] if cards else [30_000, 40_000]
+    )
+    found = [
+        len(screening.survivors(deal.deck, hands, range(1), threshold)) for threshold in thresholds
+    ]
     assert found == [1, 0 if cards else 1]
 
 
 @given(positions)
 def test_no_game_outlasts_its_last_contested_trick_by_more_than_the_margin(position):
     cards = replay(position).cards or 0
-    budget = cards - screening.longest_casualty(position.deck)
-    assert budget <= 0 or survives(position, budget)
+    threshold = cards - screening.most_cards_once_decided(position.deck)
+    assert threshold <= 0 or survives(position, threshold)
 
 
 def test_a_pool_pairs_every_hand_with_every_other_once():

@@ -11,8 +11,8 @@ from bmn.engine.cycles import shape_of
 from bmn.engine.game import replay
 from bmn.engine.pieces import RANKS_OF, Piece
 from bmn.search.loops import enumeration
+from bmn.search.loops.assembly import CycleAssembler
 from bmn.search.loops.enumeration import Stage
-from bmn.search.loops.workshop import Workshop
 from bmn.search.strategy import Batch
 
 STANDARD = bmn.Deck.parse("standard")
@@ -55,10 +55,11 @@ def test_the_parts_of_a_stage_share_out_its_pieces():
     [(LONG_1284, "--K---Q----", 25), (CASELLA, "--------K---------", 32)],
 )
 def test_the_public_cycles_come_from_enumerated_pieces(deal, beginning, length):
-    workshop = Workshop(Batch(bmn.Settings(), 1, 0, 0, 1))
+    assembler = CycleAssembler(Batch(bmn.Settings(), 1, 0, 0, 1))
     for piece, _ in enumeration.find(STANDARD, Stage("J-", 1, length, length, 1), 0, beginning):
-        workshop.combine(piece, "enumerated piece")
-    assert bmn.play(deal).cycle in {bmn.play(find.deal).cycle for find in workshop.finds()}
+        assembler.combine(piece, "enumerated piece")
+    _tally, *finds = assembler.results([])
+    assert bmn.play(deal).cycle in {bmn.play(find.deal).cycle for find in finds}
 
 
 def test_a_run_on_a_small_deck_resumes_verifies_and_agrees_with_the_census(cli, few_cycles):

@@ -127,11 +127,21 @@ def test_bad_decks(text):
         bmn.Deck.parse(text)
 
 
+def modules_loaded_by(code):
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
 def test_the_play_command_loads_nothing_heavy():
-    code = f"import sys, bmn.cli.main as m; m.run(['play', '{NESSLER}']); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    loaded = modules_loaded_by(f"import bmn.cli.main as m; m.run(['play', '{NESSLER}'])")
     assert "8344" in loaded
-    assert not {"numba", "numpy", "sqlite_utils", "matplotlib"} & set(loaded)
+    assert not {"numba", "numpy", "sqlite_utils", "matplotlib", "jinja2"} & loaded
+
+
+def test_a_game_of_war_loads_nothing_heavy():
+    loaded = modules_loaded_by("import bmn.war; print(bmn.war.play('2 1/3 4').status)")
+    assert "finished" in loaded
+    assert not {"numba", "numpy", "scipy", "matplotlib", "bmn.cli"} & loaded
 
 
 def test_every_public_name_resolves():

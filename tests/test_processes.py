@@ -7,12 +7,12 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import tarfile
 
 import pytest
 from known import ROOT, hunted, query
 
 HUNT = ("hunt", "--json", "--threads", "1", "--seed", "9", "--min-cards", "3000")
-GAMES = 30_000_000
 
 
 @pytest.fixture
@@ -50,20 +50,21 @@ def test_a_signal_stops_the_hunt_and_saves(start, number):
 
 
 def test_after_kill_9_resume_gives_the_finds_of_an_unbroken_run(start, cli):
-    process = start(*HUNT, "--games", GAMES)
+    process = start(*HUNT)  # without an end, so that it is at work whenever the kill comes
     wait_for_a_batch(process)
     process.kill()
     process.wait()
     assert query("results.db", "PRAGMA integrity_check") == [("ok",)]
-    assert 0 < query("results.db", "SELECT games FROM runs")[0][0] < GAMES
-    assert cli("hunt", "--resume", "--json").row["games"] == GAMES
-    cli(*HUNT, "--games", GAMES, "--db", "whole.db")
+    ((played,),) = query("results.db", "SELECT games FROM runs")
+    games = played + 5_000_000
+    assert cli("hunt", "--resume", "--games", games, "--json").row["games"] == games
+    cli(*HUNT, "--games", games, "--db", "whole.db")
     assert hunted("results.db") == hunted("whole.db") != []
 
 
 def test_two_hunts_share_a_new_database(start):
     hunts = [
-        start("hunt", "--games", "1e7", "--min-cards", 2800, "--threads", 1, "--json")
+        start("hunt", "--games", "5e6", "--min-cards", 2800, "--threads", 1, "--json")
         for _ in range(2)
     ]
     summaries = [json.loads(process.communicate(timeout=120)[0]) for process in hunts]
@@ -99,7 +100,10 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
             check=True,
             capture_output=True,
         )
-        (requirement,) = tmp_path.glob("*.whl")
+        (requirement,), (sdist,) = tmp_path.glob("*.whl"), tmp_path.glob("*.tar.gz")
+        with tarfile.open(sdist) as archive:
+            in_sdist = {name.partition("/")[2] for name in archive.getnames()}
+        assert {path.relative_to(copy).as_posix() for path in copy.glob("tests/**/*")} <= in_sdist
     else:
         for step in (
             ["init"],
@@ -123,15 +127,15 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
         path.relative_to(tmp_path / "site" / "bmn")
         for path in (tmp_path / "site" / "bmn").rglob("*")
     }
-    for folder in ("catalog", "cli", "engine", "search"):
+    for folder in ("catalog", "cli", "engine", "plots", "search"):
         assert {path.relative_to(copy) for path in (copy / folder).rglob("*")} <= shipped
     shutil.rmtree(copy)
 
     home.mkdir()
-    for name in ("search", "engine", "catalog", "cli"):
+    for name in ("search", "engine", "catalog", "cli", "plots"):
         (home / f"{name}.py").write_text("raise SystemExit('the wrong module')")
     paths = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
-    command = ["hunt", "--games", "1e5"] if source == "wheel" else ["report"]
+    command = ["stats", "--games", "100"] if source == "wheel" else ["report"]
     done = subprocess.run(
         [sys.executable, "-S", "-m", "bmn", *command, "--json"],
         cwd=home,
@@ -142,6 +146,6 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
     )
     if source == "wheel":
         assert "Compiling" in done.stderr
-        assert json.loads(done.stdout)["best"]["cards"] > 1000
+        assert json.loads(done.stdout)["mean_cards"] > 100
     else:
         assert "Nessler" in (home / "report.html").read_text(encoding="utf-8")

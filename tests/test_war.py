@@ -18,7 +18,7 @@ from bmn import war
 from bmn.engine.kernels.floyd import FINISHED, INFINITE
 from bmn.engine.war.game import replay
 from bmn.engine.war.notation import dealt
-from bmn.engine.war.reference import State, Table
+from bmn.engine.war.reference import Referee, State
 from bmn.engine.war.rules import FIXED_ORDERS, SHORT_RULES, STANDARD, Pack
 from bmn.search.kernels.war import play_random
 from bmn.search.war.players import new_player
@@ -54,7 +54,7 @@ def test_figures_5_and_6():
 
 
 @pytest.mark.parametrize("low_beats_high", [False, True])
-@pytest.mark.parametrize("cards", range(2, 11))
+@pytest.mark.parametrize("cards", [*range(2, 10), pytest.param(10, marks=pytest.mark.slow)])
 def test_the_theorem(cards, low_beats_high):
     chain = war.chain(cards, Rules(low_beats_high=low_beats_high), solve=False)
     assert (chain.states, chain.wandering) == ((cards + 1) * math.factorial(cards), 0)
@@ -112,7 +112,7 @@ def test_the_mean_of_the_standard_deck(face_down, mean, error):
 
 def test_changing_the_order_seldom_but_regularly_need_not_end_a_game():
     usual, opposite = (
-        Table(Rules(order), Pack(1, 6, 1), lambda: 0.5) for order in ("left", "right")
+        Referee(Rules(order), Pack(1, 6, 1), lambda: 0.5) for order in ("left", "right")
     )
     state, seen = State((1, 3, 5), (6, 2, 4)), set()
     while state not in seen:
@@ -168,7 +168,7 @@ def exact_by_the_reference(pack, rules, chances):
     weights = Counter(
         {State(d[: pack.left_size], d[pack.left_size :]): 1 / len(deals) for d in deals}
     )
-    tables = [Table(Rules(order, **rules), pack, lambda: 0.5) for order in ("winner", "loser")]
+    tables = [Referee(Rules(order, **rules), pack, lambda: 0.5) for order in ("winner", "loser")]
     moves = left_wins = 0
     while weights.total() > 1e-11:
         moves, before, weights = moves + weights.total(), weights, Counter()
@@ -214,7 +214,7 @@ def test_certainties_are_the_fixed_orders(order):
 
 
 def test_the_shortest_way_is_legal_and_shortest():
-    tables = [Table(Rules(order), Pack(1, 6, 1), lambda: 0.5) for order in ("winner", "loser")]
+    tables = [Referee(Rules(order), Pack(1, 6, 1), lambda: 0.5) for order in ("winner", "loser")]
     way = war.chain(deal="1 4 2/5 3 6").shortest_way
     states = [State(*(tuple(map(int, hand.split())) for hand in text.split("/"))) for text in way]
     reached = {states[0]}

@@ -15,11 +15,11 @@ import numpy as np
 
 from .floyd import INFINITE
 from .forward import NOBODY, TABLES, play_tricks, settle
-from .jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
+from .jit import Bytes, Integers, as_bool, as_int64, copy, inline, kernel, step
 from .tokens import (
     NEXT,
     ONE_PLAIN,
-    Hand,
+    Slots,
     Table,
     add_plain,
     gap,
@@ -56,7 +56,7 @@ def new_workspace(cards: int, court_cards: int, depth: int) -> Workspace:
 
 
 @inline
-def _ends_as_a_pile(table: Table, hand: Hand) -> bool:
+def _ends_as_a_pile(table: Table, hand: Slots) -> bool:
     last_court, bottom = token_at(table, hand.bottom - NEXT), token_at(table, hand.bottom)
     return hand.top < hand.bottom and gap(bottom) == penalty(last_court)
 
@@ -68,11 +68,11 @@ def _unplay(table: Table, start: int, opening: int) -> None:
     first = token_at(table, start)
     put_token(table, start, (gap(first) - opening) * ONE_PLAIN)
     add_plain(table, payer.top, gap(token_at(table, winner.bottom)))
-    last = Hand(winner.top, start)
+    last = Slots(winner.top, start)
     for slot in range(winner.bottom - NEXT, start, -NEXT):
         put_token(table, last.top - NEXT, token_at(table, slot))
-        last, payer = payer, Hand(last.top - NEXT, last.bottom)
-    opener = Hand(last.top - NEXT, last.bottom)
+        last, payer = payer, Slots(last.top - NEXT, last.bottom)
+    opener = Slots(last.top - NEXT, last.bottom)
     put_token(table, opener.top, opening // 2 * ONE_PLAIN + penalty(first) - 1)
     add_plain(table, payer.top, (opening + 1) // 2)
     leader, other = (payer, opener) if opening & 1 else (opener, payer)
@@ -144,7 +144,7 @@ def cards_before(work: Workspace, cards: Bytes, split: int, max_visits: int) -> 
             break
         furthest = max(furthest, work.distances[height - 1])
         goes_back = _is_unstuck(work.waiting[height - 1])
-        height = _expand(work, height, flag(False)) if goes_back else height - 1
+        height = _expand(work, height, as_bool(False)) if goes_back else height - 1
     return furthest
 
 
@@ -158,9 +158,9 @@ def _comes_first(one: Bytes, other: Bytes) -> bool:
 
 @step
 def explore(
-    work: Workspace, on_cycle: bool, floor: int, max_visits: int, deals: Bytes, distances: Integers
+    work: Workspace, on_cycle: bool, least: int, max_visits: int, deals: Bytes, distances: Integers
 ) -> int:
-    """Counts the deals at least `floor` cards before the root, or gives up with a code under 0.
+    """Counts the deals at least `least` cards before the root, or gives up with a code under 0.
 
     As many as fit are written to `deals` and `distances`. If there is room for only one, it is the
     longest, ties going to the lowest penalty values, and the count says no more than "some".
@@ -176,24 +176,24 @@ def explore(
         table, distance = work.waiting[height - 1], work.distances[height - 1]
         leader, other = get_hands(table)
         goes_back = _ends_as_a_pile(table, leader)
-        near = distance + longest_stuck_branch(len(work.scratch)) >= floor
+        near = distance + longest_stuck_branch(len(work.scratch)) >= least
         if on_cycle and distance > 0 and same_hands(table, root):
             goes_back = False
         elif near:
             short_of_even = half - size(table, other)
-            if short_of_even == 0 and len(work.scratch) % 2 == 0 and distance >= floor:
+            if short_of_even == 0 and len(work.scratch) % 2 == 0 and distance >= least:
                 unload(table, work.scratch)
                 if not longest_only:
                     if count < len(deals):
                         copy(deals[count], work.scratch)
                         distances[count] = distance
-                elif count == 0 or distance > floor or _comes_first(work.scratch, deals[0]):
+                elif count == 0 or distance > least or _comes_first(work.scratch, deals[0]):
                     copy(deals[0], work.scratch)
-                    distances[0] = floor = distance
+                    distances[0] = least = distance
                 count += 1
             if other.top < other.bottom and not _ends_as_a_pile(table, other):
                 reach = distance + MOST_CARDS_FOR_ONE * short_of_even
-                goes_back = goes_back and short_of_even > 0 and reach >= floor
+                goes_back = goes_back and short_of_even > 0 and reach >= least
         height = _expand(work, height, near) if goes_back else height - 1
     return TOO_MANY_VISITS
 
@@ -209,4 +209,4 @@ def rewind(
     max_tricks, max_visits = limits
     on_cycle = settle(work.tables, cards, split, max_tricks).status == INFINITE
     distances = np.zeros(len(deals), np.int64)
-    return explore(work, on_cycle, wide(0), max_visits, deals, distances), distances
+    return explore(work, on_cycle, as_int64(0), max_visits, deals, distances), distances

@@ -107,3 +107,17 @@ def move_games(_context: Any, source: Any, _offered: Any, target: Any, _free: An
         return context.make_tuple(builder, signature.return_type, results)
 
     return types.UniTuple(types.uint64, 2)(source, types.uint64, target, types.uint64), generate
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def copy_lanes(_context: Any, source: Any, _lanes: Any, target: Any, first_row: Any) -> Any:
+    """Copies the lanes whose bits are set, from a constant row on."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        height, width = shape_of(source)
+        giver, taker = (BlockMemory(builder, block, height, width) for block in arguments[::2])
+        chosen, kept = Lanes.from_bits(builder, arguments[1], width), first_row.literal_value
+        rows = [chosen.pick(new, old) for new, old in zip(giver.rows, taker.rows, strict=True)]
+        taker.store([*taker.rows[:kept], *rows[kept:]])
+
+    return types.none(source, types.uint64, target, first_row), generate

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import inline, step, wide
+from .jit import as_int64, inline, step
 
 Stream: TypeAlias = NDArray[np.uint64]
 
@@ -41,7 +41,7 @@ def below(stream: Stream, limit: int) -> int:
 def happens(stream: Stream, chance: float) -> int:
     """1 with this chance, else 0."""
     stream[0] += _STRIDE
-    return wide(wide(scramble(stream[0]) >> np.uint64(11)) < chance * 2.0**53)
+    return as_int64(as_int64(scramble(stream[0]) >> np.uint64(11)) < chance * 2.0**53)
 
 
 @step

@@ -1,4 +1,9 @@
-"""Exact play of one game on any deck, with Floyd's cycle detection."""
+"""Exact play of one game on any deck, to its end or its cycle.
+
+It gives every figure that a search reports before the reference confirms it. Hands are `tokens`,
+so a trick costs a step for each court card and none for the plain ones. Floyd's cycle detection
+plays each trick one and a half times, so it is used only on a game that outlasts a cap.
+"""
 
 from typing import NamedTuple
 
@@ -6,11 +11,11 @@ import numpy as np
 
 from .chance import scramble
 from .floyd import FINISHED, INFINITE, detector
-from .jit import Bytes, Integers, inline, kernel, step, wide
+from .jit import Bytes, Integers, as_int64, inline, kernel, step
 from .tokens import (
     NEXT,
     ONE_PLAIN,
-    Hand,
+    Slots,
     Table,
     add_plain,
     gap,
@@ -45,8 +50,8 @@ OUTCOME_FIELDS = len(Outcome._fields)
 
 @inline
 def _play_trick(
-    table: Table, leader: Hand, other: Hand, other_paid: int
-) -> tuple[Hand, Hand, int, int]:
+    table: Table, leader: Slots, other: Slots, other_paid: int
+) -> tuple[Slots, Slots, int, int]:
     """Returns the winner's hand, the loser's, the cards laid, and what the loser has paid.
 
     That is the plain cards gone from their top token, which still counts them in its gap, like
@@ -64,7 +69,7 @@ def _play_trick(
 
     # The exchange: each answers a court card with the next one, until a gap pays the penalty.
     # The pile is written under both hands, as it is not yet known who will take it.
-    last = Hand(last.top + NEXT, last.bottom)
+    last = Slots(last.top + NEXT, last.bottom)
     cards, due, pile = gap(first) + 1, penalty(first), NEXT
     while gap(answer) < due:
         if payer.top == payer.bottom:
@@ -72,7 +77,7 @@ def _play_trick(
         put_token(table, last.bottom + pile, answer)
         put_token(table, payer.bottom + pile, answer)
         cards, due, pile = cards + gap(answer) + 1, penalty(answer), pile + NEXT
-        last, payer = Hand(payer.top + NEXT, payer.bottom), last
+        last, payer = Slots(payer.top + NEXT, payer.bottom), last
         answer = token_at(table, payer.top)
     if payer.top == payer.bottom and gap(answer) == due:
         return last, payer, cards + due, 0
@@ -80,7 +85,7 @@ def _play_trick(
     paid = gap(token_at(table, payer.top)) - gap(answer) + due
     put_token(table, last.bottom, token_at(table, last.bottom) + first)
     put_token(table, last.bottom + pile, due * ONE_PLAIN)
-    return Hand(last.top, last.bottom + pile), payer, cards + due, paid
+    return Slots(last.top, last.bottom + pile), payer, cards + due, paid
 
 
 @step
@@ -105,7 +110,7 @@ def play_on(table: Table, max_tricks: int, max_cards: int) -> tuple[int, int, in
 
 @inline
 def play_tricks(table: Table, tricks: int) -> tuple[int, int, int]:
-    return play_on(table, wide(tricks), wide(2**62))
+    return play_on(table, as_int64(tricks), as_int64(2**62))
 
 
 @step
@@ -115,7 +120,7 @@ def _fingerprint(table: Table) -> int:
         mark = scramble(mark + np.uint64(hand.bottom - hand.top))
         for slot in range(hand.top, hand.bottom + 1, NEXT):
             mark = scramble(mark + np.uint64(token_at(table, slot)))
-    return wide(mark)
+    return as_int64(mark)
 
 
 @step

@@ -1,4 +1,8 @@
-"""How kernels are compiled and cached."""
+"""The decorators that compile kernels with numba, and the cache that keeps them on disk.
+
+Compiling a hunt takes many seconds, so it must happen only once. Python calls a `kernel`; kernels
+call a `step` or an `inline`, which cannot allocate, and so also compile for a GPU.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -8,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba import config, njit
-from numba.core import caching, event
+from numba.core import event
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,8 +39,10 @@ class _CacheFiles:
         self.folder, self.stem = folder, stem
 
     def _file(self, key: object) -> Any:
+        from numba.core.caching import IndexDataCacheFile
+
         name = f"{self.stem}-{_digest(_SOURCES.encode(), repr(key).encode())}"
-        return caching.IndexDataCacheFile(self.folder, name, _SOURCES)
+        return IndexDataCacheFile(self.folder, name, _SOURCES)
 
     def load(self, key: object) -> object:
         try:
@@ -50,13 +56,25 @@ class _CacheFiles:
             self._file(key).save(key, code)
 
 
-def kernel(function: Function) -> Function:
-    """Compiles a function that Python calls. It is cached on disk and runs without the GIL."""
-    compiled = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder can be written: compile on every run
-        cache = caching.FunctionCache(function)
+def _use_our_cache(compiled: Any, function: Callable[..., Any]) -> None:
+    """numba offers no public way to do this, so it may raise anything in another release."""
+    from numba.core.caching import FunctionCache
+
+    cache = FunctionCache(function)
+    # Without these, numba would ignore our files and use its own, which go stale.
+    if hasattr(cache, "_cache_file") and hasattr(compiled, "_cache"):
         cache._cache_file = _CacheFiles(cache.cache_path, cache._impl.filename_base)
         compiled._cache = cache
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that Python calls. It runs without the GIL, and is cached on disk.
+
+    If no folder can be written, or numba's cache is not as we know it, it is compiled on every run.
+    """
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    with suppress(Exception):
+        _use_our_cache(compiled, function)
     return cast(Function, compiled)
 
 
@@ -75,14 +93,14 @@ def inline(function: Function) -> Function:
 
 
 @inline
-def wide(number: Any) -> int:
+def as_int64(number: Any) -> int:
     """As an int64. numba compiles a function again for every literal and integer type passed."""
     return np.int64(number)  # type: ignore[return-value]
 
 
 @inline
-def flag(value: Any) -> bool:
-    """`wide` for truth values."""
+def as_bool(value: Any) -> bool:
+    """`as_int64` for truth values."""
     return np.bool_(value)  # type: ignore[return-value]
 
 

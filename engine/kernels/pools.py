@@ -8,7 +8,7 @@ take turns, SIDE starts at a time. `firsts` and `seconds` hold their hands, pool
 import numpy as np
 
 from .forward import NOBODY, play_on
-from .jit import Bytes, Integers, copy, inline, kernel, wide
+from .jit import Bytes, Integers, as_int64, copy, inline, kernel
 from .tokens import Table, get_hands, load
 
 SIDE = 128
@@ -34,7 +34,7 @@ def _deal(firsts: Bytes, seconds: Bytes, start: int, deal: Bytes) -> None:
 
 @kernel
 def screen(
-    table: Table, firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
+    table: Table, firsts: Bytes, seconds: Bytes, start: int, end: int, threshold: int
 ) -> Integers:
     """As `vector_screen.screen`, one game at a time, for any deck on any CPU."""
     deal = np.empty(2 * firsts.shape[1], np.uint8)
@@ -42,7 +42,7 @@ def screen(
     for number in range(start, end):
         _deal(firsts, seconds, number, deal)
         load(table, deal, firsts.shape[1])
-        winner, _, _ = play_on(table, wide(2**62), budget)
+        winner, _, _ = play_on(table, as_int64(2**62), threshold)
         leader, other = get_hands(table)
         if winner == NOBODY and leader.top < leader.bottom and other.top < other.bottom:
             survivors[found] = number

@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import Bytes, inline, step, wide
+from .jit import Bytes, as_int64, inline, step
 
 Table: TypeAlias = NDArray[np.int16]
 
@@ -28,7 +28,9 @@ NEXT = 2
 ONE_PLAIN = 4  # what one more plain card above it adds to a token
 
 
-class Hand(NamedTuple):
+class Slots(NamedTuple):
+    """Where a hand lies in a table."""
+
     top: int  # the slot of the first token
     bottom: int  # the slot of the token after the last court card; `top` if there is none
 
@@ -49,7 +51,7 @@ def penalty(token: int) -> int:
 
 
 @inline
-def seat(hand: Hand) -> int:
+def seat(hand: Slots) -> int:
     return 1 + (hand.top & 1)
 
 
@@ -60,7 +62,7 @@ def _in_ring(table: Table, slot: int) -> int:
 
 @inline
 def token_at(table: Table, slot: int) -> int:
-    return wide(table[np.uint64(HEADER + _in_ring(table, slot))])
+    return as_int64(table[np.uint64(HEADER + _in_ring(table, slot))])
 
 
 @inline
@@ -75,20 +77,22 @@ def add_plain(table: Table, slot: int, cards: int) -> None:
 
 
 @inline
-def get_hands(table: Table) -> tuple[Hand, Hand]:
+def get_hands(table: Table) -> tuple[Slots, Slots]:
     """The leader's hand and the other."""
-    return Hand(wide(table[0]), wide(table[1])), Hand(wide(table[2]), wide(table[3]))
+    return Slots(as_int64(table[0]), as_int64(table[1])), Slots(
+        as_int64(table[2]), as_int64(table[3])
+    )
 
 
 @inline
-def set_hands(table: Table, leader: Hand, other: Hand) -> None:
+def set_hands(table: Table, leader: Slots, other: Slots) -> None:
     table[0], table[2] = _in_ring(table, leader.top), _in_ring(table, other.top)
     table[1] = table[0] + leader.bottom - leader.top
     table[3] = table[2] + other.bottom - other.top
 
 
 @step
-def size(table: Table, hand: Hand) -> int:
+def size(table: Table, hand: Slots) -> int:
     cards = gap(token_at(table, hand.bottom))
     for slot in range(hand.top, hand.bottom, NEXT):
         cards += gap(token_at(table, slot)) + 1
@@ -96,21 +100,21 @@ def size(table: Table, hand: Hand) -> int:
 
 
 @inline
-def _load_hand(table: Table, top: int, cards: Bytes) -> Hand:
+def _load_hand(table: Table, top: int, cards: Bytes) -> Slots:
     bottom, above = top, 0
     for card in cards:
         put_token(table, bottom, above * ONE_PLAIN + card - 1)  # kept only for a court card
         bottom += NEXT * (card > 0)
         above = (above + 1) * (card == 0)
     put_token(table, bottom, above * ONE_PLAIN)
-    return Hand(top, bottom)
+    return Slots(top, bottom)
 
 
 @step
 def load(table: Table, cards: Bytes, split: int) -> None:
     """Sets a table from penalty values. The first `split` are the hand of seat 1, who leads."""
-    leader = _load_hand(table, wide(0), cards[:split])
-    set_hands(table, leader, _load_hand(table, wide(1), cards[split:]))
+    leader = _load_hand(table, as_int64(0), cards[:split])
+    set_hands(table, leader, _load_hand(table, as_int64(1), cards[split:]))
 
 
 @step

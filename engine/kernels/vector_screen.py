@@ -3,7 +3,7 @@
 A block is the rows of `vector_hands` for one vector of games, and under them five more:
 
     LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_hands.Hands`
-    BUDGET_LOW, BUDGET_HIGH                  cards still to be laid before the game is a survivor
+    TO_LAY_LOW, TO_LAY_HIGH                  cards still to be laid before the game is a survivor
 """
 
 from typing import Any
@@ -15,17 +15,17 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .blocks import BlockMemory, Blocks, align_the_stack, aligned_blocks, shape_of
-from .jit import Bytes, Integers, inline, kernel, step, wide
+from .jit import Bytes, Integers, as_int64, inline, kernel, step
 from .lanes import emit
 from .pools import pairing
 from .tokens import ONE_PLAIN
 from .vector_hands import SHORT_PILE, Hands
 from .vector_trick import play_short_trick, play_trick
 
-LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, BUDGET_LOW, BUDGET_HIGH = range(-5, 0)
+LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, TO_LAY_LOW, TO_LAY_HIGH = range(-5, 0)
 EXTRA_ROWS = 5
 SHORT_TRICKS = 3  # before each full one
-MAX_BUDGET = 127 * 256
+MAX_THRESHOLD = 127 * 256
 BLOCKS = 4  # played in turn, so that a refill has reached memory before its block is loaded again
 
 
@@ -104,8 +104,8 @@ def _run(
             while waiting:
                 lane = np.uint64(trailing_zeros(waiting))
                 waiting &= waiting - np.uint64(1)
-                survivors[np.uint64(found)] = playing[block, lane]  # kept if its budget ran out
-                found += rows[BUDGET_HIGH, lane] >> 7
+                survivors[np.uint64(found)] = playing[block, lane]  # kept if it laid enough cards
+                found += rows[TO_LAY_HIGH, lane] >> 7
                 if start < end:
                     first, second = pairing(start)
                     _refill(rows, lane, firsts[first], seconds[second])
@@ -125,19 +125,19 @@ def _run(
 
 @kernel
 def screen(
-    blocks: Blocks, firsts: Bytes, seconds: Bytes, start: int, end: int, budget: int
+    blocks: Blocks, firsts: Bytes, seconds: Bytes, start: int, end: int, threshold: int
 ) -> Integers:
     """The survivors among the starts from `start` to `end`, in no order. `blocks` must be new.
 
-    In a survivor, both still hold a court card after the trick that makes `budget` cards laid.
+    In a survivor, both still hold a court card after the trick that makes `threshold` cards laid.
     """
     height, width = blocks[0].rows.shape
     left = np.zeros((len(firsts), height), np.uint8)
     right = np.zeros((len(seconds), height), np.uint8)
-    _encode(firsts, wide(LEFT_BOTTOM), left)
-    _encode(seconds, wide(RIGHT_BOTTOM), right)
+    _encode(firsts, as_int64(LEFT_BOTTOM), left)
+    _encode(seconds, as_int64(RIGHT_BOTTOM), right)
     for column in left:
-        column[BUDGET_HIGH], column[BUDGET_LOW] = divmod(budget - 1, 256)
+        column[TO_LAY_HIGH], column[TO_LAY_LOW] = divmod(threshold - 1, 256)
     every_lane = np.full(BLOCKS, ~np.uint64(0) >> np.uint64(64 - width))
     lanes = np.zeros((BLOCKS, width), np.int64), every_lane, every_lane.copy()
     survivors = np.empty(end - start + 1, np.int64)

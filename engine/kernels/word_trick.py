@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .instructions import Half, Word, permuted, shifted_left, shifted_right, weighted_sum
-from .jit import Bytes, inline, wide
+from .jit import Bytes, as_int64, inline
 from .tokens import ONE_PLAIN
 
 MAX_COURTS, MAX_PLAIN = 16, 63
@@ -23,7 +23,7 @@ EACH_BYTE = Word(0x0101010101010101)
 _RANKS, _SIX_BITS, _TOP_BITS = (Word(byte * int(EACH_BYTE)) for byte in (3, 63, 128))
 
 
-class Hand(NamedTuple):
+class PackedHand(NamedTuple):
     low: Word
     high: Word
     courts: Small
@@ -47,7 +47,7 @@ def joined(low: Word | Half, high: Word | Half) -> Word:
 
 
 @inline
-def _top_gap(hand: Hand) -> Small:
+def _top_gap(hand: PackedHand) -> Small:
     return Small(hand.low & Word(MAX_PLAIN * ONE_PLAIN))
 
 
@@ -58,35 +58,35 @@ def _with_gap_changed(tokens: Word, change: int | Small) -> Word:
 
 
 @inline
-def with_top_gap_changed(hand: Hand, change: int | Small) -> Hand:
-    return Hand(_with_gap_changed(hand.low, change), hand.high, hand.courts, hand.bottom)
+def with_top_gap_changed(hand: PackedHand, change: int | Small) -> PackedHand:
+    return PackedHand(_with_gap_changed(hand.low, change), hand.high, hand.courts, hand.bottom)
 
 
 @inline
-def without_top(hand: Hand, count: int | Small) -> Hand:
+def without_top(hand: PackedHand, count: int | Small) -> PackedHand:
     """`count` is at most 4, so each half of the result comes from two neighbouring halves."""
     bits, middle = 8 * count, joined(hand.low >> _HALF, hand.high)
     low = joined(shifted_right(hand.low, bits), shifted_right(middle, bits))
-    return Hand(low, shifted_right(hand.high, bits), Small(hand.courts - count), hand.bottom)
+    return PackedHand(low, shifted_right(hand.high, bits), Small(hand.courts - count), hand.bottom)
 
 
 @inline
-def with_tokens_under(hand: Hand, tokens: Word, count: Small, bottom: Small) -> Hand:
+def with_tokens_under(hand: PackedHand, tokens: Word, count: Small, bottom: Small) -> PackedHand:
     tokens, bits = _with_gap_changed(tokens, hand.bottom), 8 * hand.courts
     low = hand.low | shifted_left(tokens, bits)
     high = hand.high | shifted_right(tokens, 64 - bits) | shifted_left(tokens, bits - 64)
-    return Hand(low, high, Small(hand.courts + count), bottom)
+    return PackedHand(low, high, Small(hand.courts + count), bottom)
 
 
 @inline
-def packed(cards: Bytes) -> Hand:
+def packed(cards: Bytes) -> PackedHand:
     """The hand that these penalty values make."""
-    hand = Hand(Word(0), Word(0), Small(0), Small(0))
+    hand = PackedHand(Word(0), Word(0), Small(0), Small(0))
     for card in cards:
         if card:
             hand = with_tokens_under(hand, Word(card - 1), Small(1), Small(0))
         else:
-            hand = Hand(hand.low, hand.high, hand.courts, Small(hand.bottom + ONE_PLAIN))
+            hand = PackedHand(hand.low, hand.high, hand.courts, Small(hand.bottom + ONE_PLAIN))
     return hand
 
 
@@ -98,7 +98,7 @@ def sum_where(values: Word, mask: Word) -> Small:
 
 
 @inline
-def zipped(leader: Hand, other: Hand, other_opens: bool) -> tuple[Half, Half, Half]:
+def zipped(leader: PackedHand, other: PackedHand, other_opens: bool) -> tuple[Half, Half, Half]:
     """The tokens in the order of laying: the first four, the next four, and the ninth lowest."""
     opener, answerer = (other.low, leader.low) if other_opens else (leader.low, other.low)
     early = permuted(Half(opener), Half(answerer), _FIRST_TWO_OF_EACH)
@@ -107,7 +107,7 @@ def zipped(leader: Hand, other: Hand, other_opens: bool) -> tuple[Half, Half, Ha
 
 
 @inline
-def _cut_pile(leader: Hand, other: Hand, other_opens: bool) -> Pile:
+def _cut_pile(leader: PackedHand, other: PackedHand, other_opens: bool) -> Pile:
     """Lays four tokens of each in turn, up to the first that is paid by the gap after it."""
     early, late, ninth = zipped(leader, other, other_opens)
     laid, from_fifth = joined(early, late), joined(late, ninth)
@@ -122,7 +122,9 @@ def _cut_pile(leader: Hand, other: Hand, other_opens: bool) -> Pile:
 
 
 @inline
-def after_laying(leader: Hand, other: Hand, other_opens: bool, pile: Pile) -> tuple[Hand, Hand]:
+def after_laying(
+    leader: PackedHand, other: PackedHand, other_opens: bool, pile: Pile
+) -> tuple[PackedHand, PackedHand]:
     """What the winner and the loser have left."""
     opener_wins = bool(pile.courts & 1)
     winner, loser = (other, leader) if opener_wins == other_opens else (leader, other)
@@ -132,7 +134,7 @@ def after_laying(leader: Hand, other: Hand, other_opens: bool, pile: Pile) -> tu
 
 
 @inline
-def play_trick(leader: Hand, other: Hand) -> tuple[Hand, Hand, Small, bool]:
+def play_trick(leader: PackedHand, other: PackedHand) -> tuple[PackedHand, PackedHand, Small, bool]:
     """The winner's hand, the loser's, the cards laid, and whether a player is out of court cards.
 
     If one is, the game is decided, and the other results mean nothing.
@@ -148,7 +150,7 @@ def play_trick(leader: Hand, other: Hand) -> tuple[Hand, Hand, Small, bool]:
         winner, loser = after_laying(leader, other, other_opens, pile)
         kept, cards = winner.courts, pile.cards
     else:  # one pile in 250 is longer than a word
-        leader, other = without_top(leader, wide(4)), without_top(other, wide(4))
+        leader, other = without_top(leader, as_int64(4)), without_top(other, as_int64(4))
         first, pile = pile, _cut_pile(leader, other, other_opens)
         winner, loser = after_laying(leader, other, other_opens, pile)
         kept, cards = winner.courts, Small(first.cards + pile.cards)

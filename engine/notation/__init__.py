@@ -14,7 +14,7 @@ from .layout import Word, split_hands, words_of
 from .remarks import normalised, take_remarks
 from .symbols import Symbols, dash_an_editor_may_have_joined, is_one_card, spell
 
-Hand: TypeAlias = str | Iterable[Any]
+WrittenHand: TypeAlias = str | Iterable[Any]
 
 MAX_CHARACTERS = 20_000
 _CANONICAL = re.compile(r"[-JQKA]+/[-JQKA]+")
@@ -29,9 +29,13 @@ class Written:
     claims: Mapping[str, int | str] = field(default_factory=dict)  # by the names of `Game`
     figures: tuple[int, ...] = ()  # numbers beside the deal that had no name
 
+    def seat_of(self, player: int | None) -> int | None:
+        """Where a player of the game as it is stored, leader first, sits in what was written."""
+        return player if self.first == 1 else player and 3 - player
+
 
 def read_deal(
-    text: Hand,
+    text: WrittenHand,
     *,
     first: int | None = None,
     alternate: bool = False,
@@ -69,7 +73,7 @@ def read_deal(
     return Written(_checked(position, deck), first or remarks.first or 1, remarks.claims, figures)
 
 
-def read_hands(hand1: Hand, hand2: Hand) -> Position:
+def read_hands(hand1: WrittenHand, hand2: WrittenHand) -> Position:
     """Reads two hands, each text, a list of cards, or a vector of penalty values."""
     hands = [_text_or_values(hand, f"hand {n}") for n, hand in enumerate((hand1, hand2), 1)]
     texts = [words_of(_within_limit(hand)) for hand in hands if isinstance(hand, str)]
@@ -90,7 +94,7 @@ def _items(values: object, name: str) -> list[Any]:
         raise BadInputError(f"{name} must be text or a sequence, not {kind}") from None
 
 
-def _text_or_values(hand: Hand, name: str) -> str | list[int]:
+def _text_or_values(hand: WrittenHand, name: str) -> str | list[int]:
     if isinstance(hand, str):
         return hand
     cards = _items(hand, name)

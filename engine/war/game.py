@@ -12,7 +12,7 @@ from .. import floyd
 from ..errors import whole_number
 from ..game import Game, chosen_seed, short_id
 from .notation import Deal, WrittenDeal, rank_names, read_deal, text_of
-from .reference import State, Table
+from .reference import Referee, State
 from .rules import Rules, variant_name
 
 MAX_MOVES = 1_000_000
@@ -70,8 +70,8 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
                 )
         return WarGame(status="undecided", seed=seed, **known)
 
-    table = Table(rules, deal.pack, lambda: 0.5)
-    course = floyd.follow(State(deal.left, deal.right), table.move, max_moves)
+    referee = Referee(rules, deal.pack, lambda: 0.5)
+    course = floyd.follow(State(deal.left, deal.right), referee.move, max_moves)
     if course is None:
         return WarGame(status="undecided", **known)
     if isinstance(course, floyd.Ending):
@@ -86,7 +86,7 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
         )
 
     least, period, period_cards = course.state, 0, 0
-    for state, pile in floyd.around(course.state, table.move):
+    for state, pile in floyd.around(course.state, referee.move):
         least, period, period_cards = min(least, state), period + 1, period_cards + len(pile)
     return WarGame(
         status="infinite",
@@ -97,32 +97,32 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
         cycle=short_id("c", f"{name} {text_of(*least)}"),
         cycle_position=text_of(*(rank_names(hand, deal.pack) for hand in least)),
         swaps_seats=False,
-        physical_period=_physical_period(course.state, table, period) if deal.has_suits else None,
+        physical_period=_physical_period(course.state, referee, period) if deal.has_suits else None,
         **known,
     )
 
 
-def _numbered(state: State, table: Table) -> tuple[State, Table]:
+def _numbered(state: State, referee: Referee) -> tuple[State, Referee]:
     """The same game with every card told apart by its place in the hands."""
     split, ranks = len(state.left), state.left + state.right
     places = tuple(range(len(ranks)))
-    return State(places[:split], places[split:]), table._replace(rank_of=ranks)
+    return State(places[:split], places[split:]), referee._replace(rank_of=ranks)
 
 
-def _physical_period(state: State, table: Table, period: int) -> int:
-    state, table = _numbered(state, table)
+def _physical_period(state: State, referee: Referee, period: int) -> int:
+    state, referee = _numbered(state, referee)
     for _ in range(period):
-        state, _ = table.move(state)
+        state, _ = referee.move(state)
     return period * floyd.order_of(state.left + state.right)
 
 
 def _moves(deal: Deal, rules: Rules, seed: int) -> Iterator[tuple[State, tuple[int, ...]]]:
     """In numbered cards. Python promises that a seed's `random()` stays the same."""
-    state, table = _numbered(
-        State(deal.left, deal.right), Table(rules, deal.pack, Random(seed).random)
+    state, referee = _numbered(
+        State(deal.left, deal.right), Referee(rules, deal.pack, Random(seed).random)
     )
     while not state.is_over:
-        state, pile = table.move(state)
+        state, pile = referee.move(state)
         yield state, pile
 
 

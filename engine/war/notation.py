@@ -9,9 +9,9 @@ from ..cards import MAX_CARDS
 from ..errors import BadInputError, quoted, whole_number
 from ..notation import MAX_CHARACTERS
 from ..notation.remarks import normalised
+from .reference import Cards
 from .rules import STANDARD, Pack
 
-Hand: TypeAlias = tuple[int, ...]
 WrittenDeal: TypeAlias = str | Sequence[Iterable[int | str]]
 
 _RANK_NAMES = "  23456789TJQKA"
@@ -22,8 +22,8 @@ _CARD = re.compile(r"(10|[2-9TJQKA])([SHDC]?)")
 class Deal(NamedTuple):
     """Ranks, top card first. Play depends on nothing else."""
 
-    left: Hand
-    right: Hand
+    left: Cards
+    right: Cards
     pack: Pack
     names: tuple[str, ...]  # of the cards as dealt, left then right, with any suits
 

@@ -23,8 +23,8 @@ class State(NamedTuple):
         return 1 if self.left else 2 if self.right else None
 
 
-class Table(NamedTuple):
-    """All that a move depends on besides the hands."""
+class Referee(NamedTuple):
+    """Plays moves. It holds all that one depends on besides the hands."""
 
     rules: Rules
     pack: Pack

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..cards import MAX_CARDS, WAR
+from ..cards import MAX_CARDS, WAR_PREFIX
 from ..errors import BadInputError, quoted, whole_number
 
 # A fixed order is a pair of certainties: each player's chance of putting their own card last.
@@ -128,7 +128,7 @@ def variant_name(pack: Pack, rules: Rules) -> str:
         parts += [f"down{rules.face_down}"] * (rules.face_down != 3) + ["last-card"] * (
             rules.short != "lose"
         )
-    return WAR + ":".join(parts + ["low"] * rules.low_beats_high)
+    return WAR_PREFIX + ":".join(parts + ["low"] * rules.low_beats_high)
 
 
 def variant(name: str) -> tuple[Pack, Rules]:

@@ -1,1 +1,1 @@
-"""Where batches are played: on threads or a cluster, and there on the CPU or on GPUs."""
+"""Hands out the batches of a run, to threads or to a cluster, and takes them back in order."""

@@ -131,7 +131,7 @@ class Cluster(OrderedMap[Batch, Harvest]):
             self._news.put(f"Refused the worker {self._refusals[worker]}")
             return
         self._vetted[worker] = threads, machine
-        self._news.put(f"Worker {worker} joined: {machine.processor}, threads: {threads}.")
+        self._news.put(f"Worker {worker} joined: {machine.device}, threads: {threads}.")
         await asyncio.gather(*(self._serve(worker) for _ in range(_SENT_FOR_A_THREAD * threads)))
 
     async def _serve(self, worker: str) -> None:

@@ -1,4 +1,7 @@
-"""Maps a function over tasks, wherever they run, and yields the results in order."""
+"""Maps a function over tasks on threads or a cluster, and yields the results in order.
+
+Tasks finish in any order, but a run can resume only if its batches are committed in sequence.
+"""
 
 from abc import ABC, abstractmethod
 from collections import deque

@@ -1,17 +1,22 @@
-"""What plays batches is asked to do, be it this process or a cluster's worker."""
+"""The three calls that a hunt makes on a worker, be it this process or one of a Dask cluster.
+
+Dask sends a function by its module and name. A coordinator of any release must be able to ask a
+worker for its version, so this module stays where it is.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...engine import version as this_release
-from ...engine.records import Settings
+from ...engine.runs import Settings
+from ..devices.choice import device_for
+from ..devices.device import CPU
 from ..resolved import Search
 from ..strategy import Harvest, Strategy, register
-from .processors import CPU, processor
 
 
 class Machine(NamedTuple):
-    processor: str
+    device: str
     kernel: str
 
 
@@ -25,9 +30,11 @@ def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machi
     register(strategy)
     searcher = Search.of(settings).strategy
     if backend != CPU:
-        processor(backend).prepare(settings.parsed_deck)
+        device_for(backend).prepare(settings.parsed_deck)
     searcher.warm_up_on(settings, backend)
-    return Machine(processor(backend).name, searcher.kernel(settings) if backend == CPU else "word")
+    return Machine(
+        device_for(backend).name, searcher.kernel(settings) if backend == CPU else "word"
+    )
 
 
 def play(settings: Settings, seed: int, index: int, games: int, backend: str) -> Harvest:

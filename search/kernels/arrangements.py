@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.kernels.jit import Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.jit import Integers, as_int64, copy, inline, kernel, step
 
 Cards: TypeAlias = NDArray[Any]
 
@@ -71,8 +71,8 @@ def number_of(ranks: Cards, counts: Integers) -> int:
         counts[rank] += 1
         for other in range(len(counts)):
             lower += counts[other] * (other < rank)
-        number += wide(np.uint64(arrangements * lower) // np.uint64(counts[rank]))
-        arrangements = wide(
+        number += as_int64(np.uint64(arrangements * lower) // np.uint64(counts[rank]))
+        arrangements = as_int64(
             np.uint64(arrangements * (len(ranks) - index)) // np.uint64(counts[rank])
         )
     return number

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.kernels.instructions import Half, Word, next_number
-from ...engine.kernels.jit import Bytes, Integers, flag, inline, step
-from ...engine.kernels.word_trick import MAX_COURTS, Hand, Small
+from ...engine.kernels.jit import Bytes, Integers, as_bool, as_int64, inline, step
+from ...engine.kernels.word_trick import MAX_COURTS, PackedHand, Small
 from .breed_games import (
     CLOCK,
     FORKS,
@@ -27,8 +27,9 @@ from .breed_games import (
     ROOT,
     TOKENS,
     Plan,
+    Survived,
 )
-from .breed_word_trick import grown_older, play_trick, swapped, tables_for
+from .breed_word_trick import gap_tests, grown_older, play_trick, swapped
 from .device import Words
 
 GAME_WORDS = 6
@@ -53,7 +54,11 @@ def to_words(games: Bytes) -> Words:
     return words.view(np.uint64)[:, :, 0]
 
 
-def from_words(rows: Words, courts: int) -> Bytes:
+def survivors_in(rows: Words, courts: int) -> Survived:
+    return Survived(*(_from_words(half, courts) for half in np.hsplit(rows, 2)))
+
+
+def _from_words(rows: Words, courts: int) -> Bytes:
     games = np.zeros((len(rows), TOKENS + courts), np.uint8)
     words = np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), GAME_WORDS, 8)
     hands = words.reshape(len(rows), 3, MAX_COURTS)[:, :, :courts]
@@ -71,8 +76,8 @@ class Shelf(NamedTuple):
 
 
 class _Game(NamedTuple):
-    leader: Hand
-    other: Hand
+    leader: PackedHand
+    other: PackedHand
     clock: Small
 
 
@@ -98,14 +103,15 @@ def _byte(word: Word | Half, place: int) -> Small:
 def _fetch(games: Words, number: int, courts: int) -> tuple[_Game, _Name]:
     words = games[np.uint64(number)]
     header = words[_HEADER_WORD]
-    leader = Hand(words[0], words[1], _byte(header, 0), _byte(header, 1))
-    other = Hand(words[2], words[3], Small(courts - leader.courts), _byte(header, 2))
+    leader = PackedHand(words[0], words[1], _byte(header, 0), _byte(header, 1))
+    other = PackedHand(words[2], words[3], Small(courts - leader.courts), _byte(header, 2))
     name = _Name(words[_PATH_WORD], Half(header >> Word(_FORKS_BITS)))
     return _Game(leader, other, _byte(header, 3)), name
 
 
 @inline
-def _add(shelf: Shelf, game: _Game, name: _Name) -> None:
+def _add(shelf: Shelf, game: _Game, name: _Name) -> int:
+    """Returns the game's row."""
     number, (leader, other, clock) = next_number(shelf.added), game
     if number < len(shelf.rows):
         words = shelf.rows[np.uint64(number)]
@@ -113,6 +119,7 @@ def _add(shelf: Shelf, game: _Game, name: _Name) -> None:
         lower_half = Half(leader.courts | leader.bottom << 8 | other.bottom << 16 | clock << 24)
         words[_PATH_WORD] = name.path
         words[_HEADER_WORD] = Word(lower_half) | Word(name.forks_and_root) << Word(_FORKS_BITS)
+    return as_int64(number)
 
 
 @inline
@@ -136,14 +143,14 @@ def grow_share(
     shelves: tuple[Shelf, Shelf],
 ) -> None:
     """Plays the parents in the range `share`, which is not empty, and shelves their children and
-    the survivors.
+    the survivors. The row of a survivor has room for a second game: itself as it was born.
 
     As in `device.screen_share`, it is one loop, a few tricks a turn. All that is rare waits for the
     start of a turn, where the threads that need it do it together.
     """
-    (number, end, stride), (children, survivors), tables = share, shelves, tables_for(plan.lower)
+    (number, end, stride), (children, survivors), tests = share, shelves, gap_tests(plan.lower)
     game, name = _fetch(parents, number, courts)
-    sighting = _Sighting(game, Half(0), flag(False))
+    sighting = _Sighting(game, Half(0), as_bool(False))
     epochs_left, is_decided, survives = Small(plan.epochs_to_survive), False, False
     while number < end:
         if sighting.old_seen:
@@ -151,7 +158,9 @@ def grow_share(
             sighting = _Sighting(sighting.game, Half(0), sighting.other_opens)
         if is_decided | survives:
             if survives:
-                _add(survivors, game, name)
+                row = _add(survivors, game, name)
+                for word in range(GAME_WORDS * (row < len(survivors.rows))):
+                    survivors.rows[row, GAME_WORDS + word] = parents[number, word]
             number += stride
             game, name = _fetch(parents, min(number, end - 1), courts)
             epochs_left = Small(plan.epochs_to_survive)
@@ -161,7 +170,7 @@ def grow_share(
 
         tricks, is_decided, survives = Small(TRICKS_IN_A_TURN), False, epochs_left == 0
         while (tricks > 0) & (game.clock < plan.epoch) & (not survives):
-            trick = play_trick(game.leader, game.other, tables)
+            trick = play_trick(game.leader, game.other, tests)
             survives, is_decided = trick.is_too_wide, trick.is_decided
             is_second_sighting = (trick.old_seen != 0) & (sighting.old_seen != 0)
             if survives | is_decided | is_second_sighting:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.jit import Bytes, Integers, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_int64, inline, kernel, step
 
 ONE_PLAIN = 8  # what one more plain card above it adds to a token
 CODE = 7  # a token's stage and rank
@@ -59,6 +59,13 @@ class Plan(NamedTuple):
     epochs_to_survive: int
 
 
+class Survived(NamedTuple):
+    """A row of each for every survivor."""
+
+    games: Bytes  # as they stand when they survive
+    births: Bytes  # as they were born; only the hands are filled in
+
+
 @inline
 def penalty_of(token: int, lower: int) -> int:
     rank = token & RANK
@@ -82,7 +89,7 @@ def token_row(game: Bytes, side: int, place: int) -> int:
 
 @inline
 def courts_of(game: Bytes, side: int) -> int:
-    leaders = wide(game[LEADER_COURTS])
+    leaders = as_int64(game[LEADER_COURTS])
     return len(game) - TOKENS - leaders if side else leaders
 
 
@@ -100,7 +107,7 @@ def _pack_root(cards: Bytes, split: int, lower: int, game: Bytes) -> int:
             if card:
                 lowers, highers = lowers + (card == lower), highers + (card == lower + 1)
                 stage = OLD if (lowers if card == lower else highers) <= OLD_IN_A_ROOT else YOUNG
-                token = above * ONE_PLAIN + _code(wide(card), lower, stage)
+                token = above * ONE_PLAIN + _code(as_int64(card), lower, stage)
                 game[token_row(game, side, courts)] = token
                 courts, above = courts + 1, 0
             else:
@@ -134,7 +141,7 @@ def unpack(game: Bytes, lower: int, cards: Bytes) -> int:
     for side in range(2):
         split = written
         for place in range(courts_of(game, side)):
-            token = wide(game[token_row(game, side, place)])
+            token = as_int64(game[token_row(game, side, place)])
             written += token // ONE_PLAIN + 1
             cards[written - 1] = penalty_of(token, lower)
         written += game[LEADER_BOTTOM + side] // ONE_PLAIN

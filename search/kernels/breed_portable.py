@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.jit import Bytes, Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from .breed_games import (
     CLOCK,
     CODE,
@@ -29,6 +29,7 @@ from .breed_games import (
     TOKENS,
     YOUNG,
     Plan,
+    Survived,
     courts_of,
     is_child_at,
     penalty_of,
@@ -41,7 +42,7 @@ _DECIDED, _SURVIVED, _FORKED = range(3)
 _NONE = -1
 
 
-class _Hand(NamedTuple):
+class _RingHand(NamedTuple):
     ring: int  # where it begins
     top: int
     courts: int
@@ -62,20 +63,20 @@ class _Stop(NamedTuple):
 
 
 @inline
-def _slot(hand: _Hand, place: int) -> np.uint64:
+def _slot(hand: _RingHand, place: int) -> np.uint64:
     return np.uint64(hand.ring + ((hand.top + place) & (_RING - 1)))
 
 
 @inline
-def _load(game: Bytes, side: int, rings: Bytes) -> _Hand:
-    hand = _Hand(side * _RING, 0, courts_of(game, side), wide(game[LEADER_BOTTOM + side]))
+def _load(game: Bytes, side: int, rings: Bytes) -> _RingHand:
+    hand = _RingHand(side * _RING, 0, courts_of(game, side), as_int64(game[LEADER_BOTTOM + side]))
     for place in range(hand.courts):
         rings[_slot(hand, place)] = game[token_row(game, side, place)]
     return hand
 
 
 @step
-def _store(game: Bytes, leader: _Hand, other: _Hand, rings: Bytes) -> None:
+def _store(game: Bytes, leader: _RingHand, other: _RingHand, rings: Bytes) -> None:
     for side, hand in enumerate((leader, other)):
         for place in range(hand.courts):
             game[token_row(game, side, place)] = rings[_slot(hand, place)]
@@ -84,16 +85,16 @@ def _store(game: Bytes, leader: _Hand, other: _Hand, rings: Bytes) -> None:
 
 
 @inline
-def _grow_older(hand: _Hand, rings: Bytes) -> None:
+def _grow_older(hand: _RingHand, rings: Bytes) -> None:
     for place in range(hand.courts):
         slot = _slot(hand, place)
         rings[slot] += ONE_STAGE * (0 < rings[slot] & STAGE < OLD)
 
 
 @inline
-def _lay(opener: _Hand, answerer: _Hand, opening: int, rings: Bytes, lower: int) -> _Pile:
+def _lay(opener: _RingHand, answerer: _RingHand, opening: int, rings: Bytes, lower: int) -> _Pile:
     """Copies tokens to the pile, up to the first that is paid. Seen cards are young again there."""
-    token, following = wide(rings[_slot(opener, 0)]), rings[_slot(answerer, 0)] - opening
+    token, following = as_int64(rings[_slot(opener, 0)]), rings[_slot(answerer, 0)] - opening
     payer, last, courts, first_old_seen = answerer, opener, 0, _NONE
     while True:
         is_seen = (following >= lower * ONE_PLAIN) & (token & STAGE > 0)
@@ -106,15 +107,17 @@ def _lay(opener: _Hand, answerer: _Hand, opening: int, rings: Bytes, lower: int)
         payer, last, place = last, payer, (courts + 1) >> 1
         if place >= payer.courts:
             return _Pile(courts, 0, _NONE)
-        token, following = following, wide(rings[_slot(payer, place)])
+        token, following = following, as_int64(rings[_slot(payer, place)])
 
 
 @inline
-def _collect(winner: _Hand, pile: _Pile, rings: Bytes) -> _Hand:
+def _collect(winner: _RingHand, pile: _Pile, rings: Bytes) -> _RingHand:
     laid = (pile.courts + 1) >> 1
     for place in range(pile.courts):
         rings[_slot(winner, winner.courts + place)] = rings[np.uint64(_PILE + place)]
-    return _Hand(winner.ring, winner.top + laid, winner.courts - laid + pile.courts, pile.payment)
+    return _RingHand(
+        winner.ring, winner.top + laid, winner.courts - laid + pile.courts, pile.payment
+    )
 
 
 @step
@@ -131,7 +134,7 @@ def _swap(child: Bytes, seen_row: int) -> int:
 @step
 def _play_to_a_fork(game: Bytes, child: Bytes, rings: Bytes, plan: Plan) -> _Stop:
     """Plays on until the game stops or forks. After a fork, it has played that trick too."""
-    leader, other = _load(game, wide(0), rings), _load(game, wide(1), rings)
+    leader, other = _load(game, as_int64(0), rings), _load(game, as_int64(1), rings)
     tricks, seen_row, partner_row = 0, _NONE, _NONE
     while partner_row == _NONE:
         if game[CLOCK] >= plan.epoch:
@@ -167,12 +170,12 @@ def _play_to_a_fork(game: Bytes, child: Bytes, rings: Bytes, plan: Plan) -> _Sto
         rings[_PILE] += opening + winner.bottom
         rings[_slot(loser, lost)] -= pile.payment + opening * (lost == 0)
         leader = _collect(winner, pile, rings)
-        other = _Hand(loser.ring, loser.top + lost, loser.courts - lost, loser.bottom)
+        other = _RingHand(loser.ring, loser.top + lost, loser.courts - lost, loser.bottom)
         game[CLOCK] += plan.pace
         tricks += 1
 
     _store(game, leader, other, rings)
-    fork = wide(game[FORKS])
+    fork = as_int64(game[FORKS])
     child[PATH + fork // 8] |= 0x80 >> fork % 8
     child[EPOCHS_LEFT] = plan.epochs_to_survive
     child[FORKS] = game[FORKS] = fork + 1
@@ -181,7 +184,7 @@ def _play_to_a_fork(game: Bytes, child: Bytes, rings: Bytes, plan: Plan) -> _Sto
 
 @kernel
 def grow_in_order(
-    stack: Bytes, height: int, plan: Plan, most_games: int, survivors: Bytes
+    stack: Bytes, height: int, plan: Plan, most_games: int, survivors: Survived
 ) -> tuple[int, int, int]:
     """Plays games off the top of a stack, which gets their children, until it is empty, or
     `most_games` are played, or `survivors` is full. It grows by MAX_FORKS + 1 rows at most.
@@ -190,15 +193,16 @@ def grow_in_order(
     """
     rings, game = np.zeros(3 * _RING, np.uint8), np.empty(stack.shape[1], np.uint8)
     games = found = 0
-    while height and games < most_games and found < len(survivors):
+    while height and games < most_games and found < len(survivors.games):
         height, games = height - 1, games + 1
         copy(game, stack[height])
+        copy(survivors.births[found], game)  # kept if it survives
         reason = _FORKED
         while reason == _FORKED:
             reason = _play_to_a_fork(game, stack[height], rings, plan).reason
             height += reason == _FORKED
         if reason == _SURVIVED:
-            copy(survivors[found], game)
+            copy(survivors.games[found], game)
             found += 1
     return height, games, found
 
@@ -211,16 +215,16 @@ def _card_number(game: Bytes, row: int) -> int:
         for place in range(courts_of(game, side)):
             number += game[token_row(game, side, place)] // ONE_PLAIN + 1
             if token_row(game, side, place) == row:
-                return wide(number)
+                return as_int64(number)
         number += game[LEADER_BOTTOM + side] // ONE_PLAIN
     return number
 
 
 @kernel
-def follow(root: Bytes, descendant: Bytes, plan: Plan) -> tuple[Bytes, Integers]:
-    """The descendant as it was born, and a row for each swap since the root: the tricks played
-    since the swap before, and the numbers of the two cards."""
-    rings, game, child, born = np.zeros(3 * _RING, np.uint8), root.copy(), root.copy(), root.copy()
+def follow(root: Bytes, descendant: Bytes, plan: Plan) -> Integers:
+    """A row for each swap from a root to its descendant: the tricks played since the swap before,
+    and the numbers of the two cards."""
+    rings, game, child = np.zeros(3 * _RING, np.uint8), root.copy(), root.copy()
     swaps, count, tricks = np.empty((MAX_FORKS, 3), np.int64), 0, 0
     for fork in range(descendant[FORKS]):
         stop = _play_to_a_fork(game, child, rings, plan)
@@ -232,8 +236,7 @@ def follow(root: Bytes, descendant: Bytes, plan: Plan) -> tuple[Bytes, Integers]
             )
             swaps[count, 0], swaps[count, 1], swaps[count, 2] = tricks, seen, partner
             copy(game, child)
-            copy(born, child)
             count, tricks = count + 1, 0
         else:
             tricks += 1
-    return born, swaps[:count]
+    return swaps[:count]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...engine.kernels.chance import Stream, below, restart
 from ...engine.kernels.forward import NOBODY, play_tricks
-from ...engine.kernels.jit import Bytes, Integers, inline, kernel, wide
+from ...engine.kernels.jit import Bytes, Integers, as_int64, inline, kernel
 from ...engine.kernels.tokens import Table, get_hands, load, size, unload
 
 _MOST_TRICKS_BETWEEN = 8
@@ -34,7 +34,7 @@ def drift(
         cards = positions[row]
         for swap in swaps[row, : counts[row]]:
             load(table, cards, splits[row])
-            winner, _, tricks = play_tricks(table, below(stream, wide(_MOST_TRICKS_BETWEEN)))
+            winner, _, tricks = play_tricks(table, below(stream, as_int64(_MOST_TRICKS_BETWEEN)))
             unload(table, cards)
             splits[row] = size(table, get_hands(table)[0])
             one, other = _any_card(stream, cards, lower), _any_card(stream, cards, lower + 1)

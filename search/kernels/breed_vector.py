@@ -19,19 +19,29 @@ from ...engine.kernels.blocks import (
     Blocks,
     align_the_stack,
     aligned_blocks,
+    copy_lanes,
     move_games,
     shape_of,
 )
-from ...engine.kernels.jit import Bytes, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, as_int64, inline, kernel, step
 from ...engine.kernels.lanes import emit
-from .breed_games import CODE, MOST_TRICKS_LATE, ONE_PLAIN, TOO_LARGE, Plan, penalty_of
+from .breed_games import (
+    CODE,
+    LEADER_COURTS,
+    MOST_TRICKS_LATE,
+    ONE_PLAIN,
+    TOO_LARGE,
+    Plan,
+    Survived,
+    penalty_of,
+)
 from .breed_vector_trick import PlanRows, play_full_trick, play_short_trick, ready
 
 SHORT_TRICKS = 4  # before each full one
 BLOCKS = 2  # played in turn, so that the work on one hides the waits of another
 
-# The blocks of a workspace: BLOCKS in play, then the children of each, then these.
-_NURSERY, _PLAN = 2 * BLOCKS, 2 * BLOCKS + 1
+# Where the blocks lie: BLOCKS in play, their children, their games at birth, and two more.
+_CHILDREN, _BIRTHS, _NURSERY, _PLAN = BLOCKS, 2 * BLOCKS, 3 * BLOCKS, 3 * BLOCKS + 1
 _NO_LANE, _ONE_LANE = np.uint64(0), np.uint64(1)
 
 
@@ -94,7 +104,7 @@ class Room(NamedTuple):
     """Rows of games. The stack starts as the roots, and must have room for their descendants."""
 
     stack: Bytes
-    survivors: Bytes
+    survivors: Survived
 
 
 @step
@@ -135,6 +145,7 @@ def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -
     """`in_use` has a bit for each lane of each block in play."""
     nursery, plan, width = blocks[_NURSERY], blocks[_PLAN], blocks[0].rows.shape[1]
     every_lane = ~_NO_LANE >> np.uint64(64 - width)
+    survivors, their_births = room.survivors
     vacant, games, height, found, busy = every_lane, roots, roots, 0, True
     while busy:
         for turn in range(SHORT_TRICKS * BLOCKS):
@@ -142,16 +153,18 @@ def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -
                 _play_short(blocks[turn % BLOCKS], plan)
         busy = False
         for block in range(BLOCKS):
-            playing, children = blocks[block], blocks[BLOCKS + block]
+            playing, births = blocks[block], blocks[_BIRTHS + block]
+            children = blocks[_CHILDREN + block]
             if in_use[block]:
                 born, survives = _ready(playing, children, plan)
                 (decided,) = _play_full(playing, plan)
                 born &= in_use[block] & ~decided
                 games += _count_lanes(born)
-                is_full = height + width > len(room.stack) or found + width > len(room.survivors)
+                is_full = height + width > len(room.stack) or found + width > len(survivors)
                 if games > most_games or is_full:
                     return TOO_LARGE, 0
-                found = _push(children.rows, survives & in_use[block], room.survivors, found)
+                _push(births.rows, survives & in_use[block], their_births, found)
+                found = _push(children.rows, survives & in_use[block], survivors, found)
                 born, vacant = move_games(children, born, nursery, vacant)
                 height = _push(children.rows, born, room.stack, height)
                 in_use[block] &= ~(survives | decided)
@@ -159,6 +172,7 @@ def _run(blocks: Blocks, in_use: Any, room: Room, roots: int, most_games: int) -
                 nursery, every_lane ^ vacant, playing, every_lane ^ in_use[block]
             )
             free, height = _pop(playing.rows, free, room.stack, height)
+            copy_lanes(playing, ~in_use[block], births, LEADER_COURTS)
             vacant, in_use[block] = every_lane ^ waiting, every_lane ^ free
             busy |= free != every_lane
     return games, found
@@ -171,4 +185,4 @@ def grow(blocks: Blocks, room: Room, roots: int, plan: Plan, most_games: int) ->
     Returns the count of games, or TOO_LARGE, and the count of survivors.
     """
     _write_plan(blocks[_PLAN].rows, plan)
-    return _run(blocks, np.zeros(BLOCKS, np.uint64), room, wide(roots), most_games)
+    return _run(blocks, np.zeros(BLOCKS, np.uint64), room, as_int64(roots), most_games)

@@ -7,10 +7,10 @@ token is one bit of its byte, so a step is done for eight tokens at once.
 from typing import NamedTuple
 
 from ...engine.kernels.instructions import Half, Word, permuted
-from ...engine.kernels.jit import inline, wide
+from ...engine.kernels.jit import as_int64, inline
 from ...engine.kernels.word_trick import (
     EACH_BYTE,
-    Hand,
+    PackedHand,
     Pile,
     Small,
     after_laying,
@@ -29,7 +29,7 @@ _CODES_OF_A_HALF = CODE * 0x01010101
 _EVEN_BYTES = 0x4420
 
 
-class Tables(NamedTuple):
+class GapTests(NamedTuple):
     """Bytes that set their top bit when a wide enough gap is added."""
 
     paying: Word  # by a token's code: for the gap that pays it
@@ -37,8 +37,8 @@ class Tables(NamedTuple):
 
 
 class Trick(NamedTuple):
-    winner: Hand
-    loser: Hand
+    winner: PackedHand
+    loser: PackedHand
     is_decided: bool  # a player is out of court cards, and the hands mean nothing
     is_too_wide: bool  # a gap might overflow its token, and nothing else means anything
     other_opens: bool
@@ -46,11 +46,11 @@ class Trick(NamedTuple):
 
 
 @inline
-def tables_for(lower: int) -> Tables:
+def gap_tests(lower: int) -> GapTests:
     paying = Word(0)
     for code in range(CODE + 1):
         paying |= Word(128 - penalty_of(code, lower)) << Word(8 * code)
-    return Tables(paying, Word(128 - lower) * EACH_BYTE)
+    return GapTests(paying, Word(128 - lower) * EACH_BYTE)
 
 
 @inline
@@ -61,30 +61,32 @@ def _looked_up(table: Word, tokens: Half) -> Half:
 
 
 @inline
-def _cut_pile(leader: Hand, other: Hand, other_opens: bool, tables: Tables) -> tuple[Pile, Half]:
+def _cut_pile(
+    leader: PackedHand, other: PackedHand, other_opens: bool, tests: GapTests
+) -> tuple[Pile, Half]:
     """As in `word_trick`, with seen cards young again and none counted; and the old ones seen."""
     early, late, ninth = zipped(leader, other, other_opens)
     laid, from_fifth = joined(early, late), joined(late, ninth)
     next_gaps = joined(laid >> Word(11), from_fifth >> Word(11)) & _GAPS
-    paying_early, paying_late = _looked_up(tables.paying, early), _looked_up(tables.paying, late)
+    paying_early, paying_late = _looked_up(tests.paying, early), _looked_up(tests.paying, late)
     paid = (next_gaps + joined(paying_early, paying_late)) & _TOP_BITS
     in_pile = paid ^ (paid - _ONE)
     courts = sum_where(EACH_BYTE, in_pile)
     payment = (128 - (permuted(paying_early, paying_late, courts - 1) & 255)) * ONE_PLAIN
 
-    seen = (next_gaps + tables.seeing) & _TOP_BITS & in_pile
+    seen = (next_gaps + tests.seeing) & _TOP_BITS & in_pile
     aged = laid & (seen >> Word(5))  # the higher bit of the stage, which young cards lack
     tokens = ((laid ^ aged) | (aged >> _ONE)) & in_pile
     return Pile(tokens, courts, Small(0), Small(payment), bool(paid)), Half(aged & (laid << _ONE))
 
 
 @inline
-def _top_gap(hand: Hand) -> Small:
+def _top_gap(hand: PackedHand) -> Small:
     return Small(hand.low & Word(MAX_GAP * ONE_PLAIN))
 
 
 @inline
-def play_trick(leader: Hand, other: Hand, tables: Tables) -> Trick:
+def play_trick(leader: PackedHand, other: PackedHand, tests: GapTests) -> Trick:
     other_opens = bool(_top_gap(leader) > _top_gap(other))
     # The plain cards that the answerer lays before the first court card join that card's gap.
     to_leader = Small(-_top_gap(other) - ONE_PLAIN) if other_opens else _top_gap(leader)
@@ -92,13 +94,13 @@ def play_trick(leader: Hand, other: Hand, tables: Tables) -> Trick:
     is_too_wide = bool(Small(opening + max(leader.bottom, other.bottom)) > MAX_GAP * ONE_PLAIN)
     leader, other = with_top_gap_changed(leader, to_leader), with_top_gap_changed(other, -to_leader)
 
-    pile, old_seen = _cut_pile(leader, other, other_opens, tables)
+    pile, old_seen = _cut_pile(leader, other, other_opens, tests)
     if pile.is_paid:
         winner, loser = after_laying(leader, other, other_opens, pile)
         kept = winner.courts
     else:  # one pile in 250 is longer than a word
-        leader, other = without_top(leader, wide(4)), without_top(other, wide(4))
-        first, pile = pile, _cut_pile(leader, other, other_opens, tables)[0]
+        leader, other = without_top(leader, as_int64(4)), without_top(other, as_int64(4))
+        first, pile = pile, _cut_pile(leader, other, other_opens, tests)[0]
         winner, loser = after_laying(leader, other, other_opens, pile)
         kept = winner.courts
         winner = with_tokens_under(winner, first.tokens, first.courts, Small(0))
@@ -114,8 +116,8 @@ def _one_stage_on(tokens: Word) -> Word:
 
 
 @inline
-def grown_older(hand: Hand) -> Hand:
-    return Hand(_one_stage_on(hand.low), _one_stage_on(hand.high), hand.courts, hand.bottom)
+def grown_older(hand: PackedHand) -> PackedHand:
+    return PackedHand(_one_stage_on(hand.low), _one_stage_on(hand.high), hand.courts, hand.bottom)
 
 
 @inline
@@ -137,14 +139,14 @@ def _highest(flags: Word) -> Word:
 
 
 @inline
-def _changed(hand: Hand, low: Word, high: Word) -> Hand:
-    return Hand(hand.low ^ low, hand.high ^ high, hand.courts, hand.bottom)
+def _changed(hand: PackedHand, low: Word, high: Word) -> PackedHand:
+    return PackedHand(hand.low ^ low, hand.high ^ high, hand.courts, hand.bottom)
 
 
 @inline
 def swapped(
-    leader: Hand, other: Hand, old_seen: Half, other_opens: bool
-) -> tuple[Hand, Hand, bool]:
+    leader: PackedHand, other: PackedHand, old_seen: Half, other_opens: bool
+) -> tuple[PackedHand, PackedHand, bool]:
     """The child's hands, and whether the first old card that a `Trick` sees has a partner."""
     flag, nothing = _lowest(Word(old_seen)), Word(0)
     is_answerers, is_second = bool(flag & Word(0xFF00FF00)), bool(flag >> Word(16))

@@ -1,4 +1,4 @@
-"""Turns layouts of pieces, and mutations of cycles, into positions, and sees where they lead."""
+"""Turns layouts of pieces, and mutations of cycles, into positions, and finds their cycles."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from ...engine.kernels.backward import Workspace, explore
 from ...engine.kernels.chance import Stream, below, restart
 from ...engine.kernels.floyd import INFINITE
 from ...engine.kernels.forward import play_tricks, settle
-from ...engine.kernels.jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_bool, as_int64, copy, inline, kernel, step
 from ...engine.kernels.tokens import get_hands, load, size, unload
 from .climbing import MAX_VISITS, move_a_card, swap_two_cards
 
@@ -49,7 +49,7 @@ def fill_layouts(layouts: Bytes, deck: Bytes, seed: int) -> tuple[Bytes, Integer
     """
     positions, rows = np.empty_like(layouts), np.empty(len(layouts), np.int64)
     stream, left, count = np.zeros(1, np.uint64), np.zeros(PENALTIES, np.int64), 0
-    restart(stream, seed, wide(0))
+    restart(stream, seed, as_int64(0))
     for row in range(len(layouts)):
         left[:] = 0
         for card in deck:
@@ -66,7 +66,7 @@ def mutants(
     """Goes round a cycle, mutating each position one to three times. Returns their splits too."""
     positions, splits = np.empty((count, len(cards)), np.uint8), np.empty(count, np.int64)
     table, stream = work.tables[0], np.zeros(1, np.uint64)
-    restart(stream, seed, wide(0))
+    restart(stream, seed, as_int64(0))
     load(table, cards, split)
     for row in range(count):
         play_tricks(table, 1)
@@ -88,7 +88,7 @@ def survey(work: Workspace, positions: Bytes, splits: Integers) -> Integers:
     """
     cycles = np.zeros((len(positions), 2), np.int64)
     for row in range(len(positions)):
-        game = settle(work.tables, positions[row], splits[row], wide(MAX_TRICKS))
+        game = settle(work.tables, positions[row], splits[row], as_int64(MAX_TRICKS))
         if game.status == INFINITE:
             cycles[row, 0], cycles[row, 1] = game.cycle_mark, game.period_cards
             unload(work.tables[0], positions[row])
@@ -103,6 +103,8 @@ def rewind_cycles(work: Workspace, positions: Bytes, splits: Integers) -> tuple[
     deals, distances = np.empty((2, positions.shape[1]), np.uint8), np.empty(2, np.int64)
     for row in range(len(positions)):
         load(work.tables[0], positions[row], splits[row])
-        counts[row] = explore(work, flag(True), wide(0), wide(MAX_VISITS), deals, distances)
+        counts[row] = explore(
+            work, as_bool(True), as_int64(0), as_int64(MAX_VISITS), deals, distances
+        )
         copy(examples[row], deals[0])
     return counts, examples

@@ -15,11 +15,12 @@ from ...engine.kernels.forward import (
     settle,
     write_outcome,
 )
-from ...engine.kernels.jit import Bytes, Integers, copy, flag, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_bool, as_int64, copy, inline, kernel, step
 from ...engine.kernels.tokens import load
 
 STACK_DEPTH = 1 << 14
 MAX_VISITS = 1 << 20  # of a larger family, the longest deal seen by then is taken
+ENDLESS = 2**62
 
 SWAP, MOVE, REWIND = range(3)
 PATIENCE = 200  # mutations in a row that gain nothing, before a restart
@@ -28,14 +29,14 @@ LONGEST_REWIND = 64  # tricks
 
 
 @step
-def _longest_before(work: Workspace, floor: int, deal: Bytes, distance: Integers) -> int:
-    """Puts in `deal` the deal furthest before the root, if one is `floor` cards before it.
+def _longest_before(work: Workspace, min_cards: int, deal: Bytes, distance: Integers) -> int:
+    """Puts in `deal` the deal furthest before the root, if one is `min_cards` cards before it.
 
     Returns how far, or -1.
     """
     distance[0] = -1
-    explore(work, flag(False), floor, wide(MAX_VISITS), deal, distance)
-    return wide(distance[0])
+    explore(work, as_bool(False), min_cards, as_int64(MAX_VISITS), deal, distance)
+    return as_int64(distance[0])
 
 
 @inline
@@ -44,33 +45,49 @@ def _may_reach(work: Workspace, cards: Bytes, split: int, gain: int) -> bool:
     beyond_a_branch = gain - longest_stuck_branch(len(cards))
     return (
         beyond_a_branch <= 0
-        or cards_before(work, cards, split, wide(MAX_VISITS)) >= beyond_a_branch
+        or cards_before(work, cards, split, as_int64(MAX_VISITS)) >= beyond_a_branch
     )
 
 
 @kernel
 def climb_families(
-    work: Workspace, positions: Bytes, splits: Integers, floor: int, max_tricks: int
+    work: Workspace, positions: Bytes, splits: Integers, min_cards: int, max_tricks: int
 ) -> Integers:
     """Settles each position, and replaces it by its family's longest deal where that is worth
-    knowing: if it has `floor` cards or is the best so far.
+    knowing: if it has `min_cards` cards or is the best so far.
 
     Returns outcomes, in which only `cards` follows suit. It is 0 where no deal is left in the row.
     """
     outcomes = np.empty((len(positions), OUTCOME_FIELDS), np.int64)
     distance, best = np.zeros(1, np.int64), 0
     for row in range(len(positions)):
-        position, split, bar = positions[row], splits[row], min(floor, best)
+        position, split, to_beat = positions[row], splits[row], min(min_cards, best)
         game = settle(work.tables, position, split, max_tricks)
         cards = game.cards if 2 * split == len(position) else 0
-        if game.status == FINISHED and _may_reach(work, position, split, bar - game.cards):
+        if game.status == FINISHED and _may_reach(work, position, split, to_beat - game.cards):
             last_trick = play_tricks(work.tables[0], 1)[1]
-            wanted = max(cards, bar) - last_trick
+            wanted = max(cards, to_beat) - last_trick
             before = _longest_before(work, wanted, positions[row : row + 1], distance)
             cards = max(cards, before + last_trick) if before >= 0 else cards
             best = max(best, cards)
         write_outcome(outcomes[row], Outcome(game.status, NOBODY, cards, 0, 0, 0, game.cycle_mark))
     return outcomes
+
+
+@kernel
+def cards_around(
+    work: Workspace, starts: tuple[Bytes, Integers], ends: tuple[Bytes, Integers], max_tricks: int
+) -> Integers:
+    """For games that were played from one position to another, each given as cards and splits: the
+    most that their families can have before the first and after the second. ENDLESS if they go on.
+    """
+    cards = np.empty(len(starts[0]), np.int64)
+    for row in range(len(cards)):
+        rest = settle(work.tables, ends[0][row], ends[1][row], max_tricks)
+        before = cards_before(work, starts[0][row], starts[1][row], as_int64(MAX_VISITS))
+        before += longest_stuck_branch(len(work.scratch))
+        cards[row] = before + rest.cards if rest.status == FINISHED else ENDLESS
+    return cards
 
 
 class Trail(NamedTuple):

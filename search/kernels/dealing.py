@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.kernels.chance import Stream, below, restart, shuffle
-from ...engine.kernels.jit import Bytes, Integers, copy, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from ...engine.kernels.pools import POOLS, ROUND, SIDE, pairing
 
 _TRIES = 100  # some hands have too few plain cards to end as a pile
@@ -57,7 +57,7 @@ def _restart_for(stream: Stream, dealer: Dealer, pool: int, hand: int) -> None:
 @step
 def split_deck(stream: Stream, dealer: Dealer, pool: int, cards: Bytes) -> None:
     """The even places of `cards` get a pool's first hand, and the odd places its second."""
-    _restart_for(stream, dealer, pool, wide(2 * SIDE))
+    _restart_for(stream, dealer, pool, as_int64(2 * SIDE))
     copy(cards, dealer.deck)
     if dealer.promising:
         for pair in range(0, len(cards), 2):
@@ -99,8 +99,8 @@ def deal_round(dealer: Dealer, number: int) -> tuple[Bytes, Bytes]:
 def rows_of(start: int) -> tuple[int, int]:
     """`pairing` for starts and rows that are numbered through more rounds than one."""
     first, second = pairing(start)
-    earlier = wide(np.uint64(start) // np.uint64(ROUND)) * (POOLS * SIDE)
-    return earlier + wide(first), earlier + wide(second)
+    earlier = as_int64(np.uint64(start) // np.uint64(ROUND)) * (POOLS * SIDE)
+    return earlier + as_int64(first), earlier + as_int64(second)
 
 
 @kernel
@@ -132,12 +132,12 @@ def start_dealt_as(dealer: Dealer, deal: Bytes, first: int, end: int) -> int:
     for pool in range(first // ROUND * POOLS, -(-end // ROUND) * POOLS):
         split_deck(stream, dealer, pool, split)
         for place in range(SIDE):
-            deal_hand(stream, dealer, pool * SIDE + place, wide(0), split, hand)
+            deal_hand(stream, dealer, pool * SIDE + place, as_int64(0), split, hand)
             if not _same(hand, deal[:half]):
                 continue
             earliest = pool // POOLS * ROUND + pool % POOLS * SIDE + place
             for start in range(earliest, earliest + ROUND, POOLS * SIDE):  # all with this hand
-                deal_hand(stream, dealer, rows_of(start)[1], wide(1), split, hand)
+                deal_hand(stream, dealer, rows_of(start)[1], as_int64(1), split, hand)
                 if first <= start < end and _same(hand, deal[half:]):
                     return start
     return -1

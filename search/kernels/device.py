@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.kernels.chance import Stream
-from ...engine.kernels.jit import Bytes, Integers, inline, step, wide
+from ...engine.kernels.jit import Bytes, Integers, as_int64, inline, step
 from ...engine.kernels.pools import SIDE
-from ...engine.kernels.word_trick import Hand, Small, packed, play_trick
+from ...engine.kernels.word_trick import PackedHand, Small, packed, play_trick
 from .dealing import Dealer, deal_hand, rows_of, split_deck
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -36,20 +36,20 @@ def deal_pair(stream: Stream, dealer: Dealer, row: int, cards: Bytes, out: Words
 
 
 @inline
-def _fetch(hands: Words, row: int, side: int) -> Hand:
+def _fetch(hands: Words, row: int, side: int) -> PackedHand:
     words = hands[np.uint64(row), side]
-    return Hand(words[0], words[1], Small(words[2]), Small(words[3]))
+    return PackedHand(words[0], words[1], Small(words[2]), Small(words[3]))
 
 
 @inline
-def _start(hands: Words, number: int) -> tuple[Hand, Hand]:
+def _start(hands: Words, number: int) -> tuple[PackedHand, PackedHand]:
     first, second = rows_of(number)
-    return _fetch(hands, first, wide(0)), _fetch(hands, second, wide(1))
+    return _fetch(hands, first, as_int64(0)), _fetch(hands, second, as_int64(1))
 
 
 @step
 def screen_share(
-    hands: Words, start: int, end: int, stride: int, budget: int, kept: Integers
+    hands: Words, start: int, end: int, stride: int, threshold: int, kept: Integers
 ) -> int:
     """Counts the survivors among every `stride`th start, and keeps as many as there is room for.
 
@@ -57,7 +57,7 @@ def screen_share(
     The refill comes first: after the tricks, the compiler would play each game to its end.
     """
     leader, other = _start(hands, min(start, end - 1))
-    to_lay, decided, found = Small(budget), False, 0
+    to_lay, decided, found = Small(threshold), False, 0
     while start < end:
         if decided | (to_lay <= 0):
             if not decided:
@@ -65,7 +65,7 @@ def screen_share(
                     kept[found] = start
                 found += 1
             start += stride
-            (leader, other), to_lay = _start(hands, min(start, end - 1)), Small(budget)
+            (leader, other), to_lay = _start(hands, min(start, end - 1)), Small(threshold)
         tricks = Small(TRICKS_IN_A_TURN)
         while True:
             leader, other, cards, decided = play_trick(leader, other)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.kernels.chance import scramble
-from ...engine.kernels.jit import Bytes, inline, kernel, step, wide
+from ...engine.kernels.jit import Bytes, as_int64, inline, kernel, step
 
 PLAIN, JACK, FIRST_HIGH = range(3)
 MAX_HIGH_CARDS = 18
@@ -89,7 +89,7 @@ def _extended(outline: int, card: int) -> int:
 
 @inline
 def _part_of(outline: int, parts: int) -> int:
-    return wide(scramble(np.uint64(outline)) >> np.uint64(1)) % parts
+    return as_int64(scramble(np.uint64(outline)) >> np.uint64(1)) % parts
 
 
 @inline
@@ -104,7 +104,11 @@ def _branch_on_card(frames: NDArray[np.void], top: int, tapes: Tapes, wanted: Wa
     is_last_jack = at.jacks + 1 == wanted.jacks
     may_be_jack = at.big_top > 0 and (not is_last_jack or at.big_top + 1 >= wanted.shortest)
     may_be_high = at.big_top > 0 and has_room and at.highs < wanted.highs
-    options = ((PLAIN, has_room), (JACK, may_be_jack), (FIRST_HIGH + wide(at.highs), may_be_high))
+    options = (
+        (PLAIN, has_room),
+        (JACK, may_be_jack),
+        (FIRST_HIGH + as_int64(at.highs), may_be_high),
+    )
     slot, given = top, tapes.beginning[at.big_top :]
     for card, is_allowed in options:
         if is_allowed and (len(given) == 0 or given[0] == min(card, FIRST_HIGH)):
@@ -118,7 +122,7 @@ def _branch_on_card(frames: NDArray[np.void], top: int, tapes: Tapes, wanted: Wa
 def _next_card(at: Frame, tapes: Tapes) -> int:
     """Takes the card of whoever's turn it is. _UNCHOSEN if there is none."""
     if at.turn == _SMALL:
-        card = wide(tapes.small[np.uint32(at.small_top)])
+        card = as_int64(tapes.small[np.uint32(at.small_top)])
         at.small_top += 1
         at.small_highs -= card >= FIRST_HIGH
         return card if at.small_top <= at.small_bottom else _UNCHOSEN
@@ -126,10 +130,12 @@ def _next_card(at: Frame, tapes: Tapes) -> int:
         tapes.big[np.uint32(at.big_top)] = at.chosen
         at.highs += at.chosen >= FIRST_HIGH
         at.jacks += at.chosen == JACK
-        at.outline = _extended(at.outline, wide(at.chosen))
+        at.outline = _extended(at.outline, as_int64(at.chosen))
         at.chosen = _UNCHOSEN
     at.big_top += 1
-    return wide(tapes.big[np.uint32(at.big_top - 1)]) if at.big_top <= at.pass_end else _UNCHOSEN
+    return (
+        as_int64(tapes.big[np.uint32(at.big_top - 1)]) if at.big_top <= at.pass_end else _UNCHOSEN
+    )
 
 
 @inline
@@ -173,7 +179,7 @@ def _small_hand_is_back(at: Frame, tapes: Tapes) -> bool:
 def _piece_is_back(at: Frame, tapes: Tapes) -> bool:
     """Two cards count as one if both are known to be of the same rank."""
     for index in range(at.length):
-        was, now = wide(tapes.big[index]), wide(tapes.big[at.big_top + index])
+        was, now = as_int64(tapes.big[index]), as_int64(tapes.big[at.big_top + index])
         if was != now:
             penalties = _penalties(at.ranks, was)
             is_known = penalties & (penalties - 1) == 0
@@ -202,7 +208,7 @@ def _goes_on_after_trick(at: Frame, tapes: Tapes, wanted: Wanted, won_with: int)
     if is_pass:
         outline = 0
         for card in tapes.big[at.big_top : at.pass_end]:
-            outline = _extended(outline, wide(card))
+            outline = _extended(outline, as_int64(card))
         at.has_lesser_phase |= outline < at.outline
     return bool(is_pass and at.passes <= MAX_PASSES and at.laid < _TAPE - 2 * MAX_PIECE**2)
 
@@ -210,7 +216,7 @@ def _goes_on_after_trick(at: Frame, tapes: Tapes, wanted: Wanted, won_with: int)
 @inline
 def _write_piece(at: Frame, tapes: Tapes, row: Bytes) -> None:
     for index in range(at.length):
-        card = wide(tapes.big[index])
+        card = as_int64(tapes.big[index])
         row[index] = 1 if card == PLAIN else _penalties(at.ranks, card) << 1
 
 
@@ -232,7 +238,7 @@ def _search(frames: NDArray[np.void], tapes: Tapes, wanted: Wanted, found: Resul
             at.unanswered, at.paid, at.turn = card, 0, 1 - at.turn
             continue
 
-        court, paid_in_full = wide(at.unanswered), 1 << at.paid
+        court, paid_in_full = as_int64(at.unanswered), 1 << at.paid
         at.paid += 1
         penalties = _penalties(at.ranks, court)
         if not penalties & paid_in_full:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.kernels.forward import NOBODY, play_on
-from ...engine.kernels.jit import Bytes, kernel, step, wide
+from ...engine.kernels.jit import Bytes, as_int64, kernel, step
 from ...engine.kernels.tokens import Table, load
 from .arrangements import next_arrangement, unrank
 
@@ -21,7 +21,7 @@ def measure_from(table: Table, deal: Bytes, lengths: Lengths) -> None:
     """The cards of this deal's game and of those after it, or OUTLASTS_CAP."""
     for index in range(len(lengths)):
         load(table, deal, len(deal) // 2)
-        winner, cards, _ = play_on(table, wide(len(deal) ** 2), wide(CAP))
+        winner, cards, _ = play_on(table, as_int64(len(deal) ** 2), as_int64(CAP))
         lengths[index] = OUTLASTS_CAP if winner == NOBODY else cards
         next_arrangement(deal)
 

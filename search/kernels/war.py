@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ...engine.kernels import war
 from ...engine.kernels.chance import below, restart, shuffle
 from ...engine.kernels.floyd import FINISHED
-from ...engine.kernels.jit import Integers, copy, inline, kernel, wide
-from ...engine.kernels.war import OUTCOME_FIELDS, Ranks, Table, Terms
+from ...engine.kernels.jit import Integers, as_int64, copy, inline, kernel
+from ...engine.kernels.war import OUTCOME_FIELDS, KernelRules, Ranks, Seats
 from .arrangements import next_arrangement, number_of
 
 Edges: TypeAlias = NDArray[np.int32]
@@ -19,15 +19,15 @@ UNREACHED = -1
 
 
 class Player(NamedTuple):
-    tables: Table
-    terms: Terms
+    states: Seats
+    rules: KernelRules
     pack: Ranks  # in order
     max_moves: int
 
 
 @inline
 def _play(player: Player, ranks: Ranks, stream: NDArray[np.uint64], row: Integers) -> None:
-    outcome = war.settle(player.tables, ranks, player.terms, stream, player.max_moves)
+    outcome = war.settle(player.states, ranks, player.rules, stream, player.max_moves)
     for column in range(OUTCOME_FIELDS):
         row[column] = outcome[column]
 
@@ -59,7 +59,7 @@ def climb(player: Player, seed: int, count: int) -> tuple[Ranks, Integers, Integ
         np.empty((count, OUTCOME_FIELDS), np.int64),
     )
     parents, stream = np.empty(count, np.int64), np.zeros(1, np.uint64)
-    restart(stream, seed, wide(0))
+    restart(stream, seed, as_int64(0))
     best = improved_at = -1
     for row in range(count):
         deal = deals[row]
@@ -92,8 +92,8 @@ def play_in_order(player: Player, ranks: Ranks, count: int) -> Integers:
 
 @kernel
 def link_states(
-    table: Table,
-    orders: tuple[Terms, Terms],
+    seats: Seats,
+    orders: tuple[KernelRules, KernelRules],
     ranks: Ranks,
     first: int,
     draw: int,
@@ -112,13 +112,13 @@ def link_states(
         for choice in range(2):
             successors[row, choice] = first * splits + row
             if 0 < split < len(ranks):
-                war.load(table, ranks, split)
-                is_draw = war.play_on(table, orders[choice], stream, wide(1))[0] == war.DRAW
-                war.unload(table, after)
+                war.load(seats, ranks, split)
+                is_draw = war.play_on(seats, orders[choice], stream, as_int64(1))[0] == war.DRAW
+                war.unload(seats, after)
                 successors[row, choice] = (
-                    draw if is_draw else number_of(after, counts) * splits + war.size(table, 0)
+                    draw if is_draw else number_of(after, counts) * splits + war.size(seats, 0)
                 )
-                winners[row] = war.size(table, 0) < split
+                winners[row] = war.size(seats, 0) < split
         if split == len(ranks):
             next_arrangement(ranks)
 

@@ -1,4 +1,4 @@
-"""`loops`: a run of a builder, and what it comes to."""
+"""Starts and resumes runs of `loops`, and sums up the cycles that they built."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from typing import Any, Protocol
 from ...engine.cards import Deck
 from ...engine.errors import BadInputError
 from ...engine.game import chosen_seed
-from ...engine.records import Ledger, Run, Settings
+from ...engine.runs import Ledger, Run, Settings
 from ..hunt import hunt, resume
+from ..hunt_loop import Summary, Watcher
 from ..strategy import LOOPS, kind_of
-from ..stretch import Summary, Watcher
 from . import enumeration
 from .strategies import Known, Loops, LoopsFromKnown, written
 
@@ -39,7 +39,7 @@ class CycleLedger(Ledger, Protocol):
 
 @dataclass(frozen=True)
 class Built:
-    """What one stretch of a run has built, whether or not the database had it already."""
+    """What a run has built since it was started or last resumed, new to the database or not."""
 
     run: int
     seconds: float  # of the whole run, like `pieces` and `enumerated`

@@ -1,4 +1,4 @@
-"""Which pieces are looked for in which batch, shortest first, and the call that finds them."""
+"""Divides the search for pieces into batches, shortest pieces first, and runs one of them."""
 
 import math
 from bisect import bisect_right

@@ -10,12 +10,12 @@ from ...engine.errors import BadInputError
 from ...engine.game import replay, trace
 from ...engine.notation import read_deal
 from ...engine.pieces import Piece, room_for_pieces
-from ...engine.records import Find, Settings
+from ...engine.runs import Find, Settings
 from ..kernels.pieces import MAX_PIECE
-from ..strategy import LOOPS, Batch, Strategy, register
+from ..strategy import LOOPS, Batch, Strategy, Tally, register
 from . import enumeration
+from .assembly import CycleAssembler
 from .enumeration import CASELLAS_HAND, SHORT, SMALL_HANDS, Stage
-from .workshop import Workshop
 
 MAX_JACKS = 6
 _MOST_CUT, _FREE_CARDS = 14, 17  # in an extension: taken off a known piece, and then enumerated
@@ -38,9 +38,11 @@ class _Builder(Strategy):
         return settings
 
     def warm_up(self, settings: Settings) -> None:
-        workshop = Workshop(Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1))
-        workshop.combine(shortest := Piece("--J", CASELLAS_HAND), "")
-        workshop.mutate(shortest.alone, "")
+        assembler = CycleAssembler(
+            Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1)
+        )
+        assembler.combine(shortest := Piece("--J", CASELLAS_HAND), "")
+        assembler.mutate(shortest.alone, "")
 
 
 @register
@@ -55,21 +57,20 @@ class Loops(_Builder):
     def total_games(self, settings: Settings) -> int:
         return enumeration.batch_count(settings.parsed_deck) - settings.first_batch
 
-    def search(self, batch: Batch) -> Iterable[Find]:
+    def search(self, batch: Batch) -> Iterable[Find | Tally]:
         if batch.index >= enumeration.batch_count(batch.deck):
             return ()
-        workshop, (stage, part) = Workshop(batch), enumeration.task(batch.deck, batch.index)
+        assembler, (stage, part) = CycleAssembler(batch), enumeration.task(batch.deck, batch.index)
         if stage.is_short:
             short = enumeration.short_pieces(batch.deck, stage.hand)
             of_stage = [one for one in short if one.piece.cards.count("J") == stage.jacks]
             found = of_stage[part :: stage.parts]
         else:
             found = enumeration.find(batch.deck, stage, part)
-        for piece, leads_its_orbit in found:
-            if leads_its_orbit:
-                batch.pieces.append(str(piece))
-                workshop.combine(piece, "enumerated piece")
-        return workshop.finds()
+        kept = [piece for piece, leads_its_orbit in found if leads_its_orbit]
+        for piece in kept:
+            assembler.combine(piece, "enumerated piece")
+        return assembler.results(list(map(str, kept)))
 
 
 class Known(NamedTuple):
@@ -109,23 +110,24 @@ class LoopsFromKnown(_Builder):
         _read(settings.start, settings.parsed_deck)
         return super().checked(settings)
 
-    def search(self, batch: Batch) -> Iterable[Find]:
-        known, workshop = _read(batch.settings.start, batch.deck), Workshop(batch)
+    def search(self, batch: Batch) -> Iterable[Find | Tally]:
+        known, assembler = _read(batch.settings.start, batch.deck), CycleAssembler(batch)
         rounds, turn = divmod(batch.index, len(known))
         is_piece, text, credit = known[turn]
         if is_piece:
             phases = _phases(Piece.parse(text).alone)
         else:
             phases = _phases(position := read_deal(text).position)
-            workshop.mutate(position, f"mutation of {credit}")
+            assembler.mutate(position, f"mutation of {credit}")
+        kept = []
         if phases:
-            for piece in _pieces_in(phases[workshop.below(len(phases))], batch.deck):
+            for piece in _pieces_in(phases[assembler.below(len(phases))], batch.deck):
                 if rounds == 0:
-                    workshop.combine(piece, f"piece of {credit}")
-                for longer in _extensions(piece, workshop):
-                    if workshop.combine(longer, f"extension of a piece of {credit}"):
-                        batch.pieces.append(str(longer))
-        return workshop.finds()
+                    assembler.combine(piece, f"piece of {credit}")
+                for longer in _extensions(piece, assembler):
+                    if assembler.combine(longer, f"extension of a piece of {credit}"):
+                        kept.append(str(longer))
+        return assembler.results(kept)
 
 
 def _phases(on_cycle: Position) -> list[Position]:
@@ -154,10 +156,12 @@ def _pieces_in(phase: Position, deck: Deck) -> Iterator[Piece]:
     return iter(())
 
 
-def _extensions(piece: Piece, workshop: Workshop) -> list[Piece]:
+def _extensions(piece: Piece, assembler: CycleAssembler) -> list[Piece]:
     """A sample of the pieces that begin like this one."""
-    kept = piece.cards[: max(len(piece.cards) - 1 - workshop.below(_MOST_CUT), 1)]
-    longest = min(len(kept) + _FREE_CARDS, sum(room_for_pieces(workshop.deck, piece.hand)))
+    kept = piece.cards[: max(len(piece.cards) - 1 - assembler.below(_MOST_CUT), 1)]
+    longest = min(len(kept) + _FREE_CARDS, sum(room_for_pieces(assembler.deck, piece.hand)))
     stage = Stage(piece.hand, piece.cards.count("J"), len(kept) + 1, longest, parts=1)
-    found = [one.piece for one in enumeration.find(workshop.deck, stage, beginning=kept)]
-    return [found.pop(workshop.below(len(found))) for _ in range(min(len(found), _MOST_EXTENSIONS))]
+    found = [one.piece for one in enumeration.find(assembler.deck, stage, beginning=kept)]
+    return [
+        found.pop(assembler.below(len(found))) for _ in range(min(len(found), _MOST_EXTENSIONS))
+    ]

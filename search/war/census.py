@@ -13,9 +13,9 @@ from ...engine.kernels.war import LEFT_WINS
 from ...engine.war.notation import dealt
 from ...engine.war.rules import Pack, Rules, variant_name
 from ..backends.threads import Threads
+from ..devices.machine import thread_count
 from ..kernels.war import play_in_order
-from ..machine import thread_count
-from ..samples import Histogram
+from ..measure.samples import Histogram
 from .players import MOVES, PERIOD, RESULT, STATUS, arrangement, new_player
 
 MAX_CENSUS_CARDS = 14

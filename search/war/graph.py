@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.errors import BadInputError
-from ...engine.kernels.war import new_tables, terms_of
+from ...engine.kernels.war import kernel_rules, new_states
 from ...engine.war.notation import Deal, dealt
 from ...engine.war.rules import Pack, Rules
 from ..backends.threads import Threads
+from ..devices.machine import thread_count
 from ..kernels.arrangements import number_of
 from ..kernels.war import UNREACHED, in_degrees, link_states, spread_back
-from ..machine import thread_count
 from .players import arrangement
 
 Mask = NDArray[np.bool_]
@@ -69,13 +69,13 @@ class Graph:
     def _link(self, first: int) -> None:
         pack, splits = self.pack, self.pack.size + 1
         own_first, own_last = (
-            terms_of(replace(self.rules, order=order, p_left=0.5, p_right=0.5), pack)
+            kernel_rules(replace(self.rules, order=order, p_left=0.5, p_right=0.5), pack)
             for order in ("winner", "loser")
         )
         rows = slice(first * splits, min((first + _ARRANGEMENTS_IN_A_BATCH) * splits, self.states))
-        ranks, table = arrangement(pack, first), new_tables(pack)[0]
+        ranks, seats = arrangement(pack, first), new_states(pack)[0]
         link_states(
-            table,
+            seats,
             (own_first, own_last),
             ranks,
             first,

@@ -1,9 +1,9 @@
-"""What the War kernels need from Python: their arguments, and arrangements by number."""
+"""Builds the arguments of the War kernels."""
 
 import numpy as np
 
 from ...engine.errors import whole_number
-from ...engine.kernels.war import Ranks, new_tables, terms_of
+from ...engine.kernels.war import Ranks, kernel_rules, new_states
 from ...engine.war.game import MAX_MOVES
 from ...engine.war.rules import Pack, Rules
 from ..kernels.arrangements import deals_ranked
@@ -15,7 +15,9 @@ STATUS, RESULT, MOVES, PERIOD = range(4)  # the columns of outcomes
 def new_player(pack: Pack, rules: Rules, max_moves: int = MAX_MOVES) -> Player:
     """For one thread."""
     limit = whole_number("max_moves", max_moves, 1)
-    return Player(new_tables(pack), terms_of(rules, pack), np.array(pack.ranks, np.int16), limit)
+    return Player(
+        new_states(pack), kernel_rules(rules, pack), np.array(pack.ranks, np.int16), limit
+    )
 
 
 def games_in_a_batch(pack: Pack, rules: Rules) -> int:

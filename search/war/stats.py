@@ -13,7 +13,7 @@ from ...engine.kernels.war import DRAW, LEFT_WINS
 from ...engine.war.game import MAX_MOVES
 from ...engine.war.rules import Pack, Rules, variant_name
 from ..kernels.war import play_random
-from ..samples import Estimate, Histogram, flattened, share_of, tallied
+from ..measure.samples import Estimate, Histogram, flattened, share_of, tallied
 from ..strategy import MAX_GAMES
 from .players import MOVES, RESULT, STATUS, games_in_a_batch, new_player
 

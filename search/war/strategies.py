@@ -8,11 +8,11 @@ from ...engine.errors import BadInputError
 from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
 from ...engine.kernels.jit import Integers
 from ...engine.kernels.war import Ranks
-from ...engine.records import Find, Settings, Step
+from ...engine.runs import Find, Settings, Step
 from ...engine.war.notation import dealt
 from ...engine.war.rules import Pack, Rules, variant, variant_name
 from ..kernels import war as kernels
-from ..strategy import Batch, Strategy, register
+from ..strategy import Batch, Strategy, Tally, register
 from .players import MOVES, PERIOD, STATUS, games_in_a_batch, new_player
 
 MAX_HUNTED_CARDS = 64
@@ -31,15 +31,14 @@ class _WarStrategy(Strategy):
 
     def _finds(
         self, batch: Batch, deals: Ranks, outcomes: Integers, parents: Integers
-    ) -> Iterator[Find]:
+    ) -> Iterator[Find | Tally]:
         """The longest game, those of `min_cards` moves, and of the endless the longest period."""
         pack, status = variant(batch.settings.deck)[0], outcomes[:, STATUS]
-        batch.tally.update(
-            infinite=int((status == INFINITE).sum()), undecided=int((status == UNDECIDED).sum())
-        )
+        infinite, undecided = (int((status == kind).sum()) for kind in (INFINITE, UNDECIDED))
+        yield Tally({"infinite": infinite, "undecided": undecided})
         moves = np.where(status == FINISHED, outcomes[:, MOVES], 0)
-        floor = max(min(batch.settings.min_cards or 2**62, moves.max()), 1)
-        rows = np.flatnonzero(moves >= floor)[: None if batch.settings.min_cards else 1].tolist()
+        least = max(min(batch.settings.min_cards or 2**62, moves.max()), 1)
+        rows = np.flatnonzero(moves >= least)[: None if batch.settings.min_cards else 1].tolist()
         if (status == INFINITE).any():
             rows.append(int(outcomes[:, PERIOD].argmax()))
         for row in rows:
@@ -57,7 +56,7 @@ class WarRandom(_WarStrategy):
 
     name = "war-random"
 
-    def search(self, batch: Batch) -> Iterator[Find]:
+    def search(self, batch: Batch) -> Iterator[Find | Tally]:
         player = new_player(*variant(batch.settings.deck))
         deals, outcomes = kernels.play_random(player, batch.seed, batch.first_game, batch.games)
         return self._finds(batch, deals, outcomes, np.full(batch.games, -1))
@@ -69,7 +68,7 @@ class WarClimb(_WarStrategy):
 
     name = "war-climb"
 
-    def search(self, batch: Batch) -> Iterator[Find]:
+    def search(self, batch: Batch) -> Iterator[Find | Tally]:
         player = new_player(*variant(batch.settings.deck))
         return self._finds(batch, *kernels.climb(player, batch.key, batch.games))
 

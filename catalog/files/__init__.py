@@ -1,0 +1,1 @@
+"""Users' files: reading deals as people save them, and writing output safely."""

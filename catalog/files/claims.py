@@ -1,0 +1,120 @@
+"""Compares what somebody claims of a deal with its replay, and reads the dates that they give."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from ...engine.card_games import deck_name
+from ...engine.errors import BadInputError, quoted
+from ...engine.game import Game
+from ...engine.notation import Written
+
+_NUMBERS = (
+    "winner",
+    "cards",
+    "tricks",
+    "lead_in_cards",
+    "lead_in_tricks",
+    "period_cards",
+    "period_tricks",
+)
+_CONVENTIONS = {
+    ("cards", 1): "counts the loser's failed attempt to lay a card, or one more card led",
+    ("cards", -1): "leaves out the last card, or counts from zero",
+    ("tricks", -1): "leaves out the last pile",
+    ("tricks", 1): "counts one more trick, led after the game is decided",
+}
+_YEARS = range(1900, 2100)
+_ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d[\d:.+Z-]{0,20})?)?)?")
+_DATE_FORMATS = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d"),
+    *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"),
+)
+
+
+def whole(value: object) -> int | None:
+    """A count as a spreadsheet may write it: 8344, 8,344, 8.344, 8 344, 8344.0 or 8.344E+03."""
+    text = str(value).strip()
+    if re.fullmatch(r"\d{1,3}(?:[,.'’\s]\d{3}){1,5}", text):  # noqa: RUF001
+        return int(re.sub(r"\D", "", text))
+    if re.fullmatch(r"\d[.,]?\d{0,18}[eE]\+?\d\d?", text):
+        number = Decimal(text.replace(",", "."))
+        return int(number) if number < 2**63 and number % 1 == 0 else None
+    match = re.fullmatch(r"\+?(\d{1,19})(?:[.,]0{1,2})?", text)
+    return int(match[1]) if match else None
+
+
+def _likely_convention(name: str, claimed: int, game: Game) -> str | None:
+    actual = getattr(game, name)
+    if name.startswith("period") and game.swaps_seats and 2 * claimed == actual:
+        return "a period that does not tell the seats apart"
+    convention = None if actual is None else _CONVENTIONS.get((name, claimed - actual))
+    return convention and f"a convention that {convention}"
+
+
+def _wrong_number(name: str, value: object, game: Game) -> str | None:
+    claimed, actual = whole(value), getattr(game, name)
+    if claimed is None:
+        return f"{name} is given as {quoted(value)}, which is no count; the replay gives {actual}"
+    if claimed == actual:
+        return None
+    likely = _likely_convention(name, claimed, game)
+    found = actual if actual is not None else f"none: the game is {game.status}"
+    return f"{name} is claimed as {claimed}, but the replay gives {found}" + (
+        f" (likely {likely})" if likely else ""
+    )
+
+
+def _is_deck(text: object, game: Game) -> bool:
+    with suppress(BadInputError):
+        return deck_name(str(text)) == game.deck
+    return False
+
+
+def differences(written: Written | None, fields: Mapping[str, Any], game: Game) -> Iterator[str]:
+    """`game` is the replay, leader first. A claimed winner sits where the deal was written."""
+    if written and written.first == 2:
+        game = replace(game, winner=written.seat_of(game.winner))
+    claims = {**(written.claims if written else {}), **fields}
+    if "moves" in claims:
+        claims.setdefault(game.card_game.length_column, claims["moves"])
+    for name in _NUMBERS:
+        if name in claims and (difference := _wrong_number(name, claims[name], game)):
+            yield difference
+    if "status" in claims and str(claims["status"]).lower() != game.status:
+        yield f"the game is claimed as {quoted(claims['status'])}, but the replay is {game.status}"
+    if "deck" in claims and not _is_deck(claims["deck"], game):
+        yield f"the deck is claimed as {quoted(claims['deck'])}, but the cards make {game.deck}"
+    for figure in set(written.figures if written else ()) - {
+        getattr(game, name) for name in _NUMBERS
+    }:
+        nearest = min(
+            ("cards", "tricks"), key=lambda name: abs((getattr(game, name) or 0) - figure)
+        )
+        if figure not in _YEARS or _likely_convention(nearest, figure, game):
+            yield _wrong_number(nearest, figure, game) or ""
+
+
+def read_date(value: object) -> tuple[str | None, str | None]:
+    """A date in ISO form, as exact as it was given, and a remark if some of it was left out."""
+    text = re.sub(r"^(\d{4})\.0$", r"\1", str(value).strip())
+    with suppress(ValueError):
+        if match := _ISO.fullmatch(text):
+            date(*(int(part or 1) for part in match.groups()))
+            return text, None
+    readings = set()
+    for spelling in (*_DATE_FORMATS, "%B %Y", "%b %Y"):
+        with suppress(ValueError):
+            day = datetime.strptime(text, spelling).date().isoformat()
+            readings.add(day if "%d" in spelling else day[:7])
+    if len(readings) == 1:
+        return readings.pop(), None
+    year = re.search(r"\b(?:19|20)\d\d\b", text)
+    trouble = "can be read in two ways" if readings else "cannot be read"
+    kept = "only its year is kept" if year else "it is left out"
+    return year and year[0], f"the date {quoted(text)} {trouble}, so {kept}: write it as YYYY-MM-DD"

@@ -1,0 +1,47 @@
+"""Replays the entries of a file, in chunks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+from ...engine.errors import whole_number
+from ...engine.game import MAX_TRICKS, Game, replay
+from .dealfile import Entry
+
+Item = TypeVar("Item")
+
+CHUNK = 2000  # also the rows of a transaction, so that a hunt on the same database hardly waits
+
+
+def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    waiting = iter(items)
+    while chunk := list(islice(waiting, CHUNK)):
+        yield chunk
+
+
+def replayed(
+    entries: Iterable[Entry], max_tricks: int = MAX_TRICKS
+) -> Iterator[tuple[Entry, Game | None]]:
+    """Each entry with its game, if it has a deal: leader first, as it is stored."""
+    for chunk in chunks(entries):
+        deals = [e.written.position.led_by(e.written.first) for e in chunk if e.written]
+        if len(chunk) == CHUNK:  # a long file is worth loading the kernel for
+            from ...engine.bulk import replay_all
+
+            games = iter(replay_all(deals, max_tricks))
+        else:
+            games = (replay(deal, 1, max_tricks) for deal in deals)
+        for entry in chunk:
+            yield entry, next(games) if entry.written else entry.war
+
+
+def play_entries(
+    entries: Iterable[Entry], max_tricks: int = MAX_TRICKS
+) -> Iterator[tuple[Entry, Game | None]]:
+    """Each entry with its game, if it has a deal, in the seats in which it was written."""
+    for entry, game in replayed(entries, whole_number("max_tricks", max_tricks, 1)):
+        if game and entry.written and entry.written.first == 2:
+            winner = entry.written.seat_of(game.winner)
+            game = replace(game, deal=str(entry.written.position), first=2, winner=winner)
+        yield entry, game

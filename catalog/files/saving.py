@@ -1,0 +1,45 @@
+"""Writes output files so that a failure loses nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ...engine.errors import BadInputError
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+def check_target(path: str | os.PathLike[str]) -> Path:
+    """Refuses early what could not, or should not, be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise BadInputError(f"cannot write {target}: it is a folder")
+    if not target.parent.is_dir():
+        raise BadInputError(f"cannot write {target}: there is no folder {target.parent}")
+    if target.is_file():
+        with target.open("rb") as file:
+            if file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC:
+                raise BadInputError(f"{target} is a database, so it is not overwritten")
+    return target
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    target = check_target(path)
+    if target.exists() and not target.is_file():  # a pipe or a device
+        with target.open("wb") as file:
+            yield file
+        return
+    target = target.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

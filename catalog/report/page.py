@@ -1,0 +1,101 @@
+"""The record book as one HTML page that needs no network.
+
+This gathers the rows, and the templates in `data/` lay them out. Jinja escapes every stored text,
+and the page's content security policy lets only its own style and script run.
+"""
+
+import base64
+import hashlib
+from importlib.resources import files
+from itertools import islice
+
+import jinja2
+
+from ...engine.cards import Deck
+from ...engine.errors import plural, whole_number
+from ...engine.runs import now
+from ...engine.version import VERSION
+from ..store import queries
+from ..store.database import Catalog
+from ..store.rows import StoredGame
+from .history_chart import HistoryChart
+
+_DATA = files(__package__) / "data"
+_SHORT_LIST = (
+    5  # of our best, which are listed even below the published ones, and of unreached cycles
+)
+_LARGE_NUMBERS = {1e15: "quadrillion", 1e12: "trillion", 1e9: "billion", 1e6: "million"}
+
+
+def _in_words(number: float) -> str:
+    for size, word in _LARGE_NUMBERS.items():
+        if number >= size:
+            return f"{number / size:,.1f} {word}"
+    return f"{number:,.0f}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 3600:
+        return f"{seconds / 3600:,.1f} h"
+    return f"{seconds / 60:.1f} min" if seconds >= 60 else f"{seconds:.1f} s"
+
+
+def _day(moment: str | None) -> str:
+    return str(moment or "")[:10]
+
+
+def _csp_hash(code: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
+
+
+def _shown(value: object) -> object:
+    """Every value that a template prints passes through this."""
+    return f"{value:,}" if type(value) is int else "" if value is None else value
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(str(__package__), "data"),
+    autoescape=True,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    in_words=_in_words, duration=_duration, day=_day, csp_hash=_csp_hash, plural=plural
+)
+
+
+def _ranked(
+    catalog: Catalog, listed: list[StoredGame], ours: list[StoredGame]
+) -> list[tuple[int, StoredGame]]:
+    deals = {game.deal for game in listed}
+    below = ((catalog.rank(game), game) for game in ours if game.deal not in deals)
+    return sorted([*enumerate(listed, 1), *below], key=lambda pair: pair[0])
+
+
+def report(
+    catalog: Catalog, deck: Deck | str = "standard", *, limit: int = 50, title: str | None = None
+) -> str:
+    """The page for one deck. `limit` bounds each list; 0 is no limit."""
+    name, limit = Deck.parse(deck).name, whole_number("limit", limit, 0)
+    ours = list(queries.top(catalog, name, limit=_SHORT_LIST, ours=True))
+    history, today = queries.history(catalog, name), _day(now())
+    runs = [run for run in queries.runs(catalog) if run["deck"] == name]
+    shapes = queries.cycles(catalog, name, limit=0, shapes=True)
+    return _TEMPLATES.get_template("report.html").render(
+        title=title or "Beggar-My-Neighbour: the record book",
+        deck=name,
+        version=VERSION,
+        today=today,
+        style=(_DATA / "report.css").read_text(encoding="utf-8"),
+        script=(_DATA / "report.js").read_text(encoding="utf-8"),
+        records=_ranked(catalog, list(queries.top(catalog, name, limit=limit)), ours),
+        ours=ours,
+        history=history,
+        chart=HistoryChart.of(history, today),
+        cycle_counts=queries.cycle_counts(catalog, name),
+        cycles=list(queries.cycles(catalog, name, limit=limit, reachable=True, shapes=True)),
+        unreached=list(islice((cycle for cycle in shapes if cycle.deals == 0), _SHORT_LIST)),
+        runs=runs[::-1][: limit or None],
+        hunts=[run for run in runs if run["best"]],  # a builder of cycles counts batches as games
+    )

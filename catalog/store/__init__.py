@@ -1,0 +1,1 @@
+"""The database: its format, the one class that writes to it, and the queries that read it."""

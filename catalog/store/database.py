@@ -1,0 +1,260 @@
+"""`Catalog`: one SQLite file of finds, cycles and runs. All code that writes to it is here.
+
+A search's finds are replayed on the reference rules before they are stored, so a faulty kernel or
+plugin cannot put a wrong figure in the record book.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import Any, Self, TypeVar
+
+from ...engine.card_games import card_game, replay_stored
+from ...engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
+from ...engine.game import Game
+from ...engine.runs import Find, Progress, Run, Settings, Stored
+from .connection import connect, explained, format_of, patiently, transaction
+from .rows import Credit, Row, find_row, run_of, run_row
+from .schema import FORMAT, migrations
+from .starter import starter_rows
+
+_SECONDS_TO_FINISH = 0.5
+
+Item = TypeVar("Item")
+
+
+class Catalog:
+    """An open database. A new one starts with the published deals and the project's own finds."""
+
+    def __init__(self, path: str | os.PathLike[str] = "results.db", *, create: bool = True) -> None:
+        self.path = Path(path)
+        self.is_new = False
+        with explained(self.path):
+            self.db = connect(self.path, create)
+            try:
+                self._bring_up_to_date(create)
+            except BaseException:
+                self.close()
+                raise
+
+    def _bring_up_to_date(self, create: bool) -> None:
+        found = format_of(self.db.conn, self.path)
+        if not (found or create):
+            raise BadInputError(f"{self.path} is empty, not a bmn database")
+        if found < FORMAT:
+            with transaction(self.db):
+                self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
+                migrations.apply(self.db)
+                if self.is_new:
+                    for table, row in starter_rows():
+                        self._insert(table, row)
+            patiently(self.db, "PRAGMA journal_mode = WAL")
+        self.db.execute("PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
+        """Streams a query of the project's own."""
+        with explained(self.path):
+            yield from map(dict, self.db.conn.execute(sql, parameters))
+
+    def row(self, sql: str, *parameters: object) -> dict[str, Any] | None:
+        return next(iter(list(self.rows(sql, *parameters))), None)
+
+    @contextmanager
+    def _writing(self, stop: Event | None = None) -> Iterator[None]:
+        with explained(self.path), transaction(self.db, stop):
+            yield
+
+    def _insert(self, table: str, row: Row) -> int | None:
+        """The new row's id, or None if the table has it already."""
+        columns, marks = ", ".join(row), ", ".join("?" * len(row))
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        cursor = self.db.conn.execute(sql, tuple(row.values()))
+        return cursor.lastrowid if cursor.rowcount else None
+
+    def _update(self, table: str, row: Row, where: str, *parameters: object) -> bool:
+        sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in row)} WHERE {where}"
+        return self.db.conn.execute(sql, (*row.values(), *parameters)).rowcount > 0
+
+    def _new_cycles(self, games: Iterable[Game]) -> dict[str | None, Row]:
+        """Rows for the cycles that are not stored yet. Slow, so it runs outside the lock."""
+        cycles: dict[str | None, Row] = {}
+        for game in games:
+            is_new = game.cycle and game.cycle not in cycles
+            if is_new and not self.row("SELECT 1 FROM cycle WHERE id = ?", game.cycle):
+                cycles[game.cycle] = cycle_row(game)
+        return cycles
+
+    def _store(self, game: Game, credit: Credit, cycles: dict[str | None, Row]) -> Stored:
+        is_new_cycle = game.cycle in cycles and bool(self._insert("cycle", cycles.pop(game.cycle)))
+        row = find_row(game, credit)
+        is_new = bool(self._insert("find", row))
+        if credit.run and not is_new:  # a find that shipped with the package meets its own run
+            self._update(
+                "find",
+                row,
+                "deal = ? AND deck = ? AND run IS NULL AND found_at = ? AND finder = ?",
+                game.deal,
+                game.deck,
+                credit.found_at,
+                credit.finder,
+            )
+        return Stored(game, is_new, is_new_cycle)
+
+    def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
+        """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
+        cycles = self._new_cycles([game for game, _ in finds])
+        with self._writing():
+            return [self._store(game, credit, cycles) for game, credit in finds]
+
+    def adopt_run(self, run: Run) -> int:
+        """The number here of a run from another database, which is added if it is new."""
+        if known := self.row("SELECT * FROM run WHERE uid = ?", run.uid):
+            ours = run_of(known)
+            if (ours.settings, ours.seed) != (run.settings, run.seed):
+                raise BadInputError(
+                    f"run {run.uid} is stored here with another seed or other settings"
+                )
+            return ours.run
+        return self.start_run(run).run
+
+    def advance_run(self, run: Run) -> None:
+        """Takes over the progress of another copy of a run, if that has come further."""
+        with self._writing():
+            self._update("run", run_row(run), "uid = ? AND games < ?", run.uid, run.games)
+
+    # What follows makes this an `engine.records.Ledger`.
+
+    def start_run(self, run: Run) -> Run:
+        run_of(run_row(run))
+        with self._writing():
+            self._insert("run", run_row(run))
+            return replace(
+                run,
+                run=self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()[0],
+            )
+
+    def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
+        if number is not None:
+            if row := self.row(
+                "SELECT * FROM run WHERE id = ?", whole_number("the run", number, 1)
+            ):
+                return run_of(row)
+            raise BadInputError(f"there is no run {number} in {self.path}: `bmn runs` lists them")
+        for run in map(
+            run_of, list(self.rows("SELECT * FROM run ORDER BY updated_at DESC, id DESC"))
+        ):
+            if not wanted or wanted(run.settings):
+                return run
+        raise BadInputError(f"there is no run to resume in {self.path}")
+
+    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
+        before, run = progress.before, progress.after
+        games = [_confirmed(find, run) for find in _until(stop, progress.finds)]
+        cycles = self._new_cycles(_until(stop, games))
+        credit = Credit(
+            run.finder,
+            run.updated_at,
+            run.settings.strategy,
+            run.run,
+            progress.batch,
+            progress.batch_games,
+        )
+        with self._writing(stop):
+            if not self._update("run", run_row(run), "id = ? AND games = ?", run.run, before.games):
+                raise WorkError(f"another process is at work on run {run.run}")
+            return [
+                self._store(game, replace(credit, lineage=find.lineage), cycles)
+                for game, find in zip(games, progress.finds, strict=True)
+            ]
+
+    def record(self, deck: str) -> int:
+        length = card_game(deck).length_column
+        row = self.row(f"SELECT max({length}) AS length FROM find WHERE even AND deck = ?", deck)
+        return int((row and row["length"]) or 0)
+
+    def rank(self, game: Game) -> int:
+        sql = (
+            "SELECT count(DISTINCT family) AS n FROM find"
+            f" WHERE even AND deck = ? AND {game.card_game.length_column} > ? AND family != ?"
+        )
+        return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.length, game.family))
+
+    # And these a `search.loops.build.CycleLedger`.
+
+    def cycles_to_start_from(self, deck: str) -> list[tuple[str, str, bool]]:
+        sql = (
+            "SELECT min(cycle) AS id, position, finder,"
+            " run IS NULL AND coalesce(source, '') NOT LIKE 'bmn%' AS is_published"
+            " FROM cycles WHERE deck = ? GROUP BY shape, is_published ORDER BY id"
+        )
+        return [
+            (
+                row["position"],
+                row["id"] + f" ({row['finder']})" * bool(row["finder"]),
+                bool(row["is_published"]),
+            )
+            for row in self.rows(sql, deck)
+        ]
+
+    def pieces_to_start_from(self, deck: str) -> list[tuple[str, str]]:
+        sql = (
+            "SELECT piece || '/' || small_hand AS text, min(run) AS run FROM pieces"
+            " WHERE deck = ? GROUP BY text ORDER BY cards DESC, text"
+        )
+        return [(row["text"], f"run {row['run']}") for row in self.rows(sql, deck)]
+
+    def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
+        sql = "SELECT deals FROM cycle WHERE id = ?"
+        return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
+
+
+def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
+    """Gives up on a batch whose replays would keep a stopping search waiting. It can be resumed."""
+    deadline = time.monotonic() + _SECONDS_TO_FINISH
+    for item in items:
+        if stop.is_set() and time.monotonic() > deadline:
+            raise CancelledError
+        yield item
+
+
+def cycle_row(game: Game) -> Row:
+    return {
+        "id": game.cycle,
+        "deck": game.deck,
+        "position": game.cycle_position,
+        "period_cards": game.period_cards,
+        "period_tricks": game.period_tricks,
+        "swaps_seats": game.swaps_seats,
+        **game.card_game.reach_of(game)._asdict(),
+        "shape": game.card_game.shape_of(game),
+    }
+
+
+def _confirmed(find: Find, run: Run) -> Game:
+    """The replay of a strategy's find on the reference rules, if it bears the strategy out."""
+    blame = f"strategy {run.settings.strategy} gave {quoted(find.deal, 120)}"
+    try:
+        game = replay_stored(find.deal, run.settings.deck)
+    except BadInputError as error:
+        raise WorkError(f"{blame}, but {error}") from error
+    if (game.deal, game.deck) != (find.deal, run.settings.deck) or (game.length and not game.even):
+        raise WorkError(f"{blame}, which is not an even deal of its deck, written as hand1/hand2")
+    if game.length != find.cards:
+        found = game.length or game.status
+        raise WorkError(f"{blame} with a length of {find.cards}, but its replay gives {found}")
+    return game

@@ -1,0 +1,151 @@
+"""Looks up one find, family or cycle, with all that is known of it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.card_games import WAR, card_game, deck_name
+from ...engine.descent import Child, children_in
+from ...engine.errors import BadInputError, WorkError, quoted
+from ...engine.game import Game, replay
+from ...engine.notation import read_deal
+from ...engine.runs import Run, Step
+from ...engine.war import notation as war_notation
+from .database import Catalog
+from .queries import FINDS
+from .rows import StoredCycle, StoredGame, credit_of, run_of
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """One find and all that is known of it. For a family or cycle, its best or first find."""
+
+    find: StoredGame
+    lineage: tuple[Step, ...]
+    run: Run | None
+    cycle: StoredCycle | None
+    relatives: int  # stored finds of the same family or cycle, this one included
+    family_best: StoredGame | None
+    reproduce: str
+
+    @property
+    def root(self) -> str | None:
+        """The game that its run started from on the way to it."""
+        return self.lineage[0].parent if self.lineage else self.find.deal if self.run else None
+
+    @property
+    def children(self) -> list[Child]:
+        """Of a bred find: each generation from the root to the game that was rewound."""
+        return [child for step in self.lineage for child in children_in(step)]
+
+    def as_dict(self) -> dict[str, Any]:
+        run, cycle = self.run, self.cycle
+        of_cycle = ("position", "deals", "example", "shape")
+        return {
+            **self.find.as_dict(),
+            **{name: getattr(cycle, name, None) for name in of_cycle},
+            "strategy": run and run.settings.strategy,
+            "strategy_version": run and run.settings.version,
+            "seed": run and run.seed,
+            "parents": [step._asdict() for step in reversed(self.lineage)],
+            "root": self.root,
+            "swaps": [{**swap._asdict(), "position": str(after)} for swap, after in self.children],
+            "relatives": self.relatives,
+            "family_best": self.family_best and self.family_best.deal,
+            "reproduce": self.reproduce,
+        }
+
+
+def _is_id(text: str) -> bool:
+    """Whether text is meant as the id of a family or cycle, even if it is mistyped."""
+    return bool(re.fullmatch(r"f-\w*|c-\w{8,}", text.strip().lower()))
+
+
+def _representative(catalog: Catalog, name: str | None) -> dict[str, Any] | None:
+    column = "family" if str(name).startswith("f") else "find.cycle"
+    order = "even DESC, CASE WHEN find.deck LIKE 'war:%' THEN tricks ELSE cards END DESC, find.id"
+    return catalog.row(f"{FINDS} WHERE {column} = ? ORDER BY {order} LIMIT 1", name)
+
+
+def _war_row(catalog: Catalog, text: str, deck: str | None) -> dict[str, Any] | None:
+    """The stored game of War that the text names, if it can be read as one."""
+    try:
+        deal = war_notation.read_deal(text)
+    except BadInputError:
+        return None
+    ranks = war_notation.dealt(deal.left + deal.right, deal.pack, len(deal.left))
+    sql = f"{FINDS} WHERE deal = ? AND find.deck LIKE ?"
+    rows = list(catalog.rows(sql, str(ranks), deck_name(deck) if deck else "war:%"))
+    if len(rows) > 1:
+        decks = ", ".join(row["deck"] for row in rows)
+        raise BadInputError(f"that deal is stored for {decks}: choose with --deck")
+    return rows[0] if rows else None
+
+
+def _row_named(catalog: Catalog, target: str, notation: dict[str, Any]) -> dict[str, Any]:
+    if _is_id(target):
+        if row := _representative(catalog, name := target.strip().lower()):
+            return row
+        raise BadInputError(f"{catalog.path} has no family or cycle {quoted(name)}")
+    if row := _war_row(catalog, target, notation.get("deck")):
+        return row
+    message = f"that deal is not in {catalog.path}"
+    if card_game(notation.get("deck")) is WAR:
+        raise WorkError(message)
+    written = read_deal(target, **notation)
+    deal = written.position.led_by(written.first)
+    if row := catalog.row(f"{FINDS} WHERE deal = ?", str(deal)):
+        return row
+    game = replay(deal)
+    if _representative(catalog, name := game.family or game.cycle or ""):
+        raise WorkError(f"{message}, but others with the same ending are: try `bmn show {name}`")
+    raise WorkError(f"{message}: `bmn play` replays it and `bmn import` adds it")
+
+
+def show(catalog: Catalog, target: str, **notation: Any) -> Provenance:
+    """Looks up a deal, or the id of a family or cycle. The options are `read_deal`'s."""
+    row = _row_named(catalog, target, notation)
+    find, credit = StoredGame.of(row), credit_of(row)
+    run_row = catalog.row("SELECT * FROM run WHERE id = ?", find.run)
+    run = run_of(run_row) if run_row else None
+    best = _representative(catalog, find.family) if find.family else None
+    sql = "SELECT count(*) AS n FROM find WHERE family = ? OR cycle = ?"
+    return Provenance(
+        find=find,
+        lineage=credit.lineage,
+        run=run,
+        cycle=cycle_of(catalog, find),
+        relatives=sum(count["n"] for count in catalog.rows(sql, find.family, find.cycle)),
+        family_best=StoredGame.of(best) if best else None,
+        reproduce=_command(run, credit.batch, credit.batch_games)
+        if run
+        else find.card_game.play_command(find),
+    )
+
+
+def cycle_of(catalog: Catalog, game: Game) -> StoredCycle | None:
+    """The catalogued cycle that a game runs into, if there is one."""
+    row = catalog.row("SELECT * FROM credited_cycle WHERE cycle = ?", game.cycle)
+    return StoredCycle.of(row) if row else None
+
+
+def _command(run: Run, batch: int | None, games: int | None) -> str:
+    """Plays the one batch that gave a find. A start that is not one deal stays in the run."""
+    if not re.fullmatch("[-JQKA/]*", run.settings.start or ""):
+        return "bmn verify --provenance"
+    options = {
+        "--strategy": run.settings.strategy,
+        "--strategy-version": run.settings.version,
+        "--deck": run.settings.deck,
+        "--min-cards": run.settings.min_cards,
+        "--survivor-cards": run.settings.survivor_cards,
+        "--from": run.settings.start,
+        "--seed": run.seed,
+        "--first-batch": batch,
+        "--games": games,
+    }
+    given = (str(word) for option in options.items() if option[1] is not None for word in option)
+    return shlex.join(["bmn", "hunt", *given])

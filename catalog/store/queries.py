@@ -1,0 +1,126 @@
+"""The lists of the record book: longest games, the history of the record, cycles and runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from ...engine.card_games import card_game, deck_name
+from ...engine.cards import Deck
+from ...engine.errors import BadInputError, quoted, whole_number
+from .database import Catalog
+from .rows import StoredCycle, StoredGame
+
+FINDS = (
+    "SELECT find.*, position AS cycle_position, swaps_seats"
+    " FROM find LEFT JOIN cycle ON cycle.id = find.cycle"
+)
+
+
+def _limit(limit: int) -> int | None:
+    return whole_number("limit", limit, 0) or None
+
+
+def top(
+    catalog: Catalog,
+    deck: Deck | str = "standard",
+    *,
+    by: Literal["cards", "tricks"] | None = None,
+    limit: int = 20,
+    min_cards: int = 0,
+    ours: bool = False,
+    all_deals: bool = False,
+) -> Iterator[StoredGame]:
+    """The record list: the best deal of each family, longest first. A limit of 0 is none.
+
+    It goes by cards, or in War by moves, unless `by` says otherwise.
+    """
+    name = deck_name(deck)
+    if by not in (None, "cards", "tricks"):
+        raise BadInputError(f"the list goes by cards or tricks, not {quoted(by)}")
+    order = by or card_game(name).length_column
+    conditions = f"even AND deck = ? AND {order} IS NOT NULL" + " AND run IS NOT NULL" * ours
+    if least := whole_number("min_cards", min_cards, 0):
+        conditions += f" AND {card_game(name).length_column} >= {least}"
+    sql = f"SELECT id, family FROM find WHERE {conditions} ORDER BY {order} DESC, family, run"
+    return islice(_listed(catalog, catalog.rows(sql, name), all_deals), _limit(limit))
+
+
+def _listed(
+    catalog: Catalog, rows: Iterator[dict[str, Any]], all_deals: bool
+) -> Iterator[StoredGame]:
+    families: set[str] = set()
+    for row in rows:
+        if row["family"] not in families:
+            yield from map(StoredGame.of, catalog.rows(f"{FINDS} WHERE find.id = ?", row["id"]))
+        if not all_deals:
+            families.add(row["family"])
+
+
+def history(catalog: Catalog, deck: Deck | str = "standard") -> list[StoredGame]:
+    """Each deal that was the longest known when it was found, oldest first."""
+    sql = f"{FINDS} WHERE deal IN (SELECT deal FROM records WHERE deck = ?) ORDER BY cards"
+    return list(map(StoredGame.of, catalog.rows(sql, Deck.parse(deck).name)))
+
+
+def cycles(
+    catalog: Catalog,
+    deck: Deck | str = "standard",
+    *,
+    limit: int = 20,
+    reachable: bool = False,
+    shapes: bool = False,
+) -> Iterator[StoredCycle]:
+    """The catalogue, longest period first. `reachable` keeps those that an even deal reaches.
+
+    With `shapes`, only the longest cycle of each shape is listed.
+    """
+    conditions = "deck = ?" + " AND deals IS NOT 0" * reachable
+    order = "period_cards DESC, found_at, cycle"
+    sql = f"SELECT * FROM credited_cycle WHERE {conditions} ORDER BY {order}"
+    listed = map(StoredCycle.of, catalog.rows(sql, deck_name(deck)))
+    return islice(_one_of_each_shape(listed) if shapes else listed, _limit(limit))
+
+
+def _one_of_each_shape(listed: Iterator[StoredCycle]) -> Iterator[StoredCycle]:
+    seen: set[str] = set()
+    for cycle in listed:
+        if cycle.shape not in seen:
+            seen.add(cycle.shape)
+            yield cycle
+
+
+def runs(catalog: Catalog, *, limit: int = 0) -> Iterator[dict[str, Any]]:
+    """The rows of the view `runs`, oldest first; with a limit, the latest ones."""
+    sql = "SELECT * FROM (SELECT * FROM runs ORDER BY run DESC LIMIT ?) ORDER BY run"
+    return catalog.rows(sql, _limit(limit) or -1)
+
+
+class CycleCounts(NamedTuple):
+    """Cycles that differ only in where queens, kings and aces stand count as one shape."""
+
+    cycles: int
+    shapes: int
+    reachable: int
+    reachable_shapes: int
+    deals: int
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"Cycles stored: {self.cycles:,} (shapes: {self.shapes:,}). Reached by a deal: "
+            f"{self.reachable:,} (shapes: {self.reachable_shapes:,}; deals: {self.deals:,})."
+        )
+
+
+def cycle_counts(catalog: Catalog, deck: Deck | str = "standard") -> CycleCounts:
+    (row,) = catalog.rows(
+        """SELECT count(*) AS cycles, count(DISTINCT shape) AS shapes,
+                  count(*) FILTER (WHERE deals IS NOT 0) AS reachable,
+                  count(DISTINCT shape) FILTER (WHERE deals IS NOT 0) AS reachable_shapes,
+                  coalesce(sum(deals), 0) AS deals
+           FROM cycle WHERE deck = ?""",
+        deck_name(deck),
+    )
+    return CycleCounts(**row)

@@ -1,0 +1,139 @@
+"""The database's format, as a list of migrations. Its number is their count.
+
+A released migration never changes, so that every file of an earlier release still opens.
+"""
+
+from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = int.from_bytes(b"bmn!")
+
+migrations = Migrations("bmn")
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    db.executescript(f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = 1;
+
+CREATE TABLE run (  -- one hunt; query it through the view `runs`
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    strategy TEXT NOT NULL,
+    strategy_version INTEGER NOT NULL,
+    deck TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    min_cards INTEGER,
+    start TEXT,
+    first_batch INTEGER NOT NULL,
+    survivor_cards INTEGER,
+    games INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    max_games INTEGER,
+    max_seconds REAL,
+    best TEXT,
+    best_cards INTEGER,
+    finder TEXT,
+    started_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    bmn_version TEXT NOT NULL,
+    backend TEXT NOT NULL,
+    kernel TEXT NOT NULL,
+    cpu TEXT NOT NULL,
+    threads INTEGER NOT NULL,
+    standings TEXT NOT NULL,  -- JSON: the lengths and periods of its best finds
+    tally TEXT NOT NULL,  -- JSON: what its batches counted
+    pieces TEXT NOT NULL  -- JSON: the pieces that a builder of cycles found
+);
+
+CREATE TABLE cycle (  -- one cycle; query it through the view `cycles`
+    id TEXT PRIMARY KEY,
+    deck TEXT NOT NULL,
+    position TEXT NOT NULL,  -- its least (leader's hand, other hand)
+    period_cards INTEGER NOT NULL,
+    period_tricks INTEGER NOT NULL,
+    swaps_seats INTEGER NOT NULL,
+    deals INTEGER,  -- even deals that reach it; NULL if too many to count
+    example TEXT,
+    shape TEXT NOT NULL  -- shared by cycles that differ only in where Q, K and A stand
+);
+
+CREATE TABLE find (  -- one deal or position, leader first; query it through the view `finds`
+    id INTEGER PRIMARY KEY,
+    deal TEXT NOT NULL,
+    deck TEXT NOT NULL,  -- for War, with its rules: war:10:winner
+    even INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    winner INTEGER,
+    cards INTEGER,
+    tricks INTEGER,
+    lead_in_cards INTEGER,
+    lead_in_tricks INTEGER,
+    period_cards INTEGER,
+    period_tricks INTEGER,
+    family TEXT,
+    cycle TEXT REFERENCES cycle (id),
+    finder TEXT,
+    found_at TEXT,
+    source TEXT,
+    run INTEGER REFERENCES run (id),  -- NULL if imported
+    batch INTEGER,
+    batch_games INTEGER,
+    parent TEXT,
+    mutation TEXT,
+    ancestors TEXT,  -- JSON: [parent, mutation] for each step before that one, oldest first
+    UNIQUE (deal, deck)
+);
+
+CREATE INDEX find_by_cards ON find (deck, cards DESC, family, run) WHERE even;
+CREATE INDEX find_by_tricks ON find (deck, tricks DESC, family, run) WHERE even;
+CREATE INDEX find_by_family ON find (family) WHERE family IS NOT NULL;
+CREATE INDEX find_by_cycle ON find (cycle) WHERE cycle IS NOT NULL;
+CREATE INDEX find_by_run ON find (run, batch) WHERE run IS NOT NULL;
+
+CREATE VIEW finds AS
+SELECT deal, deck, status, winner, cards, tricks,
+       lead_in_cards, lead_in_tricks, period_cards, period_tricks, even, family, cycle,
+       finder, found_at, source, run, batch, batch_games, parent, mutation, ancestors
+FROM find WHERE deck NOT LIKE 'war:%';
+
+CREATE VIEW war_finds AS
+SELECT deal, deck, status, winner, tricks AS moves, lead_in_tricks AS lead_in,
+       period_tricks AS period, family, cycle, finder, found_at, source, run, batch, parent
+FROM find WHERE deck LIKE 'war:%';
+
+CREATE VIEW credited_cycle AS  -- of either game
+SELECT cycle.id AS cycle, cycle.deck, position, cycle.period_cards, cycle.period_tricks,
+       deals, example, swaps_seats, shape, finder, found_at, source, run
+FROM cycle LEFT JOIN find ON find.id = (SELECT min(id) FROM find WHERE find.cycle = cycle.id);
+
+CREATE VIEW cycles AS SELECT * FROM credited_cycle WHERE deck NOT LIKE 'war:%';
+
+CREATE VIEW runs AS
+SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
+       (SELECT count(*) FROM find WHERE find.run = run.id) AS finds,
+       min_cards, survivor_cards, start, first_batch, max_games, max_seconds, finder,
+       started_at, updated_at, bmn_version, backend, kernel, cpu, threads, tally, uid
+FROM run;
+
+CREATE VIEW pieces AS
+SELECT substr(value, 1, instr(value, '/') - 1) AS piece,
+       substr(value, instr(value, '/') + 1) AS small_hand,
+       instr(value, '/') - 1 AS cards, deck, run.id AS run
+FROM run, json_each(run.pieces);
+
+CREATE VIEW records AS  -- each deal that was the longest of its deck when it was found
+SELECT deck, found_at, cards, tricks, finder, deal, source, run
+FROM (
+    SELECT *, max(cards) OVER (
+        PARTITION BY deck ORDER BY found_at, cards, deal
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ) AS standing
+    FROM finds WHERE even AND cards IS NOT NULL AND found_at IS NOT NULL
+)
+WHERE cards > coalesce(standing, 0)
+ORDER BY deck, cards;
+""")
+
+
+FORMAT = len(migrations.pending(Database(memory=True, execute_plugins=False)))

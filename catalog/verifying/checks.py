@@ -1,0 +1,62 @@
+"""Whether a stored row is true. Each check raises `BadInputError` with what is wrong."""
+
+from ...engine import descent
+from ...engine.card_games import replay_stored
+from ...engine.errors import BadInputError, quoted
+from ...engine.game import Game, replay
+from ...engine.pieces import Piece
+from ...engine.runs import Run, Step
+from ..store.database import cycle_row
+from ..store.rows import FIGURES, Row, run_of
+
+
+def _replayed(text: object, deck: object) -> Game:
+    if not isinstance(text, str) or (game := replay_stored(text, deck)).deal != text:
+        raise BadInputError(f"{quoted(text)} is not written as hand1/hand2")
+    return game
+
+
+def _compare(row: Row, expected: Row) -> None:
+    wrong = [
+        f"{name} is stored as {quoted(row[name])}, but the replay gives {value}"
+        for name, value in expected.items()
+        if row[name] != value
+    ]
+    if wrong:
+        raise BadInputError("; ".join(wrong))
+
+
+def check_find(row: Row) -> Game:
+    game = _replayed(row["deal"], row["deck"])
+    _compare(row, {name: getattr(game, name) for name in FIGURES})
+    return game
+
+
+def check_descent(lineage: tuple[Step, ...], deal: str) -> None:
+    """Follows each step that is made of swaps."""
+    for step, result in zip(lineage, [*(one.parent for one in lineage[1:]), deal], strict=False):
+        if (children := descent.children_in(step)) and str(children[-1].position) != result:
+            raise BadInputError(
+                f"its swaps do not lead from {quoted(step.parent)} to {quoted(result)}"
+            )
+
+
+def check_cycle(row: Row) -> None:
+    game = _replayed(row["position"], row["deck"])
+    if not game.cycle:
+        raise BadInputError(f"its position is not on a cycle: the game is {game.status}")
+    _compare(row, cycle_row(game))
+    if row["example"] is not None and _replayed(row["example"], row["deck"]).cycle != game.cycle:
+        raise BadInputError("its example does not reach it")
+
+
+def check_run(row: Row) -> Run:
+    run = run_of(row)
+    _compare(
+        row,
+        {"best_cards": None if run.best is None else _replayed(run.best, run.settings.deck).length},
+    )
+    for piece in run.pieces:
+        if replay(Piece.parse(piece).alone).lead_in_tricks != 0:
+            raise BadInputError(f"its piece {piece} does not return to itself")
+    return run

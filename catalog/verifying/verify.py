@@ -1,0 +1,117 @@
+"""Replays a whole database on the reference rules."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from ...engine.errors import BadInputError, quoted
+from ...engine.runs import Find, Run
+from ..store.database import Catalog
+from ..store.rows import Credit, Row, credit_of
+from .checks import check_cycle, check_descent, check_find, check_run
+
+Rederive: TypeAlias = Callable[[Run, int, int], list[Find]]
+Retrace: TypeAlias = Callable[[Run, int, int, str], list[Find]]
+Report: TypeAlias = Callable[[str], None]
+
+MAX_PROBLEMS_KEPT = 100
+
+
+@dataclass
+class Verdict:
+    checked: int = 0
+    failed: int = 0
+    rederived: int = 0
+    problems: tuple[str, ...] = ()  # the first hundred
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def row_count(catalog: Catalog) -> int:
+    counts = (
+        catalog.rows(f"SELECT count(*) AS n FROM {table}") for table in ("run", "cycle", "find")
+    )
+    return sum(row["n"] for count in counts for row in count)
+
+
+def verify(
+    catalog: Catalog,
+    rederive: Rederive | None = None,
+    *,
+    retrace: Retrace | None = None,
+    report: Report | None = None,
+    advance: Callable[[], object] | None = None,
+) -> Verdict:
+    """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
+
+    `search.retrace` is tried before that, and spares it a GPU's large batches.
+    `report` hears of each bad row as it is met, and `advance` of every row.
+    """
+    verdict = Verdict()
+    for name, check, row in _Checks(catalog, rederive, retrace, verdict).all():
+        verdict.checked += 1
+        try:
+            check(row)
+        except BadInputError as error:
+            verdict.failed += 1
+            verdict.problems = (*verdict.problems, f"{name}: {error}")[:MAX_PROBLEMS_KEPT]
+            if report:
+                report(f"{name}: {error}")
+        if advance:
+            advance()
+    return verdict
+
+
+class _Checks:
+    def __init__(
+        self, catalog: Catalog, rederive: Rederive | None, retrace: Retrace | None, verdict: Verdict
+    ) -> None:
+        self.catalog, self.verdict = catalog, verdict
+        self.rederive, self.retrace = rederive, retrace
+        self._batch = lru_cache(maxsize=8)(self._play_batch)
+
+    def all(self) -> Iterator[tuple[str, Callable[[Row], object], Row]]:
+        for row in self.catalog.rows("SELECT * FROM run"):
+            yield f"run {row['id']}", check_run, row
+        for row in self.catalog.rows("SELECT * FROM cycle"):
+            yield f"cycle {quoted(row['id'])}", check_cycle, row
+        for row in self.catalog.rows("SELECT * FROM find"):
+            yield f"find {quoted(row['deal'], 300)}", self._find, row
+
+    def _find(self, row: Row) -> None:
+        game, credit = check_find(row), credit_of(row)
+        check_descent(credit.lineage, game.deal)
+        for table, name in (("cycle", game.cycle), ("run", credit.run)):
+            if name is not None and not self.catalog.row(
+                f"SELECT 1 FROM {table} WHERE id = ?", name
+            ):
+                raise BadInputError(f"its {table} {name} is not in the database")
+        if self.rederive and credit.run is not None:
+            self.verdict.rederived += 1
+            if self._is_retraced(Find(game.deal, game.length, credit.lineage), credit):
+                return
+            lineages = self._batch(credit.run, credit.batch, credit.batch_games)
+            if game.deal not in lineages:
+                raise BadInputError(f"batch {credit.batch} of run {credit.run} does not give it")
+            if lineages[game.deal] != credit.lineage:
+                raise BadInputError(
+                    f"batch {credit.batch} of run {credit.run} gives it other parents"
+                )
+
+    def _is_retraced(self, find: Find, credit: Credit) -> bool:
+        if not self.retrace or credit.batch is None or not credit.batch_games:
+            return False
+        run = self.catalog.load_run(credit.run)
+        # A run that was given a game has that as a find's first parent, and the find's start next.
+        line = [*(step.parent for step in find.lineage), find.deal]
+        batch, retrace = (run, credit.batch, credit.batch_games), self.retrace
+        starts = line[:2] if run.settings.start else line[:1]
+        return any(find in retrace(*batch, start) for start in starts)
+
+    def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
+        if batch is None or not games or not self.rederive:
+            raise BadInputError("it names a run but no batch of it")
+        finds = self.rederive(self.catalog.load_run(run), batch, games)
+        return {find.deal: find.lineage for find in finds}

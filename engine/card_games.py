@@ -1,0 +1,147 @@
+"""One object for each game that bmn plays: Beggar-My-Neighbour and War.
+
+Both share the hunt loop, the database and the lists, where only the name of a deck tells them
+apart. `card_game(deck)` looks that up, and everything in which the two differ is asked of its
+result, so that no other code has to branch on the game.
+"""
+
+import json
+import shlex
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from . import cycles
+from .cards import WAR_PREFIX, Deck
+from .errors import BadInputError, plural
+from .game import Game, replay, short_id
+from .notation import read_deal
+from .war import game as war
+from .war import notation as war_notation
+from .war.rules import Rules, variant, variant_name
+
+
+class CardGame(ABC):
+    command: ClassVar[str]  # that its subcommands follow
+    length_column: ClassVar[str]  # the field of `Game` that a hunt maximises
+    own_keys: ClassVar[tuple[str, ...]]  # JSON keys beyond the fields of `Game`
+    game_columns: ClassVar[tuple[str, ...]]  # the figures in a table of games
+    cycle_columns: ClassVar[tuple[str, ...]]  # and in one of cycles
+    has_rare_cycles: ClassVar[bool]  # so that each is news, and the deals that reach it are counted
+
+    @abstractmethod
+    def deck_name(self, deck: Deck | str) -> str:
+        """The one spelling that the database uses."""
+
+    @abstractmethod
+    def replay(self, deal: str, deck: str) -> Game:
+        """On the reference rules, leader first. The result spells the deal as it is stored."""
+
+    @abstractmethod
+    def shape_of(self, game: Game) -> str:
+        """An id that is shared by cycles which are alike."""
+
+    @abstractmethod
+    def reach_of(self, game: Game) -> cycles.Reach:
+        """The even deals that run into a game's cycle."""
+
+    @abstractmethod
+    def span(self, cards: int | None, tricks: int | None) -> str:
+        """A length, in words."""
+
+    @abstractmethod
+    def play_command(self, game: Game) -> str:
+        """A shell command that replays a game."""
+
+    @abstractmethod
+    def line_to_import(self, game: Game) -> str:
+        """A game in a form that `bmn import` reads."""
+
+
+class BeggarMyNeighbour(CardGame):
+    command = "bmn"
+    length_column = "cards"
+    own_keys = ()
+    game_columns = ("cards", "tricks")
+    cycle_columns = ("cards", "tricks", "deals")
+    has_rare_cycles = True
+
+    def deck_name(self, deck: Deck | str) -> str:
+        return Deck.parse(deck).name
+
+    def replay(self, deal: str, deck: str) -> Game:
+        return replay(read_deal(deal).position)
+
+    def shape_of(self, game: Game) -> str:
+        return cycles.shape_of(game)
+
+    def reach_of(self, game: Game) -> cycles.Reach:
+        return cycles.reach_of(game)
+
+    def span(self, cards: int | None, tricks: int | None) -> str:
+        return f"{plural(cards, 'card')} and {plural(tricks, 'trick')}"
+
+    def play_command(self, game: Game) -> str:
+        return shlex.join(["bmn", "play", game.deal])
+
+    def line_to_import(self, game: Game) -> str:
+        figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
+        return f"{game.deal} {figures}"
+
+
+class War(CardGame):
+    """Its deck also names its rules, as in `war:10:winner`. A move is stored as a trick."""
+
+    command = "bmn war"
+    length_column = "tricks"
+    own_keys = ("moves", "lead_in", "period")
+    game_columns = ("moves",)
+    cycle_columns = ("period",)
+    has_rare_cycles = False
+
+    def deck_name(self, deck: Deck | str) -> str:
+        return variant_name(*variant(str(deck)))
+
+    def read(self, deal: str, deck: str) -> tuple[war_notation.Deal, Rules]:
+        """A deal of that deck, without suits, and the rules that the deck names."""
+        (pack, rules), written = variant(deck), war_notation.read_deal(deal)
+        if sorted(written.left + written.right) != pack.ranks:
+            raise BadInputError(f"the cards do not make the deck of {deck}")
+        return war_notation.dealt(written.left + written.right, pack, len(written.left)), rules
+
+    def replay(self, deal: str, deck: str) -> Game:
+        return war.replay(*self.read(deal, deck))
+
+    def shape_of(self, game: Game) -> str:
+        return short_id("s", game.cycle)
+
+    def reach_of(self, game: Game) -> cycles.Reach:
+        return cycles.Reach(None, None)
+
+    def span(self, cards: int | None, tricks: int | None) -> str:
+        return plural(tricks, "move")
+
+    def play_command(self, game: Game) -> str:
+        rules, usual = variant(game.deck)[1], Rules()
+        words = ["bmn", "war", "play", game.deal, "--order", rules.order]
+        words += ["--face-down", str(rules.face_down)] * (rules.face_down != usual.face_down)
+        words += ["--short", rules.short] * (rules.short != usual.short)
+        return shlex.join(words + ["--low-beats-high"] * rules.low_beats_high)
+
+    def line_to_import(self, game: Game) -> str:
+        return json.dumps(game.as_dict())
+
+
+BEGGAR_MY_NEIGHBOUR, WAR = BeggarMyNeighbour(), War()
+
+
+def card_game(deck: object) -> CardGame:
+    """The game that a deck's name belongs to. The name need not be a valid one."""
+    return WAR if str(deck).lstrip().lower().startswith(WAR_PREFIX) else BEGGAR_MY_NEIGHBOUR
+
+
+def deck_name(deck: Deck | str) -> str:
+    return card_game(deck).deck_name(deck)
+
+
+def replay_stored(deal: str, deck: object) -> Game:
+    return card_game(deck).replay(deal, str(deck))

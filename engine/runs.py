@@ -1,0 +1,132 @@
+"""A run of a search and its finds: all that `search` hands to `catalog`.
+
+`Ledger` is the part of the database that a search needs. With these types between them, neither
+package imports the other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from threading import Event
+from typing import NamedTuple, Protocol
+
+from .cards import Deck
+from .game import Game
+
+AUTOMATIC = "auto"  # in place of a strategy: the best for the deck and the back end
+
+
+@dataclass(frozen=True)
+class Settings:
+    """With a seed, these fix every batch of a run. Threads, kernel and back end do not."""
+
+    strategy: str = AUTOMATIC
+    deck: str = "standard"
+    min_cards: int | None = None  # store every find this long; None keeps only the run's best
+    start: str | None = None  # a deal to breed or climb from
+    version: int | None = None  # of the strategy; None is the newest
+    first_batch: int = 0
+    survivor_cards: int | None = None  # screening passes on games this long; None: its own choice
+
+    @cached_property
+    def parsed_deck(self) -> Deck:
+        """Of Beggar-My-Neighbour."""
+        return Deck.parse(self.deck)
+
+
+class Step(NamedTuple):
+    parent: str
+    mutation: str
+
+
+@dataclass(frozen=True)
+class Find:
+    """A deal, leader first, and its `Game.length` as the search counted it: None for no end."""
+
+    deal: str
+    cards: int | None
+    lineage: tuple[Step, ...] = ()  # from the start; the last step gave `deal`
+    period: int | None = None  # of a cycle that is worth storing only if it is long
+
+    @property
+    def merit(self) -> int:
+        """What it competes by for a place in the database. With 0 it is always stored."""
+        return self.cards or self.period or 0
+
+
+@dataclass(frozen=True)
+class Run:
+    """A hunt and how far it has come. Batches are committed in order, so a count says which."""
+
+    run: int
+    uid: str  # the same in every database that the run is merged into
+    settings: Settings
+    seed: int
+    started_at: str
+    updated_at: str
+    bmn_version: str
+    backend: str
+    kernel: str
+    cpu: str
+    threads: int
+    finder: str | None = None
+    max_games: int | None = None
+    max_seconds: float | None = None
+    games: int = 0
+    seconds: float = 0.0
+    best: str | None = None
+    best_cards: int | None = None
+    standings: dict[str, list[int]] = field(default_factory=dict)  # its best lengths and periods
+    tally: dict[str, int] = field(default_factory=dict)  # whatever its batches counted, summed
+    pieces: tuple[str, ...] = ()  # of a builder of cycles
+
+    @property
+    def is_finished(self) -> bool:
+        """A run with a number of games to play is not finished by running out of time."""
+        if self.max_games is not None:
+            return self.games >= self.max_games
+        return self.max_seconds is not None and self.seconds >= self.max_seconds
+
+
+class Progress(NamedTuple):
+    """One batch of a run, ready to be committed."""
+
+    before: Run
+    after: Run
+    batch: int
+    batch_games: int
+    finds: Sequence[Find]
+
+
+class Stored(NamedTuple):
+    """A find after its replay."""
+
+    game: Game
+    is_new: bool
+    is_new_cycle: bool
+
+
+class Ledger(Protocol):
+    """Where a hunt is kept. `catalog.Catalog` is one."""
+
+    def start_run(self, run: Run) -> Run:
+        """Records a new run and returns it with its number."""
+
+    def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
+        """A run by number; for None, the last at work among those `wanted`."""
+
+    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
+        """Replays and stores a batch's finds with its run, all or nothing. `stop` ends any wait."""
+
+    def record(self, deck: str) -> int:
+        """The cards of the longest known game of a deck, or 0."""
+
+    def rank(self, game: Game) -> int:
+        """Where a finished game's family stands among the known ones."""
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

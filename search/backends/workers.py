@@ -1,0 +1,64 @@
+"""Starts the threads, or joins the cluster, that will play a run's batches."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event
+from typing import NamedTuple
+
+from ...engine.errors import BadInputError
+from ...engine.kernels.word_trick import MAX_COURTS, MAX_PLAIN
+from ..devices.choice import checked_backend
+from ..devices.device import CUDA
+from ..devices.machine import thread_count
+from ..resolved import Search
+from ..strategy import Batch, Harvest
+from . import worker
+from .ordered import OrderedMap
+from .threads import Threads
+
+
+class Hardware(NamedTuple):
+    """Where a run is played. No find depends on it."""
+
+    backend: str
+    cluster: str | None
+    threads: int | None
+
+
+class Workers(NamedTuple):
+    """Threads or a cluster, ready to play."""
+
+    pool: OrderedMap[Batch, Harvest]
+    backend: str
+    machines: list[tuple[int, worker.Machine]]  # each with its threads
+
+
+def _check(hardware: Hardware, search: Search) -> None:
+    if hardware.cluster is not None and hardware.threads is not None:
+        raise BadInputError("--threads does not go with --cluster: each worker has its --nthreads")
+    if checked_backend(hardware.backend) not in search.strategy.backends:
+        raise BadInputError(f"strategy {search.strategy.name} does not run on {hardware.backend}")
+    if hardware.backend == CUDA:
+        deck = search.settings.parsed_deck
+        if deck.court_cards > MAX_COURTS or deck.plain_cards > MAX_PLAIN:
+            raise BadInputError(
+                f"deck {deck} is too large for {CUDA}: the limits are {MAX_COURTS} court cards "
+                f"and {MAX_PLAIN} plain cards"
+            )
+
+
+@contextmanager
+def assembled(
+    hardware: Hardware, search: Search, tell: Callable[[str], None], stop: Event
+) -> Iterator[Workers]:
+    _check(hardware, search)
+    if hardware.cluster is None:
+        count = thread_count(hardware.threads)
+        machine = worker.prepare(type(search.strategy), search.settings, hardware.backend)
+        with Threads(search.harvest, count) as threads:
+            yield Workers(threads, hardware.backend, [(count, machine)])
+    else:
+        from .cluster import Cluster
+
+        with Cluster(hardware.cluster, search, hardware.backend, tell) as cluster:
+            yield Workers(cluster, hardware.backend, cluster.wait_for_workers(stop))

@@ -1,0 +1,1 @@
+"""The hardware that plays games: the CPU and GPUs, behind one interface."""

@@ -1,0 +1,1 @@
+"""Measurements that store nothing: statistics of random deals, and the benchmark."""

@@ -1,0 +1,142 @@
+"""Speeds on one thread, each beside the reference in the same run, and a signature."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
+from random import Random
+from typing import Any
+
+from ...engine.arrays import to_array, to_position
+from ...engine.cards import Deck
+from ...engine.errors import WorkError
+from ...engine.game import replay
+from ...engine.runs import Settings
+from ...engine.screening import choose_kernel
+from ...engine.war.reference import Referee, State
+from ...engine.war.rules import STANDARD, Rules
+from ..backends import worker
+from ..defaults import new_search
+from ..devices.choice import device_for
+from ..devices.device import CPU, CUDA
+from ..kernels.dealing import shuffled_deals
+from ..resolved import Search
+from ..strategies.breed.strategy import Breed
+from ..strategies.climb import Climb
+from ..strategies.random_starts import Random as RandomDeals
+from ..strategies.random_starts import Rewind
+from ..war.stats import stats as war_stats
+from .stats import stats
+
+_DEALING = (RandomDeals.name, Rewind.name, Climb.name)  # which the first signature covers
+_RECORD = 8344
+_STANDARD = Deck.parse("standard")
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    cpu: str
+    kernel: str
+    signature: str
+    games_per_second: dict[str, float]
+    breed_signature: str = ""
+    breeding_gain: dict[str, float] = field(default_factory=dict)  # on rewinding, by back end
+
+    @property
+    def times_reference(self) -> dict[str, float]:
+        return {
+            name: rate
+            / self.games_per_second["war reference" if name.startswith("war") else "reference"]
+            for name, rate in self.games_per_second.items()
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "times_reference": self.times_reference}
+
+
+def signature(backend: str = CPU, strategies: Iterable[str] = _DEALING) -> str:
+    """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any machine."""
+    digest = hashlib.sha256()
+    for strategy in strategies:
+        settings = Settings(strategy, min_cards=1700, version=1)
+        finds = worker.play(settings, seed=1, index=0, games=1 << 16, backend=backend).finds
+        rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
+        digest.update(repr(rows).encode())
+    return digest.hexdigest()[:16]
+
+
+def _reference(index: int) -> int:
+    deals = shuffled_deals(to_array(_STANDARD.cards), 1, 100 * index, 100)
+    return len([replay(to_position(deal)) for deal in deals])
+
+
+def _war_reference(index: int) -> int:
+    """The plainest loop that the reference allows: no checks, and no names for the cards."""
+    chance, ranks = Random(index), STANDARD.ranks
+    referee = Referee(Rules(), STANDARD, chance.random)
+    for _ in range(20):
+        chance.shuffle(ranks)
+        state = State(tuple(ranks[:26]), tuple(ranks[26:]))
+        while not state.is_over:
+            state, _pile = referee.move(state)
+    return 20
+
+
+def _strategy(search: Search, backend: str, index: int) -> int:
+    search.harvest(replace(search.batch_at(1, index), backend=backend))
+    return search.batch_games
+
+
+def _label(name: str, backend: str) -> str:
+    return name if backend == CPU else f"{name} on one GPU"
+
+
+def _workloads(backend: str) -> Iterator[tuple[str, Callable[[int], int]]]:
+    yield "reference", _reference
+    yield "stats", lambda index: stats(100_000, seed=index, threads=1).games
+    yield "war reference", _war_reference
+    yield "war stats", lambda index: war_stats(20_000, seed=index, threads=1).games
+    timed = [(name, CPU) for name in (*_DEALING, Breed.name)]
+    timed += [(Rewind.name, CUDA), (Breed.name, CUDA)] * (backend == CUDA)
+    for name, device in timed:
+        yield _label(name, device), partial(_strategy, new_search(Settings(name), device), device)
+
+
+def _breeding_gain(rates: dict[str, float], backend: str) -> float:
+    """How much sooner it should pass the record: the measured rates, times the fitted odds."""
+    searches = (new_search(Settings(name), backend) for name in (Breed.name, Rewind.name))
+    breeding, rewinding = (
+        rates[_label(one.strategy.name, backend)] * (one.strategy.gain(one.settings, _RECORD) or 0)
+        for one in searches
+    )
+    return breeding / rewinding
+
+
+def _rate(work: Callable[[int], int], seconds: float) -> float:
+    work(0)  # compiles
+    games, started, indices = 0, time.perf_counter(), count(1)
+    while not games or time.perf_counter() - started < seconds:
+        games += work(next(indices))
+    return games / (time.perf_counter() - started)
+
+
+def bench(seconds: float = 1.0, backend: str = CPU) -> Benchmark:
+    """Times each workload for about `seconds`, on the standard deck, after compiling.
+
+    With the back end `cuda`, it first tests every GPU against the CPU.
+    """
+    worker.prepare(Breed, new_search(Settings(Breed.name), backend).settings, backend)
+    mark, breed_mark = signature(), signature(CPU, [Breed.name])
+    if backend != CPU and (signature(backend), signature(backend, [Breed.name])) != (
+        mark,
+        breed_mark,
+    ):
+        raise WorkError(f"{backend} and the CPU give different finds")
+    rates = {name: _rate(work, seconds) for name, work in _workloads(backend)}
+    names = dict.fromkeys(device_for(one).name for one in (CPU, backend))
+    gains = {one: _breeding_gain(rates, one) for one in (CPU, backend)}
+    return Benchmark(", ".join(names), choose_kernel(_STANDARD), mark, rates, breed_mark, gains)

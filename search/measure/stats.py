@@ -1,0 +1,87 @@
+"""Statistics of independent, uniformly shuffled deals. No guided find enters them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.arrays import to_array
+from ...engine.cards import Deck
+from ...engine.errors import whole_number
+from ...engine.game import MAX_TRICKS, chosen_seed
+from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
+from ...engine.kernels.forward import TABLES, settle_all
+from ...engine.kernels.tokens import new_tables
+from ..kernels.dealing import shuffled_deals
+from ..strategy import MAX_GAMES, dealable
+from .samples import Estimate, Histogram, flattened, share_of, tallied
+
+
+@dataclass(frozen=True)
+class Stats:
+    """Means and shares are of the games that finish; the others are only counted."""
+
+    deck: str
+    seed: int
+    games: int
+    infinite: int
+    undecided: int
+    wins_of_first_player: int
+    cards: Histogram
+    tricks: Histogram
+
+    @property
+    def first_player_wins(self) -> Estimate:
+        return share_of(self.wins_of_first_player, self.cards.games)
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        tail = self.cards.tail
+        return {
+            "mean_cards": self.cards.mean,
+            "mean_tricks": self.tricks.mean,
+            "first_player_wins": self.first_player_wins,
+            "tail_scale": Estimate(tail and tail.scale, tail and tail.error),
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        row: dict[str, Any] = {
+            name: getattr(self, name) for name in ("games", "deck", "seed", "infinite", "undecided")
+        }
+        return row | flattened(self.estimates, self.cards, "cards")
+
+
+def stats(
+    games: int = 1_000_000,
+    deck: Deck | str = "standard",
+    *,
+    seed: int | None = None,
+    threads: int | None = None,
+    advance: Callable[[int], object] | None = None,
+) -> Stats:
+    """Shuffles and plays `games` deals. A seed gives the same result on any number of threads."""
+    games, deck = whole_number("games", games, 1, MAX_GAMES), dealable(deck)
+    seed = chosen_seed(seed)
+    size, ordered = max(2**27 // deck.size**2, 1), to_array(deck.cards)
+
+    def play(first: int) -> list[Counter[int]]:
+        deals = shuffled_deals(ordered, seed, first, min(size, games - first))
+        outcomes = settle_all(
+            new_tables(TABLES, deck.court_cards), deals, deck.size // 2, MAX_TRICKS
+        )
+        finished = outcomes[outcomes[:, 0] == FINISHED]
+        return list(map(Histogram.tally, (outcomes[:, 0], *finished.T[1:4])))
+
+    statuses, winners, cards, tricks = tallied(play, range(0, games, size), threads, advance)
+    return Stats(
+        deck.name,
+        seed,
+        games,
+        statuses[INFINITE],
+        statuses[UNDECIDED],
+        winners[1],
+        Histogram(cards),
+        Histogram(tricks),
+    )

@@ -1,0 +1,1 @@
+"""The built-in strategies that hunt long games of Beggar-My-Neighbour."""
