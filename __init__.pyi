@@ -39,12 +39,12 @@ from .search.census import census as census
 from .search.census import resume_census as resume_census
 from .search.hunt import hunt as hunt
 from .search.hunt import resume as resume
-from .search.hunt_loop import UnsavedFindsError as UnsavedFindsError
-from .search.hunt_loop import Watcher as Watcher
 from .search.loops.build import loops as loops
 from .search.loops.build import resume_loops as resume_loops
 from .search.measure.bench import bench as bench
 from .search.measure.stats import stats as stats
+from .search.reporting import UnsavedFindsError as UnsavedFindsError
+from .search.reporting import Watcher as Watcher
 from .search.retracing import rederive as rederive
 from .search.retracing import retrace as retrace
 from .search.strategy import Batch as Batch

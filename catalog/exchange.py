@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from ..engine.errors import BadInputError, quoted
@@ -16,14 +15,8 @@ from .files.claims import differences, read_date, whole
 from .files.dealfile import Entry
 from .files.replaying import chunks, replayed
 from .store.database import Catalog
-from .store.rows import Credit, credit_of, from_json, run_of, run_row
+from .store.rows import Credit, credit_of, exported, from_json, run_of
 from .verifying.checks import check_cycle, check_find, check_run
-
-EXPORT_COLUMNS = (
-    *("deal", "deck", "status", "winner", "cards", "tricks", "lead_in_cards", "lead_in_tricks"),
-    *("period_cards", "period_tricks", "family", "cycle", "finder", "found_at", "source", "run"),
-    *("batch", "batch_games", "parent", "mutation", "ancestors", "run_uid", "run_record"),
-)
 
 
 @dataclass
@@ -52,7 +45,7 @@ class _Receiver:
         self.intake = Intake()
         self.names_cycles = False
         self.numbers: dict[object, int] = {}  # of runs, from their name there to their number here
-        self.runs: list[Run] = []
+        self.runs: dict[str, Run] = {}  # by uid, the furthest copy of each
 
     @contextmanager
     def refusing(self, where: str) -> Iterator[None]:
@@ -62,9 +55,18 @@ class _Receiver:
             self.intake.refused += 1
             self.report(f"{where}: refused: {error}")
 
+    def decoded(self, text: bytes) -> str:
+        """Text of another database. A name that is not UTF-8 is no reason to lose a find."""
+        shown = text.decode(errors="backslashreplace")
+        if shown.encode() != text:
+            self.report(
+                f"a text is not UTF-8, and is taken with its bytes written out: {shown[:80]}"
+            )
+        return shown
+
     def adopt(self, name: object, run: Run) -> None:
         self.numbers[name] = self.catalog.adopt_run(run)
-        self.runs.append(run)
+        self.runs[run.uid] = max(run, self.runs.get(run.uid, run), key=lambda copy: copy.games)
 
     def store(self, finds: list[tuple[Game, Credit]]) -> None:
         for stored in self.catalog.add_replayed(finds):
@@ -77,9 +79,17 @@ class _Receiver:
                 self.report(f"{stored.game.deal} runs into {kind} {stored.game.cycle}")
 
     def finish(self) -> Intake:
-        """A known run moves on only now that the finds of its later batches are in."""
-        for run in self.runs:
-            self.catalog.advance_run(run)
+        """A run moves on only now that its finds are in. One that had progress here already stays
+        as it is if anything was refused, since that may have been among its finds."""
+        for run in self.runs.values():
+            held = self.catalog.load_run(self.catalog.adopt_run(run))
+            try:
+                if self.intake.refused and 0 < held.games < run.games:
+                    raise BadInputError("some rows were refused")
+                self.catalog.advance_run(run)
+            except BadInputError as error:
+                self.report(f"run {held.run} keeps its {held.games:,} games here: {error}")
+        self.catalog.keep_safe(at_once=True)
         return self.intake
 
 
@@ -136,17 +146,9 @@ def _credit(entry: Entry, game: Game, default: Credit, receiver: _Receiver) -> C
 
 
 def export(catalog: Catalog) -> Iterator[dict[str, Any]]:
-    """Every find as a row of EXPORT_COLUMNS. The first find of a run carries the run's record.
-
-    A run that has no find gets a last row, without a deal.
-    """
-    records = {row["id"]: run_row(run_of(row)) for row in catalog.rows("SELECT * FROM run")}
-    sql = "SELECT find.*, uid AS run_uid FROM find LEFT JOIN run ON run.id = run ORDER BY find.id"
-    for row in catalog.rows(sql):
-        row["run_record"] = records.pop(row["run"], None)
-        yield {name: row[name] for name in EXPORT_COLUMNS}
-    for record in records.values():
-        yield dict.fromkeys(EXPORT_COLUMNS) | {"run_uid": record["uid"], "run_record": record}
+    """Every find with its provenance, as rows of EXPORT_COLUMNS, and every run."""
+    runs = map(run_of, catalog.rows("SELECT * FROM run"))
+    return exported(catalog.rows("SELECT * FROM find ORDER BY id"), runs)
 
 
 def merge(
@@ -157,7 +159,9 @@ def merge(
     A row whose figures differ from its replay is refused. The other database is only read.
     """
     receiver = _Receiver(catalog, report)
-    with Catalog(Path(other), create=False) as theirs:
+    with Catalog(other, read_only=True) as theirs:
+        theirs.db.conn.text_factory = receiver.decoded
+        theirs.db.conn.execute("BEGIN")  # one state of it, though a hunt may be writing
         for row in theirs.rows("SELECT * FROM run ORDER BY id"):
             with receiver.refusing(f"run {row['id']}"):
                 receiver.adopt(row["id"], check_run(row))

@@ -6,10 +6,11 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from ..catalog.files.saving import replacing
 from ..engine.card_games import card_game
-from ..engine.errors import plural
+from ..engine.errors import BadInputError, plural
 from ..engine.wording import length_of
 from .options import (
     COUNT,
@@ -39,7 +40,11 @@ if TYPE_CHECKING:
 @click.option(
     "--all", "all_deals", is_flag=True, help="Every deal, not only the best of each family."
 )
-@click.option("--history", is_flag=True, help="Instead, each deal that once held the record.")
+@click.option(
+    "--history",
+    is_flag=True,
+    help="Instead, each deal that once held the record; with --limit, the latest.",
+)
 @db_option
 @output_options(rows=True)
 def top(deck: str, db: str, out: Output, **filters: Any) -> None:
@@ -49,6 +54,11 @@ def top(deck: str, db: str, out: Output, **filters: Any) -> None:
     bmn top --ours --limit 5
     bmn top --history --csv
     """
+    if filters["history"]:
+        if (filters.pop("by"), filters.pop("all_deals")) not in ((None, False), ("cards", False)):
+            raise BadInputError("--history goes by cards, and takes neither --by tricks nor --all")
+        if click.get_current_context().get_parameter_source("limit") == ParameterSource.DEFAULT:
+            filters["limit"] = 0
     list_games(deck, db, out, **filters)
 
 
@@ -57,7 +67,7 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
     from ..catalog.store.rows import StoredGame
 
     catalog = open_catalog(db)
-    games = queries.history(catalog, deck) if history else queries.top(catalog, deck, **filters)
+    games = (queries.history if history else queries.top)(catalog, deck, **filters)
     rows = (game.as_dict() for game in games)
     if out.is_text:
         rows = (

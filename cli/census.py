@@ -14,6 +14,7 @@ from .options import (
     COUNT,
     db_option,
     finder_option,
+    hint,
     open_catalog,
     output_options,
     place_options,
@@ -59,22 +60,23 @@ def census(resume: str | None, finder: str | None, db: str, out: Output, **optio
         else:
             run = catalog.load_run(run_number(resume), search.is_census)
             refuse_changes(run, given, seed=None)
-            result = search.resume_census(catalog, run.run, **options)
-    out.one(result.as_dict(), _summary_text(result))
+            result = search.resume_census(catalog, run.run, finder=finder, **options)
+    out.one(result.as_dict(), _summary_text(result, db))
 
 
-def _summary_text(result: Census) -> str:
+def _summary_text(result: Census, db: str) -> str:
     longest, mean = result.longest, result.cards.mean.value
     infinite = f"{plural(result.infinite, 'deal')}, into {plural(result.cycles, 'cycle')}"
+    to_list = hint(f"bmn cycles --deck {result.deck}", db)
     lines = {
         "run": f"{result.run}: {duration(result.seconds)}",
         "deals": f"{result.deals:,} of the deck {result.deck}",
         "longest" if result.proven else "longest so far": longest and longest.deal,
         "result": longest and outcome(longest) + ", the proven maximum" * result.proven,
         "mean cards": mean and f"{mean:.2f}",
-        "infinite": infinite + f": bmn cycles --deck {result.deck}" if result.infinite else "none",
+        "infinite": f"{infinite}: {to_list}" if result.infinite else "none",
         "undecided": result.undecided or None,
-        "to go on": None if result.finished else f"bmn census --resume {result.run}",
+        "to go on": None if result.finished else hint(f"bmn census --resume {result.run}", db),
     }
     return f"{histogram_text(result.cards, 'cards')}\n\n{labelled(lines)}"
 

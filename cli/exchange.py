@@ -90,15 +90,16 @@ def import_(
 def export(path: str | None, db: str, out: Output) -> None:
     """Print every find with its provenance and its run, as JSON Lines unless --csv."""
     from ..catalog import exchange
+    from ..catalog.store.rows import EXPORT_COLUMNS
 
     rows = exchange.export(open_catalog(db))
     is_csv = out.format == "csv" or (out.is_text and (path or "").lower().endswith(".csv"))
     if path is None:
-        return Output("csv" if is_csv else "json").rows(rows, exchange.EXPORT_COLUMNS)
+        return Output("csv" if is_csv else "json").rows(rows, EXPORT_COLUMNS)
     encoding = "utf-8-sig" if is_csv else "utf-8"  # Excel takes a file without the mark for ANSI
     with replacing(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
         if is_csv:
-            write_csv(text, exchange.EXPORT_COLUMNS, rows)
+            write_csv(text, EXPORT_COLUMNS, rows)
         else:
             text.writelines(json.dumps(row) + "\n" for row in rows)
     return note(f"Wrote {path}")
@@ -135,7 +136,7 @@ def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output) -> 
     from ..search.retracing import rederive, retrace
 
     load_plugins(plugins)
-    catalog = open_catalog(db)
+    catalog = open_catalog(db, read_only=True)
     with telling_of_compilation(), progress_bar("rows", checking.row_count(catalog)) as bar:
         verdict = checking.verify(
             catalog,

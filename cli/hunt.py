@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, CardGame, card_game
+from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame, card_game
 from ..engine.errors import BadInputError, plural
 from ..engine.game import Game
 from ..engine.notation import read_deal
@@ -19,6 +19,7 @@ from .options import (
     COUNT,
     db_option,
     finder_option,
+    hint,
     load_plugins,
     open_catalog,
     output_options,
@@ -33,7 +34,7 @@ from .options import (
 from .output import Output, duration, labelled, note
 
 if TYPE_CHECKING:
-    from ..search.hunt_loop import Summary
+    from ..search.reporting import Summary
 
 _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
@@ -104,8 +105,11 @@ def run_hunt(
         else:
             catalog = open_catalog(db)
             run = catalog.load_run(run_number(resume), lambda its: _is_a_hunt(its, game))
+            if game is WAR and card_game(run.settings.deck) is not WAR:
+                command = hint(f"bmn hunt --resume {run.run}", db)
+                raise BadInputError(f"run {run.run} is not one of War: use `{command}`")
             refuse_changes(run, given, seed)
-            summary = search.resume(catalog, run.run, **limits)
+            summary = search.resume(catalog, run.run, finder=finder, **limits)
             if run.is_finished and summary.games == run.games:
                 note(f"Run {run.run} was finished already: add --time or --games to extend it.")
     out.one(summary.as_dict(), _summary_text(summary, db))
@@ -144,14 +148,18 @@ def refuse_changes(
 @contextmanager
 def printing_unsaved_finds(out: Output) -> Iterator[None]:
     """Prints them in a form that `bmn import` reads."""
-    from ..search.hunt_loop import UnsavedFindsError
+    from ..search.reporting import UnsavedFindsError
 
     try:
         yield
     except UnsavedFindsError as error:
-        note("These finds could not be stored. Keep them, and add them later with `bmn import`.")
-        for game in error.games:
-            out.one(game.as_dict(), game.card_game.line_to_import(game))
+        if error.games:
+            note(
+                "These finds could not be stored. Keep them, and add them later with `bmn import`."
+            )
+        with suppress(OSError):  # the error matters more, and names the file that has them too
+            for game in error.games:
+                out.one(game.as_dict(), game.card_game.line_to_import(game))
         raise
 
 
@@ -183,6 +191,10 @@ def _summary_text(summary: Summary, db: str) -> str:
     game, new_cycles = card_game(summary.deck), plural(summary.new_cycles, "new cycle")
     cycles = f", with {new_cycles.upper() if game.has_rare_cycles else new_cycles}"
     cycles *= bool(summary.new_cycles)
+    to_list, to_go_on = (
+        f"bmn top --deck {summary.deck}",
+        f"{game.command} hunt --resume {summary.run}",
+    )
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
@@ -191,8 +203,8 @@ def _summary_text(summary: Summary, db: str) -> str:
             "rank": best and _rank_text(summary, best),
             **_odds_lines(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
-            "to list": f"bmn top --deck {summary.deck}" if summary.deck != "standard" else None,
-            "to go on": None if summary.finished else f"{game.command} hunt --resume {summary.run}",
+            "to list": None if summary.deck == "standard" else hint(to_list, db),
+            "to go on": None if summary.finished else hint(to_go_on, db),
         }
     )
 

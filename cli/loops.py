@@ -11,6 +11,7 @@ from .options import (
     COUNT,
     db_option,
     finder_option,
+    hint,
     open_catalog,
     output_options,
     resume_option,
@@ -79,7 +80,7 @@ def loops(
             changed = ["--from-known"] * (from_known and not run.settings.start)
             changed += ["--store-all"] * (store_all and not run.settings.min_cards)
             refuse_changes(run, {} if deck is None else {"deck": deck}, seed, changed)
-            built = build.resume_loops(catalog, run.run, **shared)
+            built = build.resume_loops(catalog, run.run, finder=finder, **shared)
     out.one(built.as_dict(), _summary_text(built, db))
 
 
@@ -96,7 +97,7 @@ def _summary_text(built: Built, db: str) -> str:
             "cycles": f"{built.cycles:,} built",
             "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
             "stored": f"{built.new_cycles:,} cycles that were new to {db}",
-            "to go on": None if built.finished else f"bmn loops --resume {built.run}",
+            "to go on": None if built.finished else hint(f"bmn loops --resume {built.run}", db),
         }
     )
 

@@ -2,10 +2,12 @@
 
 import io
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import redirect_stderr
+from typing import TextIO, cast
 
 import click
 
@@ -13,6 +15,8 @@ from ..engine.errors import BadInputError, WorkError
 from ..engine.version import VERSION
 from . import book, census, exchange, hunt, loops, measure, play, war
 from .output import note
+from .signals import on_stopping_signals
+from .streams import Expendable, flush_or_discard
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -33,7 +37,15 @@ for module in (play, hunt, loops, census, book, exchange, measure, war):
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
-    """Runs a command line and returns its exit status."""
+    """Runs a command line and returns its exit status. Any signal to stop acts as Ctrl-C does."""
+    with (
+        redirect_stderr(cast(TextIO, Expendable(sys.stderr))),
+        on_stopping_signals(signal.default_int_handler),
+    ):
+        return _status_of(arguments)
+
+
+def _status_of(arguments: Sequence[str] | None) -> int:
     try:
         status = bmn.main(arguments, prog_name="bmn", standalone_mode=False)
         sys.stdout.flush()
@@ -45,7 +57,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
         note("Stopped.")
         return 1
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
         if os.environ.get("BMN_DEBUG"):
@@ -63,12 +74,16 @@ def _cause(error: Exception) -> str:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: PTH123, SIM115
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    status = run()
+        setattr(sys, name, stream)
+    try:
+        status = run()
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            flush_or_discard(stream)
     if any(thread.name.startswith("bmn") for thread in threading.enumerate()):
-        with suppress(OSError):  # all is saved; Python would wait for batches that nobody wants
-            sys.stdout.flush()
-        os._exit(status)
+        os._exit(status)  # all is saved; Python would wait for batches that nobody wants
     sys.exit(status)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
+import shlex
 from collections.abc import Callable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -71,7 +73,7 @@ class _Chance(click.ParamType):  # type: ignore[type-arg]
 
 
 CHANCE, COUNT, DURATION = _Chance(), _Count(), _Duration()
-_LATEST = "latest"
+_LATEST, _DEFAULT_DB = "latest", "results.db"
 
 
 def run_number(resume: str) -> int | None:
@@ -164,7 +166,7 @@ resume_option = click.option(
     metavar="[RUN]",
     is_flag=False,
     flag_value=_LATEST,
-    help="Go on with a run; by default the last.",
+    help="Go on with a run; by default the last that began here.",
 )
 finder_option = click.option(
     "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
@@ -205,17 +207,23 @@ db_option = click.option(
     "--db",
     metavar="PATH",
     envvar="BMN_DB",
-    default="results.db",
+    default=_DEFAULT_DB,
     callback=_database_path,
     help="The database: BMN_DB, or else ./results.db.",
 )
 
 
-def open_catalog(path: str) -> Catalog:
+def hint(command: str, db: str) -> str:
+    """A command for the user to type next, on the same database."""
+    is_default = db == _DEFAULT_DB and not os.environ.get("BMN_DB")
+    return command if is_default else f"{command} --db {shlex.quote(db)}"
+
+
+def open_catalog(path: str, read_only: bool = False) -> Catalog:
     """The database, which is closed when the command ends."""
     from ..catalog.store.database import Catalog
 
-    catalog = click.get_current_context().with_resource(Catalog(path))
+    catalog = click.get_current_context().with_resource(Catalog(path, read_only=read_only))
     if catalog.is_new:
         note(f"Started a new database, {catalog.path}, with the known deals.")
     return catalog

@@ -85,6 +85,10 @@ def _plain(value: object) -> object:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _inert(value: object) -> object:
+    return printable(value) if isinstance(value, str) else value
+
+
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -128,6 +132,9 @@ class Output:
         if self.format == "csv":
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", newline="")
+            if sys.stdout.isatty():  # which would obey the escapes in somebody's text
+                columns = list(map(printable, columns))
+                plain = ({printable(k): _inert(value) for k, value in row.items()} for row in plain)
             return write_csv(sys.stdout, columns, plain)
         for row in plain:
             print(json.dumps(row))

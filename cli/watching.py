@@ -1,9 +1,8 @@
 """Shows a running search's progress and news on the terminal, and stops it on a signal."""
 
 import os
-import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event
 from typing import NoReturn
 
@@ -14,9 +13,10 @@ from ..engine.game import Game
 from ..engine.runs import Run
 from ..engine.wording import length_of, outcome
 from ..search.census import seconds_left
-from ..search.hunt_loop import Watcher
 from ..search.loops.build import enumerated
+from ..search.reporting import Watcher
 from .output import duration, note, progress_bar, say_compiling
+from .signals import on_stopping_signals
 
 _CYCLES_TO_ANNOUNCE = 10
 
@@ -38,21 +38,17 @@ class TerminalWatcher(Watcher):
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        previous = {
-            number: signal.signal(number, self._on_signal)
-            for number in (signal.SIGINT, signal.SIGTERM)
-        }
-        try:
-            yield
-        finally:
-            if self._bar is not None:
-                self._bar.close()
-            for number, handler in previous.items():
-                signal.signal(number, handler)
+        with on_stopping_signals(self._on_signal):
+            try:
+                yield
+            finally:
+                if self._bar is not None:
+                    self._bar.close()
 
     def _on_signal(self, *_: object) -> None:
         if not self._has_begun:  # there is nothing to save, and the compiler cannot be interrupted
-            os.write(2, b"Stopped before the search began.\n")
+            with suppress(OSError):
+                os.write(2, b"Stopped before the search began.\n")
             os._exit(1)
         self.stop.set()
 

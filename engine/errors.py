@@ -15,6 +15,10 @@ class LostClusterError(WorkError):
     """A cluster can play no more batches for now."""
 
 
+class LostDatabaseError(WorkError):
+    """The file of an open database was deleted, renamed, replaced or overwritten."""
+
+
 class CancelledError(Exception):
     """A search has stopped, and no longer wants the batch at hand. Its callers never see this."""
 

@@ -7,9 +7,11 @@ package imports the other.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Protocol
 
@@ -82,6 +84,7 @@ class Run:
     standings: dict[str, list[int]] = field(default_factory=dict)  # its best lengths and periods
     tally: dict[str, int] = field(default_factory=dict)  # whatever its batches counted, summed
     pieces: tuple[str, ...] = ()  # of a builder of cycles
+    received: bool = False  # it was started in another database, and merged or imported
 
     @property
     def is_finished(self) -> bool:
@@ -99,6 +102,7 @@ class Progress(NamedTuple):
     batch: int
     batch_games: int
     finds: Sequence[Find]
+    finder: str | None  # who is credited: whoever goes on with the run
 
 
 class Stored(NamedTuple):
@@ -116,10 +120,22 @@ class Ledger(Protocol):
         """Records a new run and returns it with its number."""
 
     def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
-        """A run by number; for None, the last at work among those `wanted`."""
+        """A run by number; for None, the last at work among the `wanted` ones that began here."""
+
+    def holding(self, run: Run) -> AbstractContextManager[None]:
+        """Keeps any other process from playing this run meanwhile."""
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         """Replays and stores a batch's finds with its run, all or nothing. `stop` ends any wait."""
+
+    def keep_safe(self, at_once: bool = False) -> bool:
+        """Moves commits into the database's own file, if it is time to. Raises if that is gone.
+
+        `at_once`, returns whether the file alone now holds them all.
+        """
+
+    def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
+        """Writes finds to a file of their own: those of the batches, or of the whole run."""
 
     def record(self, deck: str) -> int:
         """The cards of the longest known game of a deck, or 0."""

@@ -4,6 +4,7 @@
 
 They are every imported deal, the project's best families of each named deck, and every cycle with
 its first find. The project's finds ship without their runs, so they count as imported.
+It also marks the runs of results.db as received, since in a user's clone they began elsewhere.
 """
 
 import json
@@ -11,6 +12,7 @@ import sys
 from pathlib import Path
 
 import bmn
+from bmn.catalog.store.starter import SHIPPED_SOURCE
 
 ROOT = Path(__file__).resolve().parents[1]
 BEST_FAMILIES = 20
@@ -32,7 +34,7 @@ def starter_lines(catalog: bmn.Catalog) -> list[str]:
     for row in catalog.rows("SELECT * FROM find ORDER BY id"):
         if row["run"] is None or row["deal"] in best or row["id"] in firsts:
             if row["run"] is not None:
-                row["source"] = f"bmn's results.db, run {row['run']}"
+                row["source"] = f"{SHIPPED_SOURCE}{row['run']}"
             rows.append(("find", row | dict.fromkeys(("id", "run", "batch", "batch_games"))))
     return [
         json.dumps(
@@ -50,6 +52,7 @@ def main() -> None:
         if failed := bmn.verify(catalog, report=print).failed:
             sys.exit(f"{failed} rows failed, so nothing was written")
         lines = starter_lines(catalog)
+        catalog.db.execute("UPDATE run SET received = 1 WHERE NOT received")
     (ROOT / "catalog" / "store" / "data" / "starter.jsonl").write_text(
         "\n".join(lines) + "\n", encoding="utf-8"
     )

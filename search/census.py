@@ -18,10 +18,10 @@ from ..engine.runs import Find, Ledger, Run, Settings
 from .devices.choice import device_for
 from .devices.device import CPU, CUDA
 from .hunt import hunt, resume
-from .hunt_loop import Summary, Watcher
 from .kernels.arrangements import deals_ranked
 from .kernels.ranking import OUTLASTS_CAP
 from .measure.samples import Histogram
+from .reporting import Summary, Watcher
 from .strategy import CENSUS, MAX_GAMES, Batch, Strategy, Tally, kind_of, register
 
 _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 4096, 1 << 18, 1 << 26
@@ -146,6 +146,7 @@ def resume_census(
     cluster: str | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
+    finder: str | None = None,
 ) -> Census:
     """Goes on with a census, by default the last one at work. Of a finished one, the result."""
     stored = ledger.load_run(run, is_census)
@@ -153,7 +154,7 @@ def resume_census(
         raise BadInputError(f"run {stored.run} is not a census: `bmn runs` lists them")
     options: dict[str, Any] = {"threads": threads, "backend": backend, "cluster": cluster}
     options |= {"seconds": seconds, "watcher": watcher, "stop": stop}
-    return _result(ledger, resume(ledger, stored.run, **options))
+    return _result(ledger, resume(ledger, stored.run, finder=finder, **options))
 
 
 def _result(ledger: Ledger, summary: Summary) -> Census:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -18,7 +18,8 @@ from ..engine.version import VERSION
 from .backends.workers import Hardware, Workers, assembled
 from .defaults import new_search
 from .devices.device import CPU, CUDA
-from .hunt_loop import HuntLoop, Summary, Watcher
+from .hunt_loop import HuntLoop
+from .reporting import Summary, Watcher
 from .resolved import Search, resolve
 from .strategy import MAX_GAMES
 
@@ -58,7 +59,9 @@ def hunt(
             max_seconds=seconds,
             **circumstances,
         )
-        return HuntLoop(ledger, search, ledger.start_run(run), workers, watcher, stop).play()
+        run = ledger.start_run(run)
+        with ledger.holding(run):
+            return HuntLoop(ledger, search, run, workers, watcher, stop, finder).play()
 
 
 def resume(
@@ -72,15 +75,19 @@ def resume(
     stop: Event | None = None,
     backend: str | None = None,
     cluster: str | None = None,
+    finder: str | None = None,
 ) -> Summary:
-    """Goes on with a run, by default the last one at work, to the end that was set for it.
+    """Goes on with a run to the end that was set for it; by default the last that began here.
 
     `games` is a new total for the run. `seconds` is how much longer to go on. The back end is
-    by default the one that the run last had; any gives the same finds.
+    by default the one that the run last had; any gives the same finds. New finds are credited to
+    `finder`; by default to the run's, unless it began elsewhere.
     """
     stored, watcher, stop = ledger.load_run(run), watcher or Watcher(), stop or Event()
     search = resolve(stored.settings)
-    games = _checked_games(stored.max_games if games is None else games, search)
+    if games is None and not (seconds is not None and stored.is_finished):  # or time is its new end
+        games = stored.max_games
+    games = _checked_games(games, search)
     seconds = _checked_seconds(seconds)
     if games is not None and games < stored.games:
         raise BadInputError(
@@ -93,9 +100,26 @@ def resume(
     hardware = Hardware(
         backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads
     )
-    with _workers_for(search, hardware, watcher, stop) as (workers, circumstances):
-        going_on = replace(stored, max_games=games, max_seconds=seconds, **circumstances)
-        return HuntLoop(ledger, search, going_on, workers, watcher, stop).play()
+    stored = replace(stored, max_games=games, max_seconds=seconds)
+    if stored.received:
+        watcher.news(_whose(stored, finder))
+    else:
+        finder = stored.finder if finder is None else finder
+    with (
+        nullcontext() if stored.is_finished else ledger.holding(stored),
+        _workers_for(search, hardware, watcher, stop) as (workers, circumstances),
+    ):
+        going_on = replace(stored, **circumstances)
+        return HuntLoop(ledger, search, going_on, workers, watcher, stop, finder).play()
+
+
+def _whose(run: Run, finder: str | None) -> str:
+    owner = f"by {run.finder}" if run.finder else "by somebody unnamed"
+    credit = finder or "nobody, unless --finder names you"
+    return (
+        f"Run {run.run} was started elsewhere, {owner}. Whoever else goes on with it searches the "
+        f"same ground. New finds here are credited to {credit}."
+    )
 
 
 def _checked_games(games: int | None, search: Search) -> int | None:

@@ -9,89 +9,32 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Event
-from typing import Any
+from typing import TypeVar
 
 from ..engine.card_games import replay_stored
-from ..engine.errors import BadInputError, CancelledError, LostClusterError, WorkError
-from ..engine.game import Game
+from ..engine.errors import (
+    CancelledError,
+    LostClusterError,
+    LostDatabaseError,
+    WorkError,
+)
 from ..engine.kernels.jit import timing_compilation
 from ..engine.runs import Find, Ledger, Progress, Run, Stored, now
 from .backends.workers import Workers
 from .odds import odds_of_passing
+from .reporting import Summary, UnsavedFindsError, Watcher, with_way_to_resume
 from .resolved import Search
 from .strategy import MAX_GAMES, Batch, Harvest
 
 STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
 _GRACE_SECONDS = 1.0
+_REMEMBERED = 1000
 
-
-class Watcher:
-    """Told what happens during a hunt, on the calling thread. Override what you need."""
-
-    def compiling(self) -> None:
-        """The kernels are not in the cache yet."""
-
-    def news(self, text: str) -> None:
-        """Another strategy stands in, or a cluster's worker has joined, left or been refused."""
-
-    def started(self, run: Run) -> None:
-        """The clock starts."""
-
-    def advanced(self, run: Run) -> None:
-        """A batch is committed."""
-
-    def new_best(self, game: Game) -> None:
-        """The longest game of this run so far."""
-
-    def new_record(self, game: Game, old_record: int) -> None:
-        """Longer than any game of its deck that the database held."""
-
-    def new_cycle(self, game: Game) -> None:
-        """A game runs into a cycle that the database did not hold."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A run so far. `games` and `seconds` are its totals, and leave out compiling."""
-
-    run: int
-    games: int
-    seconds: float
-    best: Game | None
-    strategy: str
-    deck: str
-    seed: int
-    finished: bool
-    added: int  # finds stored since it was started or last resumed
-    new_cycles: int
-    cycles: tuple[str, ...]  # that the finds since then run into, new or not
-    rank: int | None  # of `best`, among the families in the database
-    record: int | None  # when it was started or last resumed
-    record_chance: float | None
-    seconds_to_record: float | None
-
-    def as_dict(self) -> dict[str, Any]:
-        row = {name: value for name, value in vars(self).items() if name != "cycles"}
-        return row | {"best": self.best and self.best.as_dict()}
-
-
-def _resumable(cause: WorkError, run: Run) -> str:
-    return f"{cause}. Run {run.run} can go on with --resume {run.run}"
-
-
-class UnsavedFindsError(WorkError):
-    """A batch could not be committed. `games` are the finds that were in hand, replayed."""
-
-    def __init__(self, cause: WorkError, run: Run, finds: list[Find]) -> None:
-        super().__init__(_resumable(cause, run))
-        self.games: list[Game] = []
-        for find in finds:
-            with suppress(BadInputError):  # the cause may be that a strategy gave no deal
-                self.games.append(replay_stored(find.deal, run.settings.deck))
+Result = TypeVar("Result")
 
 
 class HuntLoop:
@@ -105,34 +48,59 @@ class HuntLoop:
         workers: Workers,
         watcher: Watcher,
         stop: Event,
+        finder: str | None,
     ) -> None:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
-        self.search, self.workers = search, workers
+        self.search, self.workers, self.finder = search, workers, finder
         self.old_record = self.record = ledger.record(run.settings.deck)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
         self.games_before = run.games
         self.cancelled = Event()
         self.origin = 0.0
+        self.uncommitted: list[tuple[Batch, Harvest]] = []
+        self.remembered: list[Progress] = []  # the best finds, in case the database is overwritten
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
-        self.origin, pool = time.perf_counter() - self.run.seconds, self.workers.pool
+        self.origin = time.perf_counter() - self.run.seconds
         try:
-            for batch, result in pool.results(self._batches(), self._must_stop, self._is_late):
-                try:
-                    self._commit(batch, result)
-                except WorkError as error:
-                    finds = [find for held in (result, *pool.in_hand()) for find in held.finds]
-                    raise UnsavedFindsError(error, self.run, finds) from error
-        except CancelledError:
-            pass
+            self._with_rescue(self.ledger.keep_safe, True)
+            with suppress(CancelledError):
+                pool = self.workers.pool
+                for batch, result in pool.results(self._batches(), self._must_stop, self._is_late):
+                    self._take(batch, result)
         except LostClusterError as error:
-            raise WorkError(_resumable(error, self.run)) from error
+            raise WorkError(with_way_to_resume(error, self.run)) from error
         finally:
             self.cancelled.set()
-        self._use_up_the_time()
+        self._with_rescue(self._use_up_the_time)
+        self._secure(self.remembered)
         return self._summary()
+
+    def _with_rescue(self, use_ledger: Callable[..., Result], *arguments: object) -> Result:
+        """Whatever way the ledger fails, the finds that it has not got are written elsewhere."""
+        try:
+            return use_ledger(*arguments)
+        except WorkError as error:
+            in_hand, unsaved, run = self.uncommitted + self.workers.pool.in_hand(), [], self.run
+            for batch, result in in_hand:
+                unsaved.append(self._progress(run, batch, result))
+                run = unsaved[-1].after
+            is_lost, file = isinstance(error, LostDatabaseError), None
+            if is_lost or any(progress.finds for progress in unsaved):
+                file = self.ledger.rescue(self.run, unsaved + self.remembered * is_lost, is_lost)
+            finds = [find for _, result in in_hand for find in result.finds]
+            raise UnsavedFindsError(error, self.run, finds, file) from error
+
+    def _secure(self, batches: list[Progress]) -> None:
+        """Sees to it that these finds are on disk, in a file that is whole by itself."""
+        if not self._with_rescue(self.ledger.keep_safe, True):
+            file = self.ledger.rescue(self.run, batches, False) if batches else None
+            self.watcher.news(
+                "Another program is reading the database, so the latest finds are in its -wal file"
+                + (f", and the best also in {file}." if file else ".")
+            )
 
     def _batches(self) -> Iterator[Batch]:
         """A last batch that was cut short is played again in full if the run is extended."""
@@ -157,18 +125,21 @@ class HuntLoop:
         return self.run.games > self.games_before and self._seconds() >= limit + by
 
     def _must_stop(self) -> bool:
-        """Batches that are under way when time is up get a moment to come in."""
+        """Batches that are under way when time is up get a moment to come in.
+
+        It is asked many times a second, also while no batch comes, so it tends the ledger too.
+        """
+        self._with_rescue(self.ledger.keep_safe)
         return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
 
     def _use_up_the_time(self) -> None:
         """Marks a timed run as finished, where its last batches came too late to do so."""
         if self._is_late() and self.run.seconds < (self.run.max_seconds or 0):
             after = replace(self.run, seconds=self._seconds())
-            self.ledger.commit(Progress(self.run, after, 0, 0, ()), self.stop)
+            self.ledger.commit(Progress(self.run, after, 0, 0, (), self.finder), self.stop)
             self.run = after
 
-    def _commit(self, batch: Batch, result: Harvest) -> None:
-        before = self.run
+    def _progress(self, before: Run, batch: Batch, result: Harvest) -> Progress:
         finds, standings = _admitted(result.finds, before)
         after = replace(
             before,
@@ -182,13 +153,29 @@ class HuntLoop:
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
         if longest and (longest.cards or 0) > (before.best_cards or 0):
             after = replace(after, best=longest.deal, best_cards=longest.cards)
-        progress = Progress(before, after, batch.index, batch.games, finds)
+        return Progress(before, after, batch.index, batch.games, finds, self.finder)
+
+    def _take(self, batch: Batch, result: Harvest) -> None:
+        self.uncommitted, progress = [(batch, result)], self._progress(self.run, batch, result)
         with timing_compilation(self._leave_out):  # storing a cycle takes a kernel of its own
-            stored = self.ledger.commit(progress, self.stop)
-        self.run = after
-        self.watcher.advanced(after)
+            stored = self._with_rescue(self.ledger.commit, progress, self.stop)
+        self.uncommitted, self.run = [], progress.after
+        self._remember(progress)
+        is_record = 0 < self.record < (self.run.best_cards or 0)
+        if is_record or any(
+            one.is_new_cycle and one.game.card_game.has_rare_cycles for one in stored
+        ):
+            self._secure([progress])
+        self.watcher.advanced(self.run)
         for find in stored:
-            self._announce(find, is_best=find.game.deal == after.best != before.best)
+            self._announce(find, is_best=find.game.deal == self.run.best != progress.before.best)
+
+    def _remember(self, progress: Progress) -> None:
+        """Each as a batch of one find. Endless games come first, then the longest."""
+        self.remembered += [progress._replace(finds=[find]) for find in progress.finds]
+        if len(self.remembered) > 2 * _REMEMBERED:
+            self.remembered.sort(key=lambda one: -(one.finds[0].cards or math.inf))
+            del self.remembered[_REMEMBERED:]
 
     def _announce(self, find: Stored, is_best: bool) -> None:
         self.added += find.is_new

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from bmn import Deck, Position
+from bmn import Deck, Find, Position, Strategy, play, register
 from bmn.engine import reference
 from bmn.search.resolved import resolve
 
@@ -45,6 +45,21 @@ def random_deals(deck, count, seed=1):
     for _ in range(count):
         chance.shuffle(cards)
         yield Position("".join(cards[: len(cards) // 2]), "".join(cards[len(cards) // 2 :]))
+
+
+@register
+class Shuffling(Strategy):
+    """Needs no kernel, so that tests of the database are quick."""
+
+    name = "shuffling"
+    batch = 12
+
+    def batch_games(self, settings):
+        return self.batch
+
+    def search(self, batch):
+        for deal in random_deals(batch.deck, batch.games, batch.key):
+            yield Find(str(deal), play(*deal).cards)
 
 
 def query(path, sql, *parameters):

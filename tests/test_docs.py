@@ -72,7 +72,7 @@ def test_the_command_reference_is_fresh():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+    for path, anchor in re.findall(r"\]\((?!https://)([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (page.parent / path).is_file()
         if anchor:
             assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / path).read_text().lower()

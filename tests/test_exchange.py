@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import shutil
 import sys
 from pathlib import Path
 
@@ -33,7 +32,9 @@ AWKWARD = [
 def contents(path):
     """Everything, with runs named by uid, since their numbers belong to one database."""
     with bmn.Catalog(path) as catalog:
-        runs = {row.pop("id"): row for row in catalog.rows("SELECT * FROM run")}
+        runs = {
+            row.pop("id"): row | {"received": None} for row in catalog.rows("SELECT * FROM run")
+        }
         rows = [
             *catalog.rows("SELECT * FROM finds ORDER BY deal"),
             *catalog.rows("SELECT * FROM cycles ORDER BY cycle"),
@@ -256,14 +257,7 @@ def test_merge_brings_runs_and_credit_and_twice_changes_nothing(cli, busy):
     assert query("results.db", "SELECT DISTINCT run FROM finds WHERE finder = 'Wu'") == [(2,)]
     assert cli("verify", "--provenance", "--json").row["rederived"] == len(hunted("results.db"))
     assert Path(busy).read_bytes() == theirs
-
-
-def test_merge_takes_the_progress_of_a_run_that_went_on_elsewhere(cli):
-    cli("hunt", "--games", 1000, "--seed", 1)
-    shutil.copy("results.db", "laptop.db")
-    cli("hunt", "--resume", "--games", 500_000, "--db", "laptop.db")
-    cli("merge", "laptop.db")
-    assert contents("results.db") == contents("laptop.db")
+    assert list(Path().glob(f"{busy}*")) == [Path(busy)]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import sqlite3
+from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 
@@ -252,17 +254,33 @@ def test_finds_in_hand_are_printed_when_the_database_fails(cli, monkeypatch, fau
         other.close()
     assert fault in failed.err
     assert hunted("results.db") == []
+    (rescue,) = Path().glob("bmn-rescue-*.jsonl")
+    assert rescue.name in failed.err
+    cli("import", rescue, "--db", "rescued.db")
     cli("hunt", "--resume")
+    assert hunted("rescued.db") == hunted("results.db")
     assert (
         {find[0] for find in hunted("results.db")} == {row["deal"] for row in failed.rows} != set()
     )
 
 
-def test_two_processes_cannot_both_advance_one_run(catalog):
+def test_a_run_that_is_live_is_refused_at_once(catalog):
+    class Rival(bmn.Watcher):
+        def started(self, run):
+            with pytest.raises(bmn.WorkError, match="another process is at work on run 1"):
+                bmn.resume(catalog, run.run, watcher=self)
+
+    assert bmn.hunt(catalog, games=1000, watcher=Rival()).games == 1000
+    assert bmn.resume(catalog, games=2000).games == 2000
+    assert list(Path().glob("*-run*")) == []
+
+
+def test_two_processes_cannot_both_advance_one_run_even_without_the_lock(catalog, monkeypatch):
     class Rival(bmn.Watcher):
         def started(self, run):
             bmn.resume(catalog, run.run)
 
+    monkeypatch.setattr(catalog, "holding", lambda run: nullcontext())
     with pytest.raises(bmn.WorkError, match="another process"):
         bmn.hunt(catalog, games=1000, watcher=Rival())
     assert query("results.db", "SELECT games FROM runs") == [(1000,)]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
+import time
 
 import pytest
 from known import ROOT, hunted, query
@@ -36,7 +37,7 @@ def wait_for_a_batch(process):
     assert any(line.startswith("best") for line in process.stderr)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_the_hunt_and_saves(start, number):
     process = start(*HUNT)
     wait_for_a_batch(process)
@@ -47,6 +48,34 @@ def test_a_signal_stops_the_hunt_and_saves(start, number):
     assert query("results.db", "SELECT games, best FROM runs") == [
         (summary["games"], summary["best"]["deal"])
     ]
+
+
+def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
+    """The fixture keeps the database open, so SQLite does not fold the log in by itself."""
+    terminal, line = os.openpty()
+    process = subprocess.Popen([sys.executable, "-m", "bmn", *HUNT], stdout=line, stderr=line)
+    try:
+        os.close(line)
+        shown = b""
+        while b"cards and" not in shown:
+            shown += os.read(terminal, 1000)
+        os.close(terminal)
+        games = catalog.load_run(1).games
+        while catalog.load_run(1).games < games + 2 * (1 << 22):  # it goes on without a terminal
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(timeout=60) == 1  # its summary could not be printed
+    finally:
+        process.kill()
+    subprocess.run(["cp", "results.db", "copy.db"], check=True)
+    assert hunted("copy.db") == hunted("results.db") != []
+
+
+def test_a_few_rounds_of_the_fault_campaign():
+    command = [sys.executable, ROOT / "scripts" / "fault_campaign.py", "8", "--processes", "1"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["8 rounds, 0 failed"]), done
 
 
 def test_after_kill_9_resume_gives_the_finds_of_an_unbroken_run(start, cli):

@@ -78,7 +78,8 @@ def report(
 ) -> str:
     """The page for one deck. `limit` bounds each list; 0 is no limit."""
     name, limit = Deck.parse(deck).name, whole_number("limit", limit, 0)
-    ours = list(queries.top(catalog, name, limit=_SHORT_LIST, ours=True))
+    few = min(limit, _SHORT_LIST)
+    ours = list(queries.top(catalog, name, limit=few, ours=True))
     history, today = queries.history(catalog, name), _day(now())
     runs = [run for run in queries.runs(catalog) if run["deck"] == name]
     shapes = queries.cycles(catalog, name, limit=0, shapes=True)
@@ -95,7 +96,7 @@ def report(
         chart=HistoryChart.of(history, today),
         cycle_counts=queries.cycle_counts(catalog, name),
         cycles=list(queries.cycles(catalog, name, limit=limit, reachable=True, shapes=True)),
-        unreached=list(islice((cycle for cycle in shapes if cycle.deals == 0), _SHORT_LIST)),
+        unreached=list(islice((cycle for cycle in shapes if cycle.deals == 0), few or None)),
         runs=runs[::-1][: limit or None],
         hunts=[run for run in runs if run["best"]],  # a builder of cycles counts batches as games
     )

@@ -7,11 +7,13 @@ plugin cannot put a wrong figure in the record book.
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any, Self, TypeVar
 
@@ -19,46 +21,80 @@ from ...engine.card_games import card_game, replay_stored
 from ...engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
 from ...engine.game import Game
 from ...engine.runs import Find, Progress, Run, Settings, Stored
-from .connection import connect, explained, format_of, patiently, transaction
-from .rows import Credit, Row, find_row, run_of, run_row
+from .connection import (
+    can_be_read_in_place,
+    connect,
+    explained,
+    format_of,
+    is_writable,
+    look_at,
+    patiently,
+    transaction,
+)
+from .guard import Guard, Witness
+from .received_runs import accepted
+from .rescue import rows_of_batches, write_rescue
+from .rows import Credit, Row, credit_for, cycle_row, exported, find_row, run_of, run_row
+from .run_lock import holding_run
 from .schema import FORMAT, migrations
-from .starter import starter_rows
+from .snapshot import copy_database
+from .starter import SHIPPED_SOURCE, replayed_starter_rows
 
+_SECONDS_FOR_READERS = 0.5  # that a last fold of the log waits for them
 _SECONDS_TO_FINISH = 0.5
+
+_FIND = "SELECT * FROM find WHERE deal = ? AND deck = ?"
 
 Item = TypeVar("Item")
 
 
 class Catalog:
-    """An open database. A new one starts with the published deals and the project's own finds."""
+    """An open database. A new one starts with the published deals and the project's own finds.
 
-    def __init__(self, path: str | os.PathLike[str] = "results.db", *, create: bool = True) -> None:
-        self.path = Path(path)
+    With `read_only` the file and its folder are left as they are, if need be by reading a copy.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = "results.db",
+        *,
+        create: bool = True,
+        read_only: bool = False,
+    ) -> None:
+        self.path = self.file = Path(path)  # the file that is open may be a copy
         self.is_new = False
-        with explained(self.path):
-            self.db = connect(self.path, create)
-            try:
-                self._bring_up_to_date(create)
-            except BaseException:
-                self.close()
-                raise
+        create = create and not read_only
+        with explained(self.path), ExitStack() as opened:
+            found = look_at(self.path, must_exist=not create)
+            read_only = read_only or (self.path.exists() and not is_writable(self.path))
+            if read_only and not (found == FORMAT and can_be_read_in_place(self.path)):
+                self.file = copy_database(
+                    self.path, Path(opened.enter_context(TemporaryDirectory()))
+                )
+            self.db = connect(self.file, read_only and self.file == self.path)
+            opened.callback(self.db.close)
+            self._bring_up_to_date(create and not read_only)
+            self.db.execute(f"PRAGMA query_only = {read_only}")
+            self._guard = Guard(self.file, self.db.conn)
+            self._opened = opened.pop_all()
 
     def _bring_up_to_date(self, create: bool) -> None:
         found = format_of(self.db.conn, self.path)
         if not (found or create):
             raise BadInputError(f"{self.path} is empty, not a bmn database")
         if found < FORMAT:
+            starter = () if found else replayed_starter_rows()
             with transaction(self.db):
                 self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
                 migrations.apply(self.db)
-                if self.is_new:
-                    for table, row in starter_rows():
-                        self._insert(table, row)
+                for table, row in starter if self.is_new else ():
+                    self._insert(table, row)
             patiently(self.db, "PRAGMA journal_mode = WAL")
         self.db.execute("PRAGMA synchronous = NORMAL")
 
     def close(self) -> None:
-        self.db.close()
+        with self._opened, suppress(WorkError, sqlite3.Error):
+            self._guard.fold(_SECONDS_FOR_READERS)
 
     def __enter__(self) -> Self:
         return self
@@ -75,9 +111,11 @@ class Catalog:
         return next(iter(list(self.rows(sql, *parameters))), None)
 
     @contextmanager
-    def _writing(self, stop: Event | None = None) -> Iterator[None]:
+    def _writing(self, witness: Witness, stop: Event | None = None) -> Iterator[None]:
+        self._guard.check()
         with explained(self.path), transaction(self.db, stop):
             yield
+        self._guard.wrote(witness)
 
     def _insert(self, table: str, row: Row) -> int | None:
         """The new row's id, or None if the table has it already."""
@@ -103,26 +141,36 @@ class Catalog:
         is_new_cycle = game.cycle in cycles and bool(self._insert("cycle", cycles.pop(game.cycle)))
         row = find_row(game, credit)
         is_new = bool(self._insert("find", row))
-        if credit.run and not is_new:  # a find that shipped with the package meets its own run
+        if credit.run and not is_new:  # a find of ours that shipped without its run meets it
             self._update(
                 "find",
-                row,
-                "deal = ? AND deck = ? AND run IS NULL AND found_at = ? AND finder = ?",
-                game.deal,
-                game.deck,
-                credit.found_at,
-                credit.finder,
+                {name: row[name] for name in ("run", "batch", "batch_games")},
+                "deal = ? AND deck = ? AND run IS NULL AND instr(source, ?) = 1"
+                " AND found_at = ? AND finder = ? AND parent IS ?",
+                *(
+                    game.deal,
+                    game.deck,
+                    SHIPPED_SOURCE,
+                    credit.found_at,
+                    credit.finder,
+                    row["parent"],
+                ),
             )
         return Stored(game, is_new, is_new_cycle)
 
     def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
         """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
-        cycles = self._new_cycles([game for game, _ in finds])
-        with self._writing():
-            return [self._store(game, credit, cycles) for game, credit in finds]
+        if not finds:
+            return []
+        cycles, last = self._new_cycles([game for game, _ in finds]), finds[-1][0]
+        with self._writing(Witness("SELECT 1 FROM find WHERE deal = ?", (last.deal,))):
+            stored = [self._store(game, credit, cycles) for game, credit in finds]
+        self.keep_safe()
+        return stored
 
     def adopt_run(self, run: Run) -> int:
-        """The number here of a run from another database, which is added if it is new."""
+        """The number here of a run from another database. A new one is added as if it had only
+        begun: `advance_run` gives it its progress, once its finds are in."""
         if known := self.row("SELECT * FROM run WHERE uid = ?", run.uid):
             ours = run_of(known)
             if (ours.settings, ours.seed) != (run.settings, run.seed):
@@ -130,23 +178,28 @@ class Catalog:
                     f"run {run.uid} is stored here with another seed or other settings"
                 )
             return ours.run
-        return self.start_run(run).run
+        begun = replace(run, games=0, seconds=0.0, best=None, best_cards=None, received=True)
+        return self.start_run(replace(begun, standings={}, tally={}, pieces=())).run
 
     def advance_run(self, run: Run) -> None:
-        """Takes over the progress of another copy of a run, if that has come further."""
-        with self._writing():
-            self._update("run", run_row(run), "uid = ? AND games < ?", run.uid, run.games)
+        """Takes over the progress of another copy of a received run, if that has come further.
 
-    # What follows makes this an `engine.records.Ledger`.
+        Raises `BadInputError`, and changes nothing, if it does not go on from what is held here.
+        """
+        held = run_of(self.row("SELECT * FROM run WHERE uid = ?", run.uid) or {})
+        if run.games > held.games:
+            run = accepted(held, run, self.row(_FIND, run.best, run.settings.deck))
+            with self._writing(_witness_of(run)):
+                self._update("run", run_row(run), "uid = ? AND games = ?", run.uid, held.games)
+
+    # What follows makes this an `engine.runs.Ledger`.
 
     def start_run(self, run: Run) -> Run:
         run_of(run_row(run))
-        with self._writing():
-            self._insert("run", run_row(run))
-            return replace(
-                run,
-                run=self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()[0],
-            )
+        with self._writing(_witness_of(run)):
+            self._insert("run", run_row(run) | {"received": run.received})
+            (number,) = self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()
+        return replace(run, run=number)
 
     def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
         if number is not None:
@@ -155,32 +208,44 @@ class Catalog:
             ):
                 return run_of(row)
             raise BadInputError(f"there is no run {number} in {self.path}: `bmn runs` lists them")
-        for run in map(
-            run_of, list(self.rows("SELECT * FROM run ORDER BY updated_at DESC, id DESC"))
-        ):
-            if not wanted or wanted(run.settings):
-                return run
-        raise BadInputError(f"there is no run to resume in {self.path}")
+        rows = list(self.rows("SELECT * FROM run ORDER BY received, updated_at DESC, id DESC"))
+        run = next((run for run in map(run_of, rows) if not wanted or wanted(run.settings)), None)
+        if run and not run.received:
+            return run
+        others = ": its runs were started elsewhere. Start your own, or give one's number"
+        raise BadInputError(f"there is no run to resume in {self.path}{others if run else ''}")
+
+    def holding(self, run: Run) -> AbstractContextManager[None]:
+        return holding_run(self.file, run.run)
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         before, run = progress.before, progress.after
         games = [_confirmed(find, run) for find in _until(stop, progress.finds)]
+        self._guard.check()
         cycles = self._new_cycles(_until(stop, games))
-        credit = Credit(
-            run.finder,
-            run.updated_at,
-            run.settings.strategy,
-            run.run,
-            progress.batch,
-            progress.batch_games,
-        )
-        with self._writing(stop):
+        with self._writing(_witness_of(run), stop):
             if not self._update("run", run_row(run), "id = ? AND games = ?", run.run, before.games):
                 raise WorkError(f"another process is at work on run {run.run}")
             return [
-                self._store(game, replace(credit, lineage=find.lineage), cycles)
+                self._store(game, credit_for(find, progress), cycles)
                 for game, find in zip(games, progress.finds, strict=True)
             ]
+
+    def keep_safe(self, at_once: bool = False) -> bool:
+        with explained(self.path):
+            if at_once:
+                return self._guard.fold(_SECONDS_FOR_READERS)
+            self._guard.fold_if_due()
+            return False
+
+    def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
+        def finds() -> Iterator[Row]:
+            yield from rows_of_batches(batches)
+            with suppress(WorkError):  # a file that was overwritten may hold anything
+                sql = "SELECT find.* FROM find JOIN run ON run.id = find.run WHERE uid = ?"
+                yield from self.rows(sql, run.uid) if whole_run else ()
+
+        return write_rescue(self.path, lambda: exported(finds(), [run]))
 
     def record(self, deck: str) -> int:
         length = card_game(deck).length_column
@@ -223,6 +288,10 @@ class Catalog:
         return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
 
 
+def _witness_of(run: Run) -> Witness:
+    return Witness("SELECT 1 FROM run WHERE uid = ? AND games >= ?", (run.uid, run.games))
+
+
 def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
     """Gives up on a batch whose replays would keep a stopping search waiting. It can be resumed."""
     deadline = time.monotonic() + _SECONDS_TO_FINISH
@@ -230,19 +299,6 @@ def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
         if stop.is_set() and time.monotonic() > deadline:
             raise CancelledError
         yield item
-
-
-def cycle_row(game: Game) -> Row:
-    return {
-        "id": game.cycle,
-        "deck": game.deck,
-        "position": game.cycle_position,
-        "period_cards": game.period_cards,
-        "period_tricks": game.period_tricks,
-        "swaps_seats": game.swaps_seats,
-        **game.card_game.reach_of(game)._asdict(),
-        "shape": game.card_game.shape_of(game),
-    }
 
 
 def _confirmed(find: Find, run: Run) -> Game:

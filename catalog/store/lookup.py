@@ -101,7 +101,8 @@ def _row_named(catalog: Catalog, target: str, notation: dict[str, Any]) -> dict[
         return row
     game = replay(deal)
     if _representative(catalog, name := game.family or game.cycle or ""):
-        raise WorkError(f"{message}, but others with the same ending are: try `bmn show {name}`")
+        command = shlex.join(["bmn", "show", name, "--db", str(catalog.path)])
+        raise WorkError(f"{message}, but others with the same ending are: try `{command}`")
     raise WorkError(f"{message}: `bmn play` replays it and `bmn import` adds it")
 
 

@@ -58,10 +58,21 @@ def _listed(
             families.add(row["family"])
 
 
-def history(catalog: Catalog, deck: Deck | str = "standard") -> list[StoredGame]:
-    """Each deal that was the longest known when it was found, oldest first."""
-    sql = f"{FINDS} WHERE deal IN (SELECT deal FROM records WHERE deck = ?) ORDER BY cards"
-    return list(map(StoredGame.of, catalog.rows(sql, Deck.parse(deck).name)))
+def history(
+    catalog: Catalog,
+    deck: Deck | str = "standard",
+    *,
+    limit: int = 0,
+    min_cards: int = 0,
+    ours: bool = False,
+) -> list[StoredGame]:
+    """Each deal that was the longest known when it was found, oldest first; with a limit, the
+    latest ones."""
+    held = "SELECT deal FROM records WHERE deck = ? AND cards >= ?" + " AND run NOT NULL" * ours
+    sql = f"{FINDS} WHERE deal IN ({held}) ORDER BY cards DESC LIMIT ?"
+    least = whole_number("min_cards", min_cards, 0)
+    rows = catalog.rows(sql, Deck.parse(deck).name, least, _limit(limit) or -1)
+    return list(map(StoredGame.of, rows))[::-1]
 
 
 def cycles(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
 from ...engine.errors import BadInputError, quoted
 from ...engine.game import Game
 from ...engine.pieces import Piece
-from ...engine.runs import Run, Settings, Step
+from ...engine.runs import Find, Progress, Run, Settings, Step
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -85,10 +85,30 @@ class StoredCycle:
         return asdict(self)
 
 
+def credit_for(find: Find, progress: Progress) -> Credit:
+    run, batch = progress.after, (progress.batch, progress.batch_games)
+    return Credit(
+        progress.finder, run.updated_at, run.settings.strategy, run.run, *batch, find.lineage
+    )
+
+
 def find_row(game: Game, credit: Credit) -> dict[str, Any]:
     row = {name: getattr(game, name) for name in ("deal", *FIGURES)} | vars(credit)
     *earlier, (row["parent"], row["mutation"]) = row.pop("lineage") or [(None, None)]
     return row | {"ancestors": json.dumps(earlier) if earlier else None}
+
+
+def cycle_row(game: Game) -> Row:
+    return {
+        "id": game.cycle,
+        "deck": game.deck,
+        "position": game.cycle_position,
+        "period_cards": game.period_cards,
+        "period_tricks": game.period_tricks,
+        "swaps_seats": game.swaps_seats,
+        **game.card_game.reach_of(game)._asdict(),
+        "shape": game.card_game.shape_of(game),
+    }
 
 
 def _typed(row: Row, name: str, kind: type, optional: bool = True) -> Any:
@@ -148,7 +168,7 @@ _OPTIONAL_RUN_COLUMNS: dict[str, type] = {
 
 
 def run_row(run: Run) -> dict[str, Any]:
-    """Without its number, which belongs to one database."""
+    """Without its number and whether it was received, which belong to one database."""
     settings = asdict(run.settings)
     settings["strategy_version"] = settings.pop("version")
     row = {name: getattr(run, name) for name in (*_RUN_COLUMNS, *_OPTIONAL_RUN_COLUMNS)}
@@ -182,6 +202,7 @@ def run_of(row: Row) -> Run:
     return Run(
         run=_typed(row, "id", int) or 0,
         settings=settings,
+        received=bool(row.get("received")),
         standings=standings,
         tally=tally,
         pieces=tuple(
@@ -190,3 +211,24 @@ def run_of(row: Row) -> Run:
         **{name: _typed(row, name, kind, False) for name, kind in _RUN_COLUMNS.items()},
         **{name: _typed(row, name, kind) for name, kind in _OPTIONAL_RUN_COLUMNS.items()},
     )
+
+
+EXPORT_COLUMNS = (
+    *("deal", "deck", "status", "winner", "cards", "tricks", "lead_in_cards", "lead_in_tricks"),
+    *("period_cards", "period_tricks", "family", "cycle", "finder", "found_at", "source", "run"),
+    *("batch", "batch_games", "parent", "mutation", "ancestors", "run_uid", "run_record"),
+)
+
+
+def exported(finds: Iterable[Row], runs: Iterable[Run]) -> Iterator[dict[str, Any]]:
+    """Rows of EXPORT_COLUMNS. The first find of a run carries the run's record.
+
+    A run that has no find gets a last row, without a deal.
+    """
+    records = {run.run: run_row(run) for run in runs}
+    uids = {number: record["uid"] for number, record in records.items()}
+    for find in finds:
+        of_run = {"run_uid": uids.get(find["run"]), "run_record": records.pop(find["run"], None)}
+        yield {name: find.get(name) for name in EXPORT_COLUMNS} | of_run
+    for record in records.values():
+        yield dict.fromkeys(EXPORT_COLUMNS) | {"run_uid": record["uid"], "run_record": record}

@@ -3,6 +3,10 @@
 A released migration never changes, so that every file of an earlier release still opens.
 """
 
+import sqlite3
+from contextlib import closing
+from functools import cache
+
 from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"bmn!")
@@ -136,4 +140,42 @@ ORDER BY deck, cards;
 """)
 
 
+@migrations()
+def format_2(db: Database) -> None:
+    """Tells the runs that were started in this database from those that came from another.
+
+    Format 1 did not record that. Its runs count as its own, but for those that ship with bmn.
+    """
+    db.executescript("""
+PRAGMA user_version = 2;
+
+ALTER TABLE run ADD COLUMN received INTEGER NOT NULL DEFAULT 0;
+UPDATE run SET received = 1 WHERE finder = 'the bmn project';
+
+DROP VIEW IF EXISTS runs;
+CREATE VIEW runs AS
+SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
+       (SELECT count(*) FROM find WHERE find.run = run.id) AS finds,
+       min_cards, survivor_cards, start, first_batch, max_games, max_seconds, finder,
+       started_at, updated_at, bmn_version, backend, kernel, cpu, threads, tally, uid, received
+FROM run;
+""")
+
+
 FORMAT = len(migrations.pending(Database(memory=True, execute_plugins=False)))
+
+
+def columns_of(connection: sqlite3.Connection, table: str) -> set[str]:
+    """Of one of our tables. There are none if a view or a virtual table stands in its place."""
+    sql = "SELECT 1 FROM sqlite_master WHERE name = ? AND type = 'table' AND rootpage"
+    if not connection.execute(sql, [table]).fetchone():
+        return set()
+    return {column[1] for column in connection.execute(f"PRAGMA table_info({table})")}
+
+
+@cache
+def columns_in_format(number: int) -> dict[str, set[str]]:
+    with closing(Database(memory=True, execute_plugins=False)) as db:
+        migrations.apply(db, stop_before=f"format_{number + 1}")
+        ours = {table: columns_of(db.conn, table) for table in ("run", "cycle", "find")}
+    return ours | {"_sqlite_migrations": {"name"}}

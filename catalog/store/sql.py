@@ -22,7 +22,9 @@ class Answer(NamedTuple):
 
 def _authorize(action: int, name: str | None, value: str | None, *_: object) -> int:
     """A read-only connection could still write other files, by ATTACH or VACUUM INTO."""
-    sets_pragma = action == sqlite3.SQLITE_PRAGMA and value and name not in _READING_PRAGMAS
+    sets_pragma = (
+        action == sqlite3.SQLITE_PRAGMA and value and str(name).lower() not in _READING_PRAGMAS
+    )
     return (
         sqlite3.SQLITE_DENY if sets_pragma or action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
     )
@@ -47,7 +49,7 @@ def _blaming_the_query(catalog: Catalog) -> Iterator[None]:
 def sql(catalog: Catalog, query: str) -> Answer:
     """Runs one read-only statement. Rows stream; a repeated column name gets a number."""
     with _blaming_the_query(catalog):
-        connection = connect_read_only(catalog.path)
+        connection = connect_read_only(catalog.file)
         try:
             connection.execute("PRAGMA query_only = ON")
             connection.set_authorizer(_authorize)

@@ -6,8 +6,7 @@ from ...engine.errors import BadInputError, quoted
 from ...engine.game import Game, replay
 from ...engine.pieces import Piece
 from ...engine.runs import Run, Step
-from ..store.database import cycle_row
-from ..store.rows import FIGURES, Row, run_of
+from ..store.rows import FIGURES, Row, cycle_row, run_of
 
 
 def _replayed(text: object, deck: object) -> Game:
@@ -52,10 +51,10 @@ def check_cycle(row: Row) -> None:
 
 def check_run(row: Row) -> Run:
     run = run_of(row)
-    _compare(
-        row,
-        {"best_cards": None if run.best is None else _replayed(run.best, run.settings.deck).length},
-    )
+    best = None if run.best is None else _replayed(run.best, run.settings.deck)
+    _compare(row, {"best_cards": best and best.length})
+    if best and not (best.even and best.deck == run.settings.deck):
+        raise BadInputError("its best is not a deal of its deck")
     for piece in run.pieces:
         if replay(Piece.parse(piece).alone).lead_in_tricks != 0:
             raise BadInputError(f"its piece {piece} does not return to itself")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from ...engine.errors import BadInputError, quoted
+from ...engine.errors import BadInputError, WorkError, quoted
 from ...engine.runs import Find, Run
 from ..store.database import Catalog
 from ..store.rows import Credit, Row, credit_of
@@ -36,6 +36,13 @@ def row_count(catalog: Catalog) -> int:
     return sum(row["n"] for count in counts for row in count)
 
 
+def _check_structure(catalog: Catalog) -> None:
+    """Rows can be read, and be true, in a file whose indexes are damaged."""
+    (finding,) = (catalog.row("PRAGMA integrity_check(1)") or {}).values()
+    if finding != "ok":
+        raise WorkError(f"the database {catalog.path} is damaged: {finding.splitlines()[-1]}")
+
+
 def verify(
     catalog: Catalog,
     rederive: Rederive | None = None,
@@ -49,6 +56,7 @@ def verify(
     `search.retrace` is tried before that, and spares it a GPU's large batches.
     `report` hears of each bad row as it is met, and `advance` of every row.
     """
+    _check_structure(catalog)
     verdict = Verdict()
     for name, check, row in _Checks(catalog, rederive, retrace, verdict).all():
         verdict.checked += 1

@@ -5,11 +5,13 @@ call a `step` or an `inline`, which cannot allocate, and so also compile for a G
 """
 
 import hashlib
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
+import numba
 import numpy as np
 from numba import config, njit
 from numba.core import event
@@ -25,11 +27,14 @@ def _digest(*parts: bytes) -> str:
 
 
 _PACKAGE = Path(__file__).parents[2]
-_SOURCES = _digest(*(path.read_bytes() for path in sorted(_PACKAGE.glob("*/kernels/*.py"))))
+_SOURCES = _digest(
+    numba.__version__.encode(),
+    *(path.read_bytes() for path in sorted(_PACKAGE.glob("*/kernels/*.py"))),
+)
 
 
 class _CacheFiles:
-    """One file for each signature, named by a hash of every kernel's source.
+    """One file for each signature, named by a hash of every kernel's source, with a checksum.
 
     numba's own files go stale when a callee in another file changes, and two processes that
     compile different signatures at once can claim the same file.
@@ -38,22 +43,26 @@ class _CacheFiles:
     def __init__(self, folder: str, stem: str) -> None:
         self.folder, self.stem = folder, stem
 
-    def _file(self, key: object) -> Any:
-        from numba.core.caching import IndexDataCacheFile
-
-        name = f"{self.stem}-{_digest(_SOURCES.encode(), repr(key).encode())}"
-        return IndexDataCacheFile(self.folder, name, _SOURCES)
+    def _file(self, key: object) -> Path:
+        return Path(
+            self.folder, f"{self.stem}-{_digest(_SOURCES.encode(), repr(key).encode())}.nbc"
+        )
 
     def load(self, key: object) -> object:
-        try:
-            return self._file(key).load(key)
-        except Exception:  # a damaged file can raise anything while it is unpickled
-            return None
+        """None unless the file is just as it was written: damaged machine code would crash."""
+        with suppress(Exception):  # unpickling can raise anything
+            checksum, _, code = self._file(key).read_bytes().partition(b"\n")
+            if checksum.decode() == _digest(code):
+                return pickle.loads(code)
+        return None
 
     def save(self, key: object, code: object) -> None:
-        with suppress(Exception):  # a full disk costs the next run a compilation, no more
-            self._file(key).flush()
-            self._file(key).save(key, code)
+        """A file that a full disk or a second writer spoils costs a compilation, no more."""
+        with suppress(Exception):
+            from numba.core.serialize import dumps
+
+            pickled = dumps(code)
+            self._file(key).write_bytes(_digest(pickled).encode() + b"\n" + pickled)
 
 
 def _use_our_cache(compiled: Any, function: Callable[..., Any]) -> None:

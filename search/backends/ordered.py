@@ -60,7 +60,7 @@ class OrderedMap(ABC, Generic[Task, Result]):
                 task, future = self._pending.popleft()
                 yield task, future.result()
 
-    def in_hand(self) -> list[Result]:
+    def in_hand(self) -> list[tuple[Task, Result]]:
         """The results that are ready and not yet yielded."""
-        ready = (future for _, future in self._pending if future.done() and not future.cancelled())
-        return [future.result() for future in ready if not future.exception()]
+        ready = (pair for pair in self._pending if pair[1].done() and not pair[1].cancelled())
+        return [(task, future.result()) for task, future in ready if not future.exception()]

@@ -54,6 +54,8 @@ def assembled(
     _check(hardware, search)
     if hardware.cluster is None:
         count = thread_count(hardware.threads)
+        if hardware.threads not in (None, count):
+            tell(f"Using {count} threads: more would only wait for this machine's cores.")
         machine = worker.prepare(type(search.strategy), search.settings, hardware.backend)
         with Threads(search.harvest, count) as threads:
             yield Workers(threads, hardware.backend, [(count, machine)])

@@ -11,13 +11,17 @@ from ...engine.errors import whole_number
 MAX_THREADS = 1024
 
 
+def _cores() -> int:
+    """That this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count(threads: int | None) -> int:
-    """The given count, checked, or one for each core that this process may use."""
-    if threads is not None:
-        return whole_number("threads", threads, 1, MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The given count, checked, or one for each core. More than a few for each core would play no
+    faster, and would make every batch so slow that a search could not stop in time."""
+    if threads is None:
+        return _cores()
+    return min(whole_number("threads", threads, 1, MAX_THREADS), max(2 * _cores(), 8))
 
 
 def cpu_name() -> str:

@@ -14,7 +14,7 @@ from ...engine.errors import BadInputError
 from ...engine.game import chosen_seed
 from ...engine.runs import Ledger, Run, Settings
 from ..hunt import hunt, resume
-from ..hunt_loop import Summary, Watcher
+from ..reporting import Summary, Watcher
 from ..strategy import LOOPS, kind_of
 from . import enumeration
 from .strategies import Known, Loops, LoopsFromKnown, written
@@ -90,13 +90,14 @@ def resume_loops(
     threads: int | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
+    finder: str | None = None,
 ) -> Built:
     """Goes on with a run of `loops`, by default the last one at work."""
     stored = ledger.load_run(run, is_builder)
     if not is_builder(stored.settings):
         raise BadInputError(f"run {stored.run} is a hunt: use `bmn hunt --resume {stored.run}`")
     options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
-    summary = resume(ledger, stored.run, games=batches, seconds=seconds, **options)
+    summary = resume(ledger, stored.run, games=batches, seconds=seconds, finder=finder, **options)
     return _built(ledger, summary, stored.tally.get("unreached", 0))
 
 

@@ -1,0 +1,26 @@
+"""The signals that ask a program to end. Left alone, they would end it before it has saved."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import current_thread, main_thread
+
+_NAMES = "SIGINT SIGTERM SIGHUP SIGQUIT SIGUSR1 SIGUSR2 SIGALRM SIGXCPU SIGBREAK"
+_STOPPING = [getattr(signal, name) for name in _NAMES.split() if hasattr(signal, name)]
+_ALWAYS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def on_stopping_signals(handler: Callable[..., object]) -> Iterator[None]:
+    """But for Ctrl-C and SIGTERM, a signal that is being ignored stays so, as under `nohup`."""
+    numbers = _STOPPING if current_thread() is main_thread() else []
+    previous = {
+        number: signal.signal(number, handler)
+        for number in numbers
+        if number in _ALWAYS or signal.getsignal(number) != signal.SIG_IGN
+    }
+    try:
+        yield
+    finally:
+        for number, old in previous.items():
+            signal.signal(number, old)

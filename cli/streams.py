@@ -1,0 +1,32 @@
+"""Keeps a command going when its terminal or pipe is gone."""
+
+import os
+from contextlib import suppress
+from typing import Any, TextIO
+
+
+def flush_or_discard(stream: TextIO) -> None:
+    """A broken stream is sent to nowhere, or Python would complain of it again on leaving."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class Expendable:
+    """A stream whose failure loses only what is written to it: for notes and progress."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()

@@ -1,0 +1,228 @@
+"""Breaks hunts, builds, imports and merges at random moments, and checks that nothing is lost.
+
+    python scripts/fault_campaign.py ROUNDS [--seed S] [--first N] [--processes N]
+
+A round starts one command, and does one thing to it: sends a signal, closes its output, takes its
+database away, or limits the size of its files as a full disk does. It then recovers as the docs
+advise, and compares the database with that of an unbroken run. A round's choices follow from the
+seed and its number. Run it on Linux, with the Python that bmn is installed in.
+"""
+
+import argparse
+import io
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing, redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from bmn.cli.main import main as bmn_main
+from bmn.cli.main import run
+
+DB = "results.db"
+SEARCHES = {
+    "hunt": "hunt --strategy random --min-cards 1700 --games 1.5e6 --seed 1 --threads 1",
+    "loops": "loops --deck 26:J3Q2K1 --store-all --batches 12 --seed 1 --threads 1",
+}
+COMMANDS = {**SEARCHES, "import": "import ../source.jsonl", "merge": "merge ../source.db"}
+CAUGHT = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+CONTENTS = (
+    "SELECT deal, cards, cycle, batch, parent, ancestors FROM finds ORDER BY deal",
+    "SELECT cycle, deals FROM cycles ORDER BY cycle",
+    "SELECT strategy, games, best FROM runs ORDER BY run",
+)
+
+
+class LossError(Exception):
+    """A round has ended with less than it should."""
+
+
+class Unbroken(NamedTuple):
+    seconds: float
+    contents: list[list[object]]
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise LossError(otherwise)
+
+
+def bmn(command: str) -> None:
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as notes:
+        status = run(command.split())
+    require(status == 0, f"`bmn {command}` exited with {status}: {notes.getvalue()[-300:]}")
+
+
+def contents(path: str, options: str = "") -> list[list[object]]:
+    with closing(sqlite3.connect(f"file:{path}?{options}", uri=True)) as connection:
+        require(connection.execute("PRAGMA integrity_check").fetchone() == ("ok",), "it is damaged")
+        return [connection.execute(sql).fetchall() for sql in CONTENTS]
+
+
+class Victim:
+    """A command in a process of its own. A fork spares it the loading of numba."""
+
+    def __init__(self, command: str) -> None:
+        reading, writing = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            os.close(reading)
+            os.dup2(writing, 1)
+            os.dup2(writing, 2)
+            sys.argv[1:] = command.split()
+            try:
+                bmn_main()
+            except SystemExit as leaving:
+                os._exit(int(leaving.code or 0))
+            finally:
+                os._exit(99)
+        os.close(writing)
+        self.output = os.fdopen(reading, errors="replace")
+
+    def wait(self) -> tuple[int, str]:
+        with self.output:
+            text = "" if self.output.closed else self.output.read()
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1]), text
+
+
+def hang_up(victim: Victim, _: Random) -> None:
+    victim.output.close()
+    os.kill(victim.pid, signal.SIGHUP)
+
+
+def fill_the_disk(victim: Victim, chance: Random) -> None:
+    with suppress(ProcessLookupError):
+        resource.prlimit(victim.pid, resource.RLIMIT_FSIZE, (chance.randrange(600_000),) * 2)
+
+
+FAULTS: dict[str, Callable[[Victim, Random], object]] = {
+    "signal": lambda victim, chance: os.kill(victim.pid, chance.choice(CAUGHT)),
+    "hang-up": hang_up,
+    "kill": lambda victim, _: os.kill(victim.pid, signal.SIGKILL),
+    "lost output": lambda victim, _: victim.output.close(),
+    "full disk": fill_the_disk,
+    "deleted": lambda *_: Path(DB).unlink(),
+    "renamed": lambda *_: Path(DB).rename("moved.db"),
+    "replaced": lambda *_: Path(shutil.copy("../other.db", "new.db")).replace(DB),
+    "overwritten": lambda *_: shutil.copy("../other.db", DB),
+}
+TAKEN_AWAY = ("deleted", "renamed", "replaced", "overwritten")
+
+
+def recover(name: str) -> None:
+    """Takes in any rescue file. Then a search goes on, and anything else is done again."""
+    if not Path(DB).exists():
+        shutil.copy("../other.db", DB)
+    for rescue in Path().glob("bmn-rescue-*.jsonl"):
+        bmn(f"import {rescue}")
+    has_begun = name in SEARCHES and contents(DB)[-1]
+    bmn(f"{name} --resume 1 --threads 1" if has_begun else COMMANDS[name])
+
+
+def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken) -> bool:
+    """Returns whether the fault came while the command was at work."""
+    shutil.copy("../empty.db", DB)
+    victim = Victim(COMMANDS[name])
+    time.sleep(chance.uniform(0.05, 0.95) * unbroken.seconds)
+    has_closed_it = not Path(f"{DB}-shm").exists()
+    FAULTS[fault](victim, chance)
+    was_open = not has_closed_it and Path(f"{DB}-shm").exists()
+    status, text = victim.wait()
+
+    require("Traceback" not in text and "BMN_DEBUG" not in text, f"it raised: {text[-500:]}")
+    require(status in (0, 1) or fault == "kill" or not was_open, f"it exited with {status}")
+    if fault in ("signal", "hang-up", "lost output"):
+        require(contents(DB, "immutable=1") == contents(DB), "the file alone lacks something")
+    if fault == "lost output":
+        require(contents(DB) == unbroken.contents, "it stopped without its output")
+    if fault in TAKEN_AWAY and was_open:
+        require(status == 1 and " while in use" in text, f"it did not notice: {text[-300:]}")
+        is_untouched = (
+            not Path(DB).exists() or Path(DB).read_bytes() == Path("../other.db").read_bytes()
+        )
+        require(is_untouched, "it changed the file that took its database's place")
+        is_rescued = name not in SEARCHES or "Run 1:" not in text or "bmn-rescue-" in text
+        require(is_rescued, "it wrote no rescue file")
+    recover(name)
+    require(contents(DB) == unbroken.contents, "it differs from the unbroken run")
+    return was_open
+
+
+def play_round(
+    home: Path, seed: int, unbroken: dict[str, Unbroken], number: int
+) -> tuple[str, str]:
+    """The fault, and "hit", "missed" or what went wrong."""
+    chance = Random(f"{seed}:{number}")
+    name, fault = chance.choice(list(COMMANDS)), chance.choice(list(FAULTS))
+    with tempfile.TemporaryDirectory(dir=home) as folder:
+        os.chdir(folder)
+        os.environ["HOME"] = tempfile.tempdir = folder  # where a rescue file may also go
+        try:
+            return fault, "hit" if break_and_compare(
+                name, fault, chance, unbroken[name]
+            ) else "missed"
+        except (LossError, sqlite3.Error) as error:
+            return fault, f"round {number}, {name}, {fault}: {error}"
+        finally:
+            os.chdir(home)
+
+
+def prepare() -> dict[str, Unbroken]:
+    """Makes the files that rounds share, and runs each command unbroken."""
+    for path in ("empty.db", "other.db"):
+        bmn(f"runs --db {path}")
+    bmn("hunt --strategy random --min-cards 300 --games 1500 --seed 1 --db source.db")
+    bmn("export --db source.db --out source.jsonl")
+    results = {}
+    for name, command in COMMANDS.items():
+        Path(name).mkdir()
+        os.chdir(name)
+        bmn(f"{command} --db compiled.db")
+        shutil.copy("../empty.db", DB)
+        started = time.perf_counter()
+        require(Victim(command).wait()[0] == 0, f"{name} failed unbroken")
+        results[name] = Unbroken(time.perf_counter() - started, contents(DB))
+        os.chdir("..")
+    return results
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rounds", type=int)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--first", type=int, default=0, help="to play a failed round again")
+    parser.add_argument("--processes", type=int)
+    options = parser.parse_args()
+    outcomes = Counter[tuple[str, str]]()
+    with tempfile.TemporaryDirectory() as home:
+        os.chdir(home)
+        play = partial(play_round, Path(home), options.seed, prepare())
+        with multiprocessing.get_context("fork").Pool(options.processes) as pool:
+            for fault, outcome in pool.imap(
+                play, range(options.first, options.first + options.rounds)
+            ):
+                if outcome not in ("hit", "missed"):
+                    print(outcome, flush=True)
+                    outcome = "failed"
+                outcomes[fault, outcome] += 1
+    for fault in FAULTS:
+        hit, missed = outcomes[fault, "hit"], outcomes[fault, "missed"]
+        print(f"{fault}: passed {hit} with the database open, and {missed} before or after")
+    failed = sum(outcomes[fault, "failed"] for fault in FAULTS)
+    print(f"{options.rounds} rounds, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

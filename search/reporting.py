@@ -1,0 +1,89 @@
+"""What a search tells its caller: news as it runs, then a summary, or what it could not save."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..engine.card_games import replay_stored
+from ..engine.errors import BadInputError, LostDatabaseError, WorkError
+from ..engine.game import Game
+from ..engine.runs import Find, Run
+
+
+class Watcher:
+    """Told what happens during a hunt, on the calling thread. Override what you need."""
+
+    def compiling(self) -> None:
+        """The kernels are not in the cache yet."""
+
+    def news(self, text: str) -> None:
+        """Something that a person should hear, such as that a cluster's worker has left."""
+
+    def started(self, run: Run) -> None:
+        """The clock starts."""
+
+    def advanced(self, run: Run) -> None:
+        """A batch is committed."""
+
+    def new_best(self, game: Game) -> None:
+        """The longest game of this run so far."""
+
+    def new_record(self, game: Game, old_record: int) -> None:
+        """Longer than any game of its deck that the database held."""
+
+    def new_cycle(self, game: Game) -> None:
+        """A game runs into a cycle that the database did not hold."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A run so far. `games` and `seconds` are its totals, and leave out compiling."""
+
+    run: int
+    games: int
+    seconds: float
+    best: Game | None
+    strategy: str
+    deck: str
+    seed: int
+    finished: bool
+    added: int  # finds stored since it was started or last resumed
+    new_cycles: int
+    cycles: tuple[str, ...]  # that the finds since then run into, new or not
+    rank: int | None  # of `best`, among the families in the database
+    record: int | None  # when it was started or last resumed
+    record_chance: float | None
+    seconds_to_record: float | None
+
+    def as_dict(self) -> dict[str, Any]:
+        row = {name: value for name, value in vars(self).items() if name != "cycles"}
+        return row | {"best": self.best and self.best.as_dict()}
+
+
+def with_way_to_resume(cause: WorkError, run: Run) -> str:
+    return f"{cause}. Run {run.run} can go on with --resume {run.run}"
+
+
+class UnsavedFindsError(WorkError):
+    """The database has failed. `games` are the finds that were in hand, replayed.
+
+    `rescue_file` holds them with their provenance, for `import`, unless no folder would take it.
+    """
+
+    def __init__(
+        self, cause: WorkError, run: Run, finds: list[Find], rescue_file: Path | None = None
+    ) -> None:
+        is_lost = isinstance(cause, LostDatabaseError)
+        message = str(cause) if is_lost else with_way_to_resume(cause, run)
+        if rescue_file:
+            kept = f"Run {run.run} and its finds" if is_lost else "The finds in hand"
+            message += f". {kept} are in {rescue_file}, for `bmn import`"
+        super().__init__(message)
+        self.rescue_file = rescue_file
+        self.games: list[Game] = []
+        for find in finds:
+            with suppress(BadInputError):  # the cause may be that a strategy gave no deal
+                self.games.append(replay_stored(find.deal, run.settings.deck))
