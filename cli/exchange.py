@@ -68,7 +68,7 @@ def import_(
     A wrong claim is reported and corrected. A bad line is reported, the good ones are kept, and
     the exit status is 2.
     """
-    from ..catalog.exchange import Intake, import_deals
+    from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
 
     catalog = open_catalog(db)
@@ -76,7 +76,7 @@ def import_(
     def take(name: str, report: Report) -> Intake:
         with progress_bar("deals", iterable=read_deals(name, **notation)) as entries:
             intake = import_deals(catalog, entries, finder=finder, source=source, report=report)
-        if intake == Intake():
+        if not entries.n:
             raise BadInputError(f"no deal given: {name} holds none")
         return intake
 

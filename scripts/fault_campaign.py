@@ -20,8 +20,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing, redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -32,8 +32,8 @@ from bmn.cli.main import run
 
 DB = "results.db"
 SEARCHES = {
-    "hunt": "hunt --strategy random --min-cards 1700 --games 1.5e6 --seed 1 --threads 1",
-    "loops": "loops --deck 26:J3Q2K1 --store-all --batches 12 --seed 1 --threads 1",
+    "hunt": "hunt --strategy random --min-cards 1900 --games 3e6 --seed 1 --threads 1",
+    "loops": "loops --deck 28:J4Q2 --store-all --seed 1 --threads 1",
 }
 COMMANDS = {**SEARCHES, "import": "import ../source.jsonl", "merge": "merge ../source.db"}
 CAUGHT = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -70,6 +70,12 @@ def contents(path: str, options: str = "") -> list[list[object]]:
         return [connection.execute(sql).fetchall() for sql in CONTENTS]
 
 
+def is_complete(unbroken: Unbroken) -> bool:
+    with suppress(LossError, sqlite3.Error):  # its log may be half folded in
+        return contents(DB, "immutable=1") == unbroken.contents
+    return False
+
+
 class Victim:
     """A command in a process of its own. A fork spares it the loading of numba."""
 
@@ -78,8 +84,7 @@ class Victim:
         self.pid = os.fork()
         if self.pid == 0:
             os.close(reading)
-            os.dup2(writing, 1)
-            os.dup2(writing, 2)
+            sys.stdout, sys.stderr = (os.fdopen(os.dup2(writing, number), "w") for number in (1, 2))
             sys.argv[1:] = command.split()
             try:
                 bmn_main()
@@ -90,9 +95,17 @@ class Victim:
         os.close(writing)
         self.output = os.fdopen(reading, errors="replace")
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """So that it is known how far the command had come when a fault met it."""
+        os.kill(self.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        yield
+        os.kill(self.pid, signal.SIGCONT)
+
     def wait(self) -> tuple[int, str]:
-        with self.output:
-            text = "" if self.output.closed else self.output.read()
+        text = "" if self.output.closed else self.output.read()
+        self.output.close()
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1]), text
 
 
@@ -103,7 +116,7 @@ def hang_up(victim: Victim, _: Random) -> None:
 
 def fill_the_disk(victim: Victim, chance: Random) -> None:
     with suppress(ProcessLookupError):
-        resource.prlimit(victim.pid, resource.RLIMIT_FSIZE, (chance.randrange(600_000),) * 2)
+        resource.prlimit(victim.pid, resource.RLIMIT_FSIZE, (chance.randrange(300_000),) * 2)
 
 
 FAULTS: dict[str, Callable[[Victim, Random], object]] = {
@@ -135,9 +148,9 @@ def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken)
     shutil.copy("../empty.db", DB)
     victim = Victim(COMMANDS[name])
     time.sleep(chance.uniform(0.05, 0.95) * unbroken.seconds)
-    has_closed_it = not Path(f"{DB}-shm").exists()
-    FAULTS[fault](victim, chance)
-    was_open = not has_closed_it and Path(f"{DB}-shm").exists()
+    with victim.paused():
+        was_open = Path(f"{DB}-shm").exists() and not is_complete(unbroken)
+        FAULTS[fault](victim, chance)
     status, text = victim.wait()
 
     require("Traceback" not in text and "BMN_DEBUG" not in text, f"it raised: {text[-500:]}")
@@ -146,7 +159,8 @@ def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken)
         require(contents(DB, "immutable=1") == contents(DB), "the file alone lacks something")
     if fault == "lost output":
         require(contents(DB) == unbroken.contents, "it stopped without its output")
-    if fault in TAKEN_AWAY and was_open:
+    has_all = Path(DB).exists() and is_complete(unbroken)  # it may have opened the new file
+    if fault in TAKEN_AWAY and was_open and not has_all:
         require(status == 1 and " while in use" in text, f"it did not notice: {text[-300:]}")
         is_untouched = (
             not Path(DB).exists() or Path(DB).read_bytes() == Path("../other.db").read_bytes()
@@ -180,9 +194,13 @@ def play_round(
 
 def prepare() -> dict[str, Unbroken]:
     """Makes the files that rounds share, and runs each command unbroken."""
-    for path in ("empty.db", "other.db"):
+    for path in ("empty.db", "other.db", "source.db"):
         bmn(f"runs --db {path}")
-    bmn("hunt --strategy random --min-cards 300 --games 1500 --seed 1 --db source.db")
+        with closing(sqlite3.connect(path)) as connection:  # fewer rows make quicker rounds
+            connection.executescript("DELETE FROM find WHERE id > 1; DELETE FROM cycle; VACUUM")
+    bmn(
+        "hunt --strategy random --deck 16:J1Q1K1A1 --min-cards 1 --games 4500 --seed 1 --db source.db"
+    )
     bmn("export --db source.db --out source.jsonl")
     results = {}
     for name, command in COMMANDS.items():
@@ -191,7 +209,8 @@ def prepare() -> dict[str, Unbroken]:
         bmn(f"{command} --db compiled.db")
         shutil.copy("../empty.db", DB)
         started = time.perf_counter()
-        require(Victim(command).wait()[0] == 0, f"{name} failed unbroken")
+        status, text = Victim(command).wait()
+        require(status == 0, f"{name} exited with {status} unbroken: {text}")
         results[name] = Unbroken(time.perf_counter() - started, contents(DB))
         os.chdir("..")
     return results
@@ -218,7 +237,7 @@ def main() -> int:
                 outcomes[fault, outcome] += 1
     for fault in FAULTS:
         hit, missed = outcomes[fault, "hit"], outcomes[fault, "missed"]
-        print(f"{fault}: passed {hit} with the database open, and {missed} before or after")
+        print(f"{fault}: passed {hit} while at work, and {missed} before or after")
     failed = sum(outcomes[fault, "failed"] for fault in FAULTS)
     print(f"{options.rounds} rounds, {failed} failed")
     return int(failed > 0)

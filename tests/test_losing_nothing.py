@@ -93,23 +93,41 @@ def elsewhere(*command):
         (elsewhere("mv", "results.db", "moved.db"), "renamed"),
         (elsewhere("mv", "new.db", "results.db"), "replaced"),
         (elsewhere("cp", "new.db", "results.db"), "overwritten"),
+        (elsewhere("cp", "backup.db", "results.db"), "overwritten"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 @pytest.mark.parametrize("after", [2, 3], ids=["midway", "last"])
-def test_a_database_that_is_taken_away_is_noticed_and_its_run_kept(cli, mishap, word, after):
-    bmn.Catalog("new.db").close()
-    theirs = Path("new.db").read_bytes()
+def test_a_database_that_is_taken_away_is_noticed_and_its_run_kept(
+    cli, mishap, word, after, monkeypatch
+):
+    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
+    for path in ("new.db", "results.db"):
+        bmn.Catalog(path).close()
+    shutil.copy("results.db", "backup.db")
+    others = [Path(path).read_bytes() for path in ("new.db", "backup.db")]
     with bmn.Catalog() as catalog, pytest.raises(bmn.UnsavedFindsError, match=word) as failure:
         hunt(catalog, After(after, mishap))
     if word in ("replaced", "overwritten"):
-        assert Path("results.db").read_bytes() == theirs
+        assert Path("results.db").read_bytes() in others
     cli("import", failure.value.rescue_file)
     cli("hunt", "--resume", 1)
     with bmn.Catalog("whole.db") as catalog:
         hunt(catalog)
     assert hunted("results.db") == hunted("whole.db") != []
     cli("verify", "--provenance")
+
+
+def test_a_fold_that_a_full_disk_cuts_short_is_not_taken_for_an_overwritten_file(catalog):
+    catalog.db.execute("CREATE TABLE ballast AS SELECT zeroblob(100000)")
+    limit = Path("results.db").stat().st_size + 4096
+    fold = f"""import resource, sqlite3
+resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
+sqlite3.connect('results.db').execute('PRAGMA wal_checkpoint')"""
+    cut_short = subprocess.run([sys.executable, "-c", fold], capture_output=True)
+    assert cut_short.returncode == 1
+    assert hunt(catalog).added > 0
+    assert in_the_file_alone("PRAGMA integrity_check") == "ok"
 
 
 def test_the_rescue_file_goes_to_the_next_folder_that_takes_it():

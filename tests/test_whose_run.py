@@ -114,6 +114,14 @@ def test_a_new_run_gets_no_best_that_is_nowhere_among_the_finds(cli):
     assert query("results.db", "SELECT games, best FROM runs") == [(BATCH, None)]
 
 
+def test_a_run_without_finds_can_be_imported(cli):
+    cli(*HUNT, "--db", "ann.db")
+    query("ann.db", "DELETE FROM find")
+    cli("export", "--db", "ann.db", "--out", "run.jsonl")
+    cli("import", "run.jsonl")
+    assert query("results.db", "SELECT games FROM runs") == [(BATCH,)]
+
+
 def test_a_published_deal_stays_as_it_is(cli):
     cli(*HUNT, "--db", "ann.db")
     query("ann.db", "UPDATE find SET run = 1, batch = 0, source = 'mine' WHERE deal = ?", NESSLER)

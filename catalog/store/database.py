@@ -31,7 +31,7 @@ from .connection import (
     patiently,
     transaction,
 )
-from .guard import Guard, Witness
+from .guard import Guard
 from .received_runs import accepted
 from .rescue import rows_of_batches, write_rescue
 from .rows import Credit, Row, credit_for, cycle_row, exported, find_row, run_of, run_row
@@ -111,11 +111,12 @@ class Catalog:
         return next(iter(list(self.rows(sql, *parameters))), None)
 
     @contextmanager
-    def _writing(self, witness: Witness, stop: Event | None = None) -> Iterator[None]:
+    def _writing(self, run: Run | None = None, stop: Event | None = None) -> Iterator[None]:
+        """`run` is one of this database, as the write leaves it."""
         self._guard.check()
         with explained(self.path), transaction(self.db, stop):
             yield
-        self._guard.wrote(witness)
+        self._guard.wrote(run)
 
     def _insert(self, table: str, row: Row) -> int | None:
         """The new row's id, or None if the table has it already."""
@@ -160,10 +161,8 @@ class Catalog:
 
     def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
         """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
-        if not finds:
-            return []
-        cycles, last = self._new_cycles([game for game, _ in finds]), finds[-1][0]
-        with self._writing(Witness("SELECT 1 FROM find WHERE deal = ?", (last.deal,))):
+        cycles = self._new_cycles([game for game, _ in finds])
+        with self._writing():
             stored = [self._store(game, credit, cycles) for game, credit in finds]
         self.keep_safe()
         return stored
@@ -189,14 +188,14 @@ class Catalog:
         held = run_of(self.row("SELECT * FROM run WHERE uid = ?", run.uid) or {})
         if run.games > held.games:
             run = accepted(held, run, self.row(_FIND, run.best, run.settings.deck))
-            with self._writing(_witness_of(run)):
+            with self._writing():
                 self._update("run", run_row(run), "uid = ? AND games = ?", run.uid, held.games)
 
     # What follows makes this an `engine.runs.Ledger`.
 
     def start_run(self, run: Run) -> Run:
         run_of(run_row(run))
-        with self._writing(_witness_of(run)):
+        with self._writing():
             self._insert("run", run_row(run) | {"received": run.received})
             (number,) = self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()
         return replace(run, run=number)
@@ -223,7 +222,7 @@ class Catalog:
         games = [_confirmed(find, run) for find in _until(stop, progress.finds)]
         self._guard.check()
         cycles = self._new_cycles(_until(stop, games))
-        with self._writing(_witness_of(run), stop):
+        with self._writing(run, stop):
             if not self._update("run", run_row(run), "id = ? AND games = ?", run.run, before.games):
                 raise WorkError(f"another process is at work on run {run.run}")
             return [
@@ -286,10 +285,6 @@ class Catalog:
     def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
         sql = "SELECT deals FROM cycle WHERE id = ?"
         return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
-
-
-def _witness_of(run: Run) -> Witness:
-    return Witness("SELECT 1 FROM run WHERE uid = ? AND games >= ?", (run.uid, run.games))
 
 
 def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:

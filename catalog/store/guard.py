@@ -14,21 +14,14 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ...engine.errors import LostDatabaseError
-from .connection import connect_frozen, waiting_at_most
+from ...engine.runs import Run
+from .connection import connect_frozen, primary_code, waiting_at_most
 
 _MADE_AT = "SELECT min(applied_at) FROM _sqlite_migrations"  # tells one database from another
 _SECONDS_BETWEEN_FOLDS = 1.0
 _LOOKS, _SECONDS_BETWEEN_LOOKS = 4, 0.05  # at a file that another program may be folding into
-
-
-class Witness(NamedTuple):
-    """A query that has a row in any file that holds a certain write."""
-
-    sql: str
-    parameters: tuple[object, ...]
 
 
 class Guard:
@@ -37,9 +30,10 @@ class Guard:
         self._log = Path(f"{path.resolve()}-wal")
         self._status = self._path.stat()  # as we last knew the file
         self._folded_at = time.monotonic()
-        (made_at,) = connection.execute(_MADE_AT).fetchone()
-        self._in_file = Witness(f"SELECT 1 WHERE ({_MADE_AT}) IS ?", (made_at,))
-        self._in_log: Witness | None = None
+        self._made_at = connection.execute(_MADE_AT).fetchone()[0]
+        self._has_written = False  # since the last fold
+        self._run_in_log: Run | None = None  # as we last wrote it
+        self._run_in_file: Run | None = None  # and as the last fold left it
         self._loss: str | None = None
 
     def check(self) -> None:
@@ -48,8 +42,8 @@ class Guard:
         if self._loss:
             raise LostDatabaseError(f"the database {self._name} was {self._loss} while in use")
 
-    def wrote(self, witness: Witness) -> None:
-        self._in_log = witness
+    def wrote(self, run: Run | None) -> None:
+        self._has_written, self._run_in_log = True, run or self._run_in_log
 
     def fold_if_due(self) -> None:
         if time.monotonic() - self._folded_at >= _SECONDS_BETWEEN_FOLDS:
@@ -59,9 +53,9 @@ class Guard:
         """Whether the file alone now holds all that we wrote. A long reader can prevent that."""
         deadline = time.monotonic() + patience
         self.check()
-        while self._in_log:
+        while self._has_written:
             if self._checkpoint():
-                self._in_file, self._in_log = self._in_log, None
+                self._has_written, self._run_in_file = False, self._run_in_log
             elif time.monotonic() >= deadline:
                 with suppress(OSError), self._log.open("r+b") as log:
                     os.fsync(log)  # so that the log at least outlasts a power cut
@@ -69,7 +63,8 @@ class Guard:
             else:
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
         self._folded_at = time.monotonic()
-        return not self._in_log
+        self.check()  # a fold takes long enough for the file to go meanwhile
+        return not self._has_written
 
     def _checkpoint(self) -> bool:
         with waiting_at_most(self._connection, 0):
@@ -88,17 +83,29 @@ class Guard:
                 self._checkpoint()  # into our file, wherever that is now
             return "replaced" if status else "deleted or renamed"
         if (status.st_mtime_ns, status.st_size) != (self._status.st_mtime_ns, self._status.st_size):
-            if not self._file_holds(self._in_file):
+            if self._is_overwritten():
                 with suppress(OSError):
                     os.truncate(self._log, 0)
                 return "overwritten"
             self._status = status
         return None
 
-    def _file_holds(self, witness: Witness) -> bool:
+    def _is_overwritten(self) -> bool:
+        """Only on clear evidence. A fold that is under way or was cut short leaves the file alone
+        unreadable too, and then the log is needed to mend it."""
         for _ in range(_LOOKS):
-            with suppress(sqlite3.Error), closing(connect_frozen(self._path)) as file_alone:
-                if file_alone.execute(*witness).fetchone():
-                    return True
+            try:
+                with closing(connect_frozen(self._path)) as file_alone:
+                    return not self._is_ours(file_alone)
+            except sqlite3.Error as error:
+                if primary_code(error) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+                    return True  # it is no database, or has none of our tables
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         return False
+
+    def _is_ours(self, file_alone: sqlite3.Connection) -> bool:
+        """An older copy of it is told by the run at work."""
+        if file_alone.execute(_MADE_AT).fetchone()[0] != self._made_at:
+            return False
+        run, sql = self._run_in_file, "SELECT 1 FROM run WHERE id = ? AND uid = ? AND games >= ?"
+        return not run or bool(file_alone.execute(sql, (run.run, run.uid, run.games)).fetchone())
