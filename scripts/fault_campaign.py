@@ -95,6 +95,12 @@ class Victim:
         os.close(writing)
         self.output = os.fdopen(reading, errors="replace")
 
+    def wait_until_at_work(self) -> None:
+        """Until it has opened its database, or ended."""
+        without_waiting = os.WEXITED | os.WNOWAIT | os.WNOHANG
+        while not (Path(f"{DB}-shm").exists() or os.waitid(os.P_PID, self.pid, without_waiting)):
+            time.sleep(0.002)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """So that it is known how far the command had come when a fault met it."""
@@ -147,7 +153,8 @@ def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken)
     """Returns whether the fault came while the command was at work."""
     shutil.copy("../empty.db", DB)
     victim = Victim(COMMANDS[name])
-    time.sleep(chance.uniform(0.05, 0.95) * unbroken.seconds)
+    victim.wait_until_at_work()  # before that, it would rightly start a new database
+    time.sleep(chance.uniform(0.02, 0.9) * unbroken.seconds)
     with victim.paused():
         was_open = Path(f"{DB}-shm").exists() and not is_complete(unbroken)
         FAULTS[fault](victim, chance)
@@ -198,9 +205,8 @@ def prepare() -> dict[str, Unbroken]:
         bmn(f"runs --db {path}")
         with closing(sqlite3.connect(path)) as connection:  # fewer rows make quicker rounds
             connection.executescript("DELETE FROM find WHERE id > 1; DELETE FROM cycle; VACUUM")
-    bmn(
-        "hunt --strategy random --deck 16:J1Q1K1A1 --min-cards 1 --games 4500 --seed 1 --db source.db"
-    )
+    into_source = "--seed 1 --db source.db"
+    bmn(f"hunt --strategy random --deck 16:J1Q1K1A1 --min-cards 1 --games 4500 {into_source}")
     bmn("export --db source.db --out source.jsonl")
     results = {}
     for name, command in COMMANDS.items():

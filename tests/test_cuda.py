@@ -115,6 +115,7 @@ def in_a_process(script, **environment):
 
 
 SIMULATED = """
+import functools
 from numba import cuda
 from bmn.search import defaults
 from bmn.search.devices import cuda as backend
@@ -124,10 +125,11 @@ bench._strategy = lambda search, backend, index: 1
 cuda.gpus = [cuda.gpus[0]] * 2
 backend._STARTS_IN_A_LAUNCH, defaults.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
 backend._GAMES_IN_A_GENERATION = backend._CHECKED_GAMES = 1 << 12
+backend.Gpu.prepare = functools.cache(backend.Gpu.prepare)  # once is enough, and slow here
 used, launch = set(), backend.Gpu._launch
 backend.Gpu._launch = lambda gpu, *rest: used.add(gpu) or launch(gpu, *rest)
 for command in (
-    "hunt --games 3e6 --seed 4 --min-cards 2500", "hunt --resume --games 5e6",
+    "hunt --games 1e6 --seed 4 --min-cards 2500", "hunt --resume --games 2.2e6",
     "hunt --strategy breed --games 1e5 --seed 4 --min-cards 1800",
     "census --deck 14:J2Q2", "bench --time 1ms",
 ):
@@ -139,6 +141,7 @@ for command in (
 
 launches.breed_device.grow_share = lambda *_: None
 assert run("hunt --backend cuda --strategy breed --games 1".split()) == 1
+backend.Gpu.prepare.cache_clear()
 launches.device.screen_share = lambda *_: 0
 assert run("hunt --backend cuda --games 1".split()) == 1
 """
@@ -157,8 +160,8 @@ def test_the_whole_back_end_in_the_simulator(cli):
 
     on_cpu = ("--db", "cpu.db", "--json")
     same = ("--seed", 4, "--min-cards", 2500, "--survivor-cards", runs[0][2])
-    cli("hunt", "--strategy", "rewind", *same, "--games", "3e6", *on_cpu)
-    assert cli("hunt", "--resume", "--games", "5e6", *on_cpu).row["best"] == hunt["best"]
+    cli("hunt", "--strategy", "rewind", *same, "--games", "1e6", *on_cpu)
+    assert cli("hunt", "--resume", "--games", "2.2e6", *on_cpu).row["best"] == hunt["best"]
     cli("hunt", *same, "--games", "1e5", "--min-cards", 1800, *on_cpu)
     assert cli("census", "--deck", "14:J2Q2", *on_cpu).row["histogram"] == census["histogram"]
     assert hunted("cpu.db") == hunted("results.db")

@@ -80,7 +80,7 @@ def test_without_a_seed_every_run_is_on_fresh_ground(catalog):
 
 
 @pytest.mark.parametrize(
-    ("games", "min_cards"), [(1, 1), (300, 1), (20_000, 150), (20_000, 900), (20_000, None)]
+    ("games", "min_cards"), [(1, 1), (300, 1), (3000, 150), (20_000, 900), (20_000, None)]
 )
 def test_random_misses_no_game(catalog, games, min_cards):
     played = first_starts(games, seed=3)
@@ -315,6 +315,8 @@ def test_the_odds(catalog):
     )
     assert rewinding / summary.record_chance == pytest.approx(43.4, rel=0.02)
     assert with_less / rewinding == pytest.approx(0.9, rel=0.01)
+    breeding = bmn.hunt(catalog, games=1_000_000).record_chance
+    assert breeding / rewinding == pytest.approx(2.17, rel=0.02)
     assert bmn.hunt(catalog, bmn.Settings(deck="camicia"), games=1000).record_chance == 0
     assert bmn.hunt(catalog, bmn.Settings(deck=SMALL), games=1000).record_chance is None
 

@@ -239,10 +239,11 @@ class Catalog:
 
     def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
         def finds() -> Iterator[Row]:
-            yield from rows_of_batches(batches)
+            """In the order of finding, since a deal keeps the first batch that it is stored with."""
             with suppress(WorkError):  # a file that was overwritten may hold anything
                 sql = "SELECT find.* FROM find JOIN run ON run.id = find.run WHERE uid = ?"
-                yield from self.rows(sql, run.uid) if whole_run else ()
+                yield from self.rows(f"{sql} ORDER BY find.id", run.uid) if whole_run else ()
+            yield from rows_of_batches(sorted(batches, key=lambda progress: progress.batch))
 
         return write_rescue(self.path, lambda: exported(finds(), [run]))
 

@@ -26,6 +26,7 @@ from .forest import Forest, Survivors, in_slices
 from .plan import lower_rank, plan_for
 from .roots import Roots, RootsFromAGame
 
+_INHERITED = 240  # cards of past, on average, in a child of the standard deck
 _BEST_FEW = 12  # of a slice of survivors, among which its longest family is looked for
 
 
@@ -59,10 +60,10 @@ class Breed(Screened):
         return breeding_kernel(settings.parsed_deck)
 
     def gain(self, settings: Settings, cards: int) -> float | None:
-        """The factor and the inherited past are fitted to runs: see docs/hunting.md."""
+        """The factor is fitted to runs: see docs/hunting.md."""
         plan = self._plan(Batch(settings, 0, 0, 0, self.batch_games(settings)))
-        cards_to_survive = (plan.epochs_to_survive - 0.5) * plan.epoch / plan.pace * 7.15
-        return 2.9 * ways_in(cards, cards_to_survive + 280)
+        tricks = round((plan.epochs_to_survive - 0.5) * plan.epoch / plan.pace)  # born in mid-epoch
+        return 2.8 * ways_in(cards, tail_of(settings.parsed_deck).cards_in(tricks) + _INHERITED)
 
     def warm_up_on(self, settings: Settings, backend: str) -> None:
         super().warm_up_on(settings, backend)
