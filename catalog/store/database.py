@@ -239,7 +239,7 @@ class Catalog:
 
     def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
         def finds() -> Iterator[Row]:
-            """In the order of finding, since a deal keeps the first batch that it is stored with."""
+            """In the order of finding, since a deal keeps its first batch."""
             with suppress(WorkError):  # a file that was overwritten may hold anything
                 sql = "SELECT find.* FROM find JOIN run ON run.id = find.run WHERE uid = ?"
                 yield from self.rows(f"{sql} ORDER BY find.id", run.uid) if whole_run else ()
