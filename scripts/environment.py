@@ -30,7 +30,7 @@ def prepare(extras: str = "") -> Path:
             _run([sys.executable, "-m", "venv", VENV], advice)
         pip: list[str | Path] = [PYTHON, "-m", "pip", "--disable-pip-version-check"]
         _run(
-            [*pip, "install", "--quiet", "--no-compile", "--editable", f"{ROOT}{extras}"],
+            [*pip, "install", "--quiet", "--editable", f"{ROOT}{extras}"],
             "See pip's message above.",
         )
         _STAMP.write_text(project + extras)

@@ -30,6 +30,8 @@ def test_a_database_of_each_format_opens_whole_and_its_runs_go_on(cli, number):
     before = rows_of_views()
     verdict = cli("verify", "--provenance", "--json").row
     assert verdict["rederived"] == sum(run["finds"] for run in before["runs"])
+    assert query("results.db", "PRAGMA user_version") == [(number,)]  # verifying only reads
+    cli("runs")
     assert query("results.db", "PRAGMA user_version") == [(schema.FORMAT,)]
     for view, rows in rows_of_views().items():
         assert rows

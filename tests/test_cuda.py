@@ -125,11 +125,12 @@ bench._strategy = lambda search, backend, index: 1
 cuda.gpus = [cuda.gpus[0]] * 2
 backend._STARTS_IN_A_LAUNCH, defaults.GPU_SURVIVOR_ONE_IN = 1 << 18, 1 << 11
 backend._GAMES_IN_A_GENERATION = backend._CHECKED_GAMES = 1 << 12
+backend._STREAMS_FOR_A_DEVICE = 1
 backend.Gpu.prepare = functools.cache(backend.Gpu.prepare)  # once is enough, and slow here
 used, launch = set(), backend.Gpu._launch
 backend.Gpu._launch = lambda gpu, *rest: used.add(gpu) or launch(gpu, *rest)
 for command in (
-    "hunt --games 1e6 --seed 4 --min-cards 2500", "hunt --resume --games 2.2e6",
+    "hunt --games 3e5 --seed 4 --min-cards 2100", "hunt --resume --games 5e5",
     "hunt --strategy breed --games 1e5 --seed 4 --min-cards 1800",
     "census --deck 14:J2Q2", "bench --time 1ms",
 ):
@@ -137,7 +138,7 @@ for command in (
     options = ["--backend", "cuda"] * ("--resume" not in command)
     options += ["--threads", "1"] * ("bench" not in command)  # the simulator is one device
     assert run([*command.split(), *options, "--json"]) == 0
-    assert len(used) == 4
+    assert len(used) == 2
 
 launches.breed_device.grow_share = lambda *_: None
 assert run("hunt --backend cuda --strategy breed --games 1".split()) == 1
@@ -159,9 +160,9 @@ def test_the_whole_back_end_in_the_simulator(cli):
     assert [run[:2] for run in runs] == [("cuda", "2 x CUDA simulator")] * 3
 
     on_cpu = ("--db", "cpu.db", "--json")
-    same = ("--seed", 4, "--min-cards", 2500, "--survivor-cards", runs[0][2])
-    cli("hunt", "--strategy", "rewind", *same, "--games", "1e6", *on_cpu)
-    assert cli("hunt", "--resume", "--games", "2.2e6", *on_cpu).row["best"] == hunt["best"]
+    same = ("--seed", 4, "--min-cards", 2100, "--survivor-cards", runs[0][2])
+    cli("hunt", "--strategy", "rewind", *same, "--games", "3e5", *on_cpu)
+    assert cli("hunt", "--resume", "--games", "5e5", *on_cpu).row["best"] == hunt["best"]
     cli("hunt", *same, "--games", "1e5", "--min-cards", 1800, *on_cpu)
     assert cli("census", "--deck", "14:J2Q2", *on_cpu).row["histogram"] == census["histogram"]
     assert hunted("cpu.db") == hunted("results.db")

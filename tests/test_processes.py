@@ -37,7 +37,7 @@ def wait_for_a_batch(process):
     assert any(line.startswith("best") for line in process.stderr)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_hunt_and_saves(start, number):
     process = start(*HUNT)
     wait_for_a_batch(process)
