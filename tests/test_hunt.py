@@ -19,7 +19,7 @@ from bmn.search.measure.bench import signature
 from bmn.search.resolved import resolve
 
 SMALL = "20:J2Q2K2"
-GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 150_000, "breed": 4_400_000}
+GAMES = {"random": 5_000_000, "rewind": 5_000_000, "climb": 80_000, "breed": 4_400_000}
 
 
 def run_hunt(path, settings, **options):

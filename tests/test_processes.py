@@ -114,7 +114,7 @@ def test_a_closed_pipe_is_no_traceback(start):
     assert "Error" not in process.stderr.read()
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source):
     """The new environment borrows this one's dependencies, but not its bmn."""
     copy, home = tmp_path / "checkout", tmp_path / "home"

@@ -74,7 +74,7 @@ def test_figure_7(left, right):
     assert chain.left_wins == pytest.approx(left * right + (1 - left) * (1 - right))
 
 
-@pytest.mark.parametrize("cards", range(2, 9))
+@pytest.mark.parametrize("cards", [*range(2, 8), pytest.param(8, marks=pytest.mark.slow)])
 def test_the_mean_at_even_chances(cards):
     assert war.chain(cards).mean_moves == pytest.approx(cards**2 // 4, rel=1e-9)
 
