@@ -5,6 +5,7 @@ from .catalog.exchange import merge as merge
 from .catalog.files.dealfile import read_deals as read_deals
 from .catalog.files.replaying import play_entries as play_entries
 from .catalog.report.page import report as report
+from .catalog.status import status as status
 from .catalog.store.database import Catalog as Catalog
 from .catalog.store.lookup import show as show
 from .catalog.store.queries import cycle_counts as cycle_counts
@@ -14,6 +15,7 @@ from .catalog.store.queries import runs as runs
 from .catalog.store.queries import top as top
 from .catalog.store.recognition import recognise as recognise
 from .catalog.store.sql import sql as sql
+from .catalog.verifying.proof import prove as prove
 from .catalog.verifying.verify import verify as verify
 from .engine.cards import Deck as Deck
 from .engine.cards import Position as Position

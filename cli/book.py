@@ -50,6 +50,8 @@ if TYPE_CHECKING:
 def top(deck: str, db: str, out: Output, **filters: Any) -> None:
     """List the longest games: the best deal of each family.
 
+    A gap in the ranks stands for families of the project's own book that this database lacks.
+
     \b
     bmn top --ours --limit 5
     bmn top --history --csv
@@ -70,12 +72,17 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
     games = (queries.history if history else queries.top)(catalog, deck, **filters)
     rows = (game.as_dict() for game in games)
     if out.is_text:
-        rows = (
-            row | {"#": place, "finder": _finder(row), "found": (row["found_at"] or "")[:10]}
-            for place, row in enumerate(rows, 1)
+        is_record_list = filters.get("by") != "tricks" and not (
+            history or filters.get("ours") or filters.get("all_deals")
         )
+        places = queries.ranked(catalog, deck, games) if is_record_list else enumerate(games, 1)
+        rows = (_for_people(place, game.as_dict()) for place, game in places)
     columns = [*(field.name for field in fields(StoredGame)), *card_game(deck).own_keys]
     out.rows(rows, columns, ["#", *card_game(deck).game_columns, "deal", "found", "finder"])
+
+
+def _for_people(place: int, row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"#": place, "finder": _finder(row), "found": (row["found_at"] or "")[:10]}
 
 
 def _finder(row: dict[str, Any]) -> str:
@@ -119,7 +126,7 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
     out.rows(
         rows,
         [field.name for field in fields(StoredCycle)],
-        ["cycle", *figures, "position", "finder"],
+        [*figures, "position", "cycle", "finder"],
     )
     if out.is_text and card_game(deck).has_rare_cycles:
         print(f"\n{queries.cycle_counts(catalog, deck).sentence}")
@@ -191,6 +198,7 @@ def runs(limit: int, db: str, out: Output) -> None:
         rows = (row | {"seconds": round(row["seconds"], 1)} for row in rows)
     shown = (
         "run",
+        "name",
         "started_at",
         "strategy",
         "deck",

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..engine.errors import plural
-from ..engine.wording import outcome
-from .hunt import printing_unsaved_finds, refuse_changes
+from ..engine.wording import duration, outcome
+from .hunt import printing_unsaved_finds
 from .measure import histogram_text
 from .options import (
     COUNT,
@@ -22,7 +22,7 @@ from .options import (
     run_number,
     time_option,
 )
-from .output import Output, duration, labelled
+from .output import Output, labelled
 
 if TYPE_CHECKING:
     from ..search.census import Census
@@ -45,6 +45,7 @@ def census(resume: str | None, finder: str | None, db: str, out: Output, **optio
     bmn census --resume
     """
     from ..search import census as search
+    from ..search.defaults import refuse_changes
     from .watching import CensusWatcher
 
     watcher = CensusWatcher()

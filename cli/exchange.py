@@ -1,4 +1,4 @@
-"""Commands that move and check finds: `import`, `export`, `merge` and `verify`."""
+"""Commands that move finds: `import`, `export` and `merge`."""
 
 from __future__ import annotations
 
@@ -14,13 +14,11 @@ from ..catalog.files.spreadsheet import write_csv
 from ..engine.errors import BadInputError, plural
 from .options import (
     db_option,
-    load_plugins,
     notation_options,
     open_catalog,
     output_options,
-    plugin_option,
 )
-from .output import Output, note, progress_bar, telling_of_compilation
+from .output import Output, note, progress_bar
 
 if TYPE_CHECKING:
     from ..catalog.exchange import Intake
@@ -123,34 +121,4 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
     return 2 if bad_files else 1 if refused else 0
 
 
-@click.command()
-@click.option(
-    "--provenance", is_flag=True, help="Also derive each hunted find again from its seed."
-)
-@plugin_option
-@db_option
-@output_options()
-def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output) -> int:
-    """Replay every stored row on the reference rules. Names each bad row, and then exits with 1."""
-    from ..catalog.verifying import verify as checking
-    from ..search.retracing import rederive, retrace
-
-    load_plugins(plugins)
-    catalog = open_catalog(db, read_only=True)
-    with telling_of_compilation(), progress_bar("rows", checking.row_count(catalog)) as bar:
-        verdict = checking.verify(
-            catalog,
-            rederive if provenance else None,
-            retrace=retrace,
-            report=note,
-            advance=bar.update,
-        )
-    text = f"{plural(verdict.checked, 'row')} checked, {verdict.failed} failed"
-    out.one(
-        verdict.as_dict(),
-        text + f"; {plural(verdict.rederived, 'find')} checked against their seeds" * provenance,
-    )
-    return 1 if verdict.failed else 0
-
-
-COMMANDS = (import_, export, merge, verify)
+COMMANDS = (import_, export, merge)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,14 +13,16 @@ from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame, card_game
 from ..engine.errors import BadInputError, plural
 from ..engine.game import Game
 from ..engine.notation import read_deal
-from ..engine.runs import Run, Settings
-from ..engine.wording import outcome
+from ..engine.runs import Run, Settings, checked_name
+from ..engine.shell import command_line
+from ..engine.wording import duration, odds_in_words, outcome
 from .options import (
     COUNT,
     db_option,
     finder_option,
     hint,
     load_plugins,
+    long_run_options,
     open_catalog,
     output_options,
     place_options,
@@ -31,12 +33,11 @@ from .options import (
     seed_option,
     time_option,
 )
-from .output import Output, duration, labelled, note
+from .output import Output, labelled, note
 
 if TYPE_CHECKING:
+    from ..catalog.store.database import Catalog
     from ..search.reporting import Summary
-
-_FLAGS = {"start": "--from", "version": "--strategy-version"}
 
 
 @click.command()
@@ -56,6 +57,7 @@ _FLAGS = {"start": "--from", "version": "--strategy-version"}
 )
 @click.option("--from", "start", metavar="DEAL", help="Breed or climb from this deal.")
 @resume_option
+@long_run_options
 @place_options
 @click.option("--survivor-cards", type=COUNT, help="Screening passes on the games this long.")
 @finder_option
@@ -71,6 +73,7 @@ def hunt(plugins: tuple[str, ...], **options: Any) -> None:
     bmn hunt --time 5m
     bmn hunt --deck camicia --games 1e9 --seed 1
     bmn hunt --resume --time 2h
+    bmn hunt --name record --on-find "cat >> alerts.jsonl" --alert-cards 7000
     """
     load_plugins(plugins)
     given = {field.name: options.pop(field.name) for field in fields(Settings)}
@@ -81,38 +84,66 @@ def run_hunt(
     given: dict[str, Any],
     game: CardGame,
     resume: str | None,
-    seed: int | None,
-    finder: str | None,
+    name: str | None,
     db: str,
     out: Output,
-    **limits: Any,
+    **options: Any,
 ) -> None:
     """`given` are the fields of `Settings`, None where the command line leaves them open."""
-    from .watching import TerminalWatcher
+    from .watching import HuntWatcher
 
-    watcher = TerminalWatcher()
+    if name is not None and resume is not None:
+        raise BadInputError("give --name or --resume, not both: --name goes on by itself")
+    watcher = HuntWatcher(
+        db, options["finder"], *map(options.pop, ("quiet", "on_find", "alert_cards"))
+    )
     with watcher.watching(), printing_unsaved_finds(out):
-        from ..search import hunt as search
-        from ..search.defaults import new_search
-
-        given = {name: value for name, value in given.items() if value is not None}
-        limits = {name: value for name, value in limits.items() if value is not None}
-        limits |= {"watcher": watcher, "stop": watcher.stop}
-        if resume is None:
-            settings = Settings(**_implied(given) | given)
-            settings = new_search(settings, limits.get("backend", "cpu"), note).settings
-            summary = search.hunt(open_catalog(db), settings, seed=seed, finder=finder, **limits)
+        given = {field: value for field, value in given.items() if value is not None}
+        options |= {"watcher": watcher, "stop": watcher.stop}
+        if resume is not None:
+            summary = _resumed(open_catalog(db), run_number(resume), given, game, **options)
         else:
-            catalog = open_catalog(db)
-            run = catalog.load_run(run_number(resume), lambda its: _is_a_hunt(its, game))
-            if game is WAR and card_game(run.settings.deck) is not WAR:
-                command = hint(f"bmn hunt --resume {run.run}", db)
-                raise BadInputError(f"run {run.run} is not one of War: use `{command}`")
-            refuse_changes(run, given, seed)
-            summary = search.resume(catalog, run.run, finder=finder, **limits)
-            if run.is_finished and summary.games == run.games:
-                note(f"Run {run.run} was finished already: add --time or --games to extend it.")
+            summary = _started(db, name, given, game, **options)
     out.one(summary.as_dict(), _summary_text(summary, db))
+
+
+def _started(
+    db: str, name: str | None, given: dict[str, Any], game: CardGame, **options: Any
+) -> Summary:
+    from ..search.defaults import new_search
+    from ..search.hunt import hunt as start
+
+    settings = Settings(**_implied(given) | given)
+    new_search(settings, "cpu")  # refuses bad settings before a database is made for them
+    name = None if name is None else checked_name(name)
+    catalog = open_catalog(db)
+    if name and (run := catalog.own_run_named(name)):
+        _check_same_run(catalog, run, given, game, options["seed"])
+    return start(catalog, settings, name=name, **options)
+
+
+def _resumed(
+    catalog: Catalog, number: int | None, given: dict[str, Any], game: CardGame, **options: Any
+) -> Summary:
+    from ..search.hunt import resume
+
+    run = catalog.load_run(number, lambda its: _is_a_hunt(its, game))
+    _check_same_run(catalog, run, given, game, options.pop("seed"))
+    summary = resume(catalog, run.run, **options)
+    if run.is_finished and summary.games == run.games:
+        note(f"Run {run.run} was finished already: add --time or --games to extend it.")
+    return summary
+
+
+def _check_same_run(
+    catalog: Catalog, run: Run, given: dict[str, Any], game: CardGame, seed: int | None
+) -> None:
+    from ..search.defaults import refuse_changes
+
+    if game is WAR and card_game(run.settings.deck) is not WAR:
+        command = hint(f"bmn hunt --resume {run.run}", str(catalog.path))
+        raise BadInputError(f"run {run.run} is not one of War: use `{command}`")
+    refuse_changes(run, given, seed)
 
 
 def _is_a_hunt(settings: Settings, game: CardGame) -> bool:
@@ -126,23 +157,6 @@ def _implied(given: dict[str, Any]) -> dict[str, Any]:
     if "start" not in given:
         return {}
     return {"deck": read_deal(given["start"], deck=given.get("deck")).position.deck.name}
-
-
-def refuse_changes(
-    run: Run, given: dict[str, Any], seed: int | None, changed_flags: Iterable[str] = ()
-) -> None:
-    """`changed_flags` are those that the caller has compared with the run itself."""
-    from ..search.defaults import new_search
-
-    changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
-    for name, value in given.items():
-        if new_search(replace(run.settings, **{name: value}), "cpu").settings != run.settings:
-            changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
-    if changed:
-        raise BadInputError(
-            f"run {run.run} was not started with this {changed[0]}, "
-            "and a resumed run keeps its settings"
-        )
 
 
 @contextmanager
@@ -169,9 +183,8 @@ def _odds_lines(summary: Summary) -> dict[str, str]:
         return {}
     if not wait:
         return {"odds": f"none: exhaustive search has proved {summary.record} to be the longest"}
-    odds = f"1 in {float(f'{1 / chance:.2g}'):,.0f}" if chance < 0.1 else f"{chance:.0%}"
     return {
-        "odds": f"about {odds} that a run of this size passes {summary.record}",
+        "odds": f"{odds_in_words(chance)} that a run of this size passes {summary.record}",
         "": f"at this rate that takes about {duration(wait)} (extrapolated)",
     }
 
@@ -191,10 +204,10 @@ def _summary_text(summary: Summary, db: str) -> str:
     game, new_cycles = card_game(summary.deck), plural(summary.new_cycles, "new cycle")
     cycles = f", with {new_cycles.upper() if game.has_rare_cycles else new_cycles}"
     cycles *= bool(summary.new_cycles)
-    to_list, to_go_on = (
-        f"bmn top --deck {summary.deck}",
-        f"{game.command} hunt --resume {summary.run}",
-    )
+    to_list = command_line("bmn", "top", "--deck", summary.deck)
+    to_go_on = f"{game.command} hunt --resume {summary.run}"
+    to_prove = best and f"bmn prove {best.family}"
+    is_record = best and game is not WAR and 0 < (summary.record or 0) < (best.length or 0)
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
@@ -204,6 +217,7 @@ def _summary_text(summary: Summary, db: str) -> str:
             **_odds_lines(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
             "to list": None if summary.deck == "standard" else hint(to_list, db),
+            "to prove": hint(str(to_prove), db) if is_record else None,
             "to go on": None if summary.finished else hint(to_go_on, db),
         }
     )

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .hunt import printing_unsaved_finds, refuse_changes
+from ..engine.wording import duration
+from .hunt import printing_unsaved_finds
 from .options import (
     COUNT,
     db_option,
@@ -21,7 +22,7 @@ from .options import (
     threads_option,
     time_option,
 )
-from .output import Output, duration, labelled
+from .output import Output, labelled
 
 if TYPE_CHECKING:
     from ..search.loops.build import Built
@@ -58,6 +59,7 @@ def loops(
     bmn loops --time 1m
     bmn loops --from-known --time 1m
     """
+    from ..search.defaults import refuse_changes
     from ..search.loops import build
     from .watching import BuilderWatcher
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import re
-import shlex
 from collections.abc import Callable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from ..engine.errors import BadInputError, quoted
+from ..engine.shell import command_line
 from .output import Output, note
 
 if TYPE_CHECKING:
@@ -82,7 +82,10 @@ def run_number(resume: str) -> int | None:
 
 
 class DealCommand(click.Command):
-    """A command whose arguments may start with dashes, as most deals do."""
+    """A command whose arguments may start with dashes, as most deals do.
+
+    The words of an argument `deal` are joined into one text. Each of `targets` stands alone.
+    """
 
     _SHIELD = "\0"  # no real argument can hold it
 
@@ -95,7 +98,10 @@ class DealCommand(click.Command):
             for previous, arg in zip(["", *args], args, strict=False)
         ]
         rest = super().parse_args(ctx, shielded)
-        ctx.params["deal"] = " ".join(ctx.params["deal"]).replace(self._SHIELD, "")
+        for name in ("deal", "targets"):
+            if name in ctx.params:
+                words = [word.replace(self._SHIELD, "") for word in ctx.params[name]]
+                ctx.params[name] = " ".join(words) if name == "deal" else words
         return rest
 
     @staticmethod
@@ -168,6 +174,18 @@ resume_option = click.option(
     flag_value=_LATEST,
     help="Go on with a run; by default the last that began here.",
 )
+long_run_options = stacked(
+    click.option(
+        "--name", metavar="NAME", help="Go on with this database's run of that name, or start it."
+    ),
+    click.option(
+        "--on-find",
+        metavar="COMMAND",
+        help="Run it for a record, a new cycle or an alert, with the find as JSON on its stdin.",
+    ),
+    click.option("--alert-cards", type=COUNT, help="A find this long is an alert."),
+    click.option("--quiet", is_flag=True, help="Log only news, without progress."),
+)
 finder_option = click.option(
     "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
 )
@@ -216,7 +234,7 @@ db_option = click.option(
 def hint(command: str, db: str) -> str:
     """A command for the user to type next, on the same database."""
     is_default = db == _DEFAULT_DB and not os.environ.get("BMN_DB")
-    return command if is_default else f"{command} --db {shlex.quote(db)}"
+    return command if is_default else f"{command} --db {command_line(db)}"
 
 
 def open_catalog(path: str, read_only: bool = False) -> Catalog:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import json
 import math
+import os
+import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +23,10 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = Mapping[str, Any]
 
+COMPILING = "Compiling the kernels. This happens once and takes a few seconds."
+
 _ROWS_TO_ALIGN_BY = 1000
+_INDENT = " " * 4  # of the further lines of a row that is folded
 _LOG_SECONDS = 30
 
 
@@ -31,7 +36,7 @@ def note(text: str) -> None:
     if sys.stderr.isatty() and (bars := sys.modules.get("tqdm")):
         bars.tqdm.write(text, sys.stderr)
     else:
-        print(text, file=sys.stderr, flush=True)
+        print(text + "\n", end="", file=sys.stderr, flush=True)  # in one piece, from any thread
 
 
 class _Log(io.StringIO):
@@ -66,15 +71,11 @@ def progress_bar(unit: str, total: float | None = None, **options: Any) -> tqdm[
     return tqdm(**(defaults | where | options))
 
 
-def say_compiling() -> None:
-    note("Compiling the kernels. This happens once and takes a few seconds.")
-
-
 @contextmanager
 def telling_of_compilation() -> Iterator[None]:
     from ..engine.kernels.jit import on_compiling
 
-    with on_compiling(say_compiling):
+    with on_compiling(lambda: note(COMPILING)):
         yield
 
 
@@ -148,14 +149,32 @@ def _print_table(rows: Iterator[Row], columns: Sequence[str]) -> None:
     headings = {name: name for name in columns}
     widths = {name: max(_width(_text(row[name])) for row in (headings, *first)) for name in columns}
     numeric = {name for name in columns if any(type(row[name]) in (int, float) for row in first)}
+    lines = _folded(widths)
     for row in chain([headings], first, rows):
-        cells = []
+        cells = {}
         for name in columns:
             text = _text(row[name])
             padding = " " * (widths[name] - _width(text))
-            cells.append(padding + text if name in numeric else text + padding)
-        print("  ".join(cells).rstrip())
+            cells[name] = padding + text if name in numeric else text + padding
+        for number, line in enumerate(lines):
+            text = "  ".join(cells[name] for name in line).rstrip()
+            if text or not number:
+                print(_INDENT * bool(number) + text)
     return None
+
+
+def _folded(widths: Mapping[str, int]) -> list[list[str]]:
+    """The columns of each line of a row. A narrow screen gets several, so that no cell is split."""
+    is_screen = sys.stdout.isatty() or "COLUMNS" in os.environ
+    screen = shutil.get_terminal_size().columns if is_screen else math.inf
+    lines, used = [list[str]()], 0
+    for name, width in widths.items():
+        if lines[-1] and used + width > screen:
+            lines.append([])
+            used = len(_INDENT)
+        lines[-1].append(name)
+        used += width + 2
+    return lines
 
 
 def labelled(lines: Row) -> str:
@@ -164,9 +183,3 @@ def labelled(lines: Row) -> str:
     return "\n".join(
         f"{name:{width}}  {_text(value)}" for name, value in lines.items() if value is not None
     )
-
-
-def duration(seconds: float) -> str:
-    units = (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60))
-    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("second", 1))
-    return f"{seconds / length:,.{1 if seconds < 10 * length else 0}f} {name}s"

@@ -177,7 +177,7 @@ def rewind(deal: str, every: bool, out: Output, **notation: Any) -> None:
         games = family.rewind_all(*written.position, written.first)
     is_cycle = replay(written.position, written.first).cycle
     shown = (
-        ("lead_in_cards", "lead_in_tricks", "deal")
+        ("deal", "lead_in_cards", "lead_in_tricks")
         if is_cycle
         else ("cards", "tricks", "winner", "deal")
     )

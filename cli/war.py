@@ -2,87 +2,33 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ..engine.card_games import WAR
 from ..engine.errors import plural
 from ..engine.war import game as war_game
-from ..engine.war.rules import ORDERS, SHORT_RULES, Pack, Rules, variant_name
+from ..engine.war.rules import Pack, Rules, variant_name
 from ..engine.wording import outcome
-from . import book
+from . import book, war_graph
 from .hunt import run_hunt
 from .measure import print_sample
 from .options import (
-    CHANCE,
     COUNT,
-    Callback,
     db_option,
     finder_option,
     limit_option,
+    long_run_options,
     output_options,
     resume_option,
     seed_option,
-    stacked,
     threads_option,
     time_option,
 )
 from .output import Output, labelled, progress_bar, telling_of_compilation
-
-if TYPE_CHECKING:
-    from ..search.war.chain import Chain
-
-_RULE_OPTIONS = stacked(
-    click.option(
-        "--order",
-        type=click.Choice(ORDERS),
-        help="Which card goes under the hand first; random by default.",
-    ),
-    click.option(
-        "--p-left",
-        type=CHANCE,
-        help="Left's chance of putting their own card last (0.5).",
-    ),
-    click.option("--p-right", type=CHANCE, help="The same for right (0.5)."),
-    click.option(
-        "--low-beats-high", is_flag=True, default=None, help="The lowest card beats the highest."
-    ),
-    click.option("--face-down", type=COUNT, help="Cards laid face down in a war (3)."),
-    click.option(
-        "--short",
-        type=click.Choice(SHORT_RULES),
-        help="When a war cannot be finished; lose by default.",
-    ),
-)
-_deck_option = click.option(
-    "--deck",
-    metavar="D",
-    default="standard",
-    help="standard (the default), or a number of cards of one suit.",
-)
-_suits_option = click.option(
-    "--suits", type=COUNT, default=1, help="How often each numbered card is there (1)."
-)
-_max_moves_option = click.option(
-    "--max-moves", type=COUNT, default=war_game.MAX_MOVES, help="Then a game is undecided (1e6)."
-)
-
-
-def rule_options(command: Callback) -> Callback:
-    """The command receives `rules`."""
-
-    @functools.wraps(command)
-    def with_rules(**options: Any) -> Any:
-        given = {field.name: options.pop(field.name) for field in fields(Rules)}
-        return command(
-            rules=Rules(**{name: value for name, value in given.items() if value is not None}),
-            **options,
-        )
-
-    return _RULE_OPTIONS(with_rules)
+from .war_options import deck_option, max_moves_option, rule_options, suits_option
 
 
 @click.group()
@@ -93,9 +39,9 @@ def war() -> None:
 @war.command()
 @click.argument("deal", nargs=-1, metavar="DEAL")
 @rule_options
-@_suits_option
+@suits_option
 @seed_option
-@_max_moves_option
+@max_moves_option
 @click.option("--trace", "traced", is_flag=True, help="List each move with the hands after it.")
 @click.option("--plot", metavar="F", help="Draw the hand sizes to a .png, .svg or .pdf file.")
 @output_options(rows=True)
@@ -170,70 +116,12 @@ def census(cards: int, rules: Rules, threads: int | None, out: Output) -> None:
 
 
 @war.command()
-@click.argument("cards", type=COUNT, metavar="N", required=False)
-@click.option("--deal", metavar="DEAL", help="One state, in place of the average over even deals.")
-@rule_options
-@_suits_option
-@click.option(
-    "--solve/--no-solve", default=None, help="Find lengths and chances; by default, up to 9 cards."
-)
-@click.option(
-    "--plot", metavar="F", help="Draw the graph to a .png, .svg or .pdf file; up to 6 cards."
-)
-@threads_option
-@output_options()
-def chain(cards: int | None, rules: Rules, plot: str | None, out: Output, **options: Any) -> None:
-    """Compute the Markov chain of N cards: whether the game ends, how soon, and who wins.
-
-    \b
-    bmn war chain 6
-    bmn war chain 4 --deal "1 4/3 2" --low-beats-high --p-left 0.25
-    """
-    from ..plots.war import check_drawable, plot_chain
-    from ..search.war.chain import chain as compute
-
-    if plot is not None and cards is not None:
-        check_drawable(Pack.parse(cards, options["suits"]), plot)
-    with telling_of_compilation():
-        result = compute(cards, rules, **options)
-    out.one(result.as_dict(), _chain_text(result))
-    if plot is not None:
-        plot_chain(result, plot)
-
-
-def _chain_text(chain: Chain) -> str:
-    mean = (
-        "not solved at this size without --solve" if chain.mean_moves is None else chain.mean_moves
-    )
-    way = chain.shortest_way
-    return labelled(
-        {
-            "rules": chain.deck,
-            "states": f"{chain.states:,}, of which {chain.wandering:,} wander",
-            "absorbing": chain.absorbing,
-            "in-degrees": ", ".join(
-                f"{count:,} states of {degree}" for degree, count in chain.in_degrees.items()
-            ),
-            "from": chain.deal or "a random even deal",
-            "mean moves": "infinite: a wandering state can be reached"
-            if chain.can_be_endless
-            else mean,
-            "left wins": chain.left_wins,
-            "right wins": chain.right_wins,
-            "draw": chain.draws or None,
-            "endless": chain.endless or None,
-            "shortest": way and f"{plural(chain.shortest_moves, 'move')}: {' -> '.join(way)}",
-        }
-    )
-
-
-@war.command()
 @click.option("--games", type=COUNT, default=1_000_000, help="Deals to play (1e6).")
-@_deck_option
+@deck_option
 @rule_options
 @seed_option
 @threads_option
-@_max_moves_option
+@max_moves_option
 @click.option("--plot", metavar="F", help="Draw the histogram to a .png, .svg or .pdf file.")
 @output_options()
 def stats(
@@ -267,6 +155,7 @@ def stats(
 @seed_option
 @threads_option
 @resume_option
+@long_run_options
 @finder_option
 @db_option
 @output_options()
@@ -290,7 +179,7 @@ def hunt(
 
 
 @war.command()
-@_deck_option
+@deck_option
 @rule_options
 @limit_option
 @click.option("--endless", is_flag=True, help="List the cycles instead, longest period first.")
@@ -305,5 +194,8 @@ def top(deck: str, rules: Rules, limit: int, endless: bool, db: str, out: Output
     else:
         book.list_games(name, db, out, limit=limit)
 
+
+for command in war_graph.COMMANDS:
+    war.add_command(command)
 
 COMMANDS = (war,)

@@ -1,40 +1,43 @@
-"""Shows a running search's progress and news on the terminal, and stops it on a signal."""
+"""Tells of a running search on stderr, and stops it on a signal.
+
+A terminal gets a progress bar. Anything else gets a log, whose lines carry the time.
+"""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Event
 from typing import NoReturn
 
 from tqdm import tqdm
 
-from ..engine.errors import plural
+from ..engine.errors import BadInputError, plural, whole_number
 from ..engine.game import Game
-from ..engine.runs import Run
-from ..engine.wording import length_of, outcome
+from ..engine.runs import Run, now
+from ..engine.wording import abridged, duration, length_of, outcome
 from ..search.census import seconds_left
 from ..search.loops.build import enumerated
-from ..search.reporting import Watcher
-from .output import duration, note, progress_bar, say_compiling
+from ..search.reporting import Occasion, Watcher
+from .alerts import Alerts
+from .output import COMPILING, note, progress_bar
 from .signals import on_stopping_signals
 
 _CYCLES_TO_ANNOUNCE = 10
-
-
-def banner(headline: str, game: Game) -> None:
-    rule = "*" * 78
-    note(f"{rule}\n***  {headline}\n***  {game.deal}\n***  {outcome(game)}\n{rule}")
+_FIRST_LOG_SECONDS, _MOST_LOG_SECONDS = 30, 3600  # between lines of progress, doubling
 
 
 class TerminalWatcher(Watcher):
-    """A progress bar and announcements on stderr."""
+    """With `quiet` it gives only news: no progress, and no run's best that is not notable."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
         self.stop = Event()
+        self.run: Run | None = None
+        self._quiet, self._is_log = quiet, not sys.stderr.isatty()
         self._bar: tqdm[NoReturn] | None = None
-        self._games_and_seconds_before = (0, 0.0)
-        self._games = self._cycles = 0
-        self._has_begun = False
+        self._seconds_before, self._next_log = 0.0, 0.0
+        self._cycles, self._has_begun = 0, False
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -42,8 +45,11 @@ class TerminalWatcher(Watcher):
             try:
                 yield
             finally:
-                if self._bar is not None:
-                    self._bar.close()
+                self.close()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
     def _on_signal(self, *_: object) -> None:
         if not self._has_begun:  # there is nothing to save, and the compiler cannot be interrupted
@@ -52,60 +58,99 @@ class TerminalWatcher(Watcher):
             os._exit(1)
         self.stop.set()
 
-    def compiling(self) -> None:
-        say_compiling()
-
     def news(self, text: str) -> None:
-        note(text)
+        stamp = f"{now()} " * self._is_log
+        note("\n".join(stamp + line for line in text.split("\n")))
+
+    def progress(self, text: str) -> None:
+        if not self._quiet:
+            self.news(text)
+
+    def banner(self, headline: str, game: Game) -> None:
+        rule = "*" * 58
+        self.news(f"{rule}\n***  {headline}\n***  {game.deal}\n***  {outcome(game)}\n{rule}")
+
+    def compiling(self) -> None:
+        self.progress(COMPILING)
+
+    def ready(self) -> None:
+        self._has_begun = True
 
     def started(self, run: Run) -> None:
-        self._has_begun = True
-        self._games_and_seconds_before = run.games, run.seconds
-        is_bounded = run.max_games or run.max_seconds
-        layout = (
-            "{percentage:3.0f}%|{bar}| {elapsed}<{remaining} {desc}"
-            if is_bounded
-            else "{elapsed} {desc}"
+        self.run, self._seconds_before = run, run.seconds
+        self._next_log = run.seconds + _FIRST_LOG_SECONDS
+        name = f" ({run.name})" * bool(run.name) + " goes on" * bool(run.games)
+        self.progress(
+            f"Run {run.run}{name}: {run.settings.strategy} on the {run.settings.deck} deck, "
+            f"seed {run.seed}, {plural(run.threads, 'thread')}, {run.kernel} kernel."
+            + " Ctrl-C stops and saves."
+            * (not self._is_log)
         )
-        note(
-            f"Run {run.run}: {run.settings.strategy} on the {run.settings.deck} deck, "
-            f"seed {run.seed}, {plural(run.threads, 'thread')}, {run.kernel} kernel. "
-            "Ctrl-C stops and saves."
-        )
-        self._bar = progress_bar(
-            "games",
-            1,
-            initial=_share_done(run),
-            bar_format=layout,
-            smoothing=0,
-            leave=True,
-        )
+        if not (self._quiet or self._is_log):
+            is_bounded = run.max_games or run.max_seconds
+            bar = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}" if is_bounded else "{elapsed}"
+            options = {"bar_format": bar + " {desc}", "smoothing": 0, "leave": True}
+            self._bar = progress_bar("games", 1, initial=_share_done(run), **options)
 
     def status(self, run: Run) -> str:
-        games, seconds = self._games_and_seconds_before
-        rate = tqdm.format_sizeof((run.games - games) / (run.seconds - seconds))
-        return f"{_abridged(run.games)} games, {rate} games/s, best {run.best_cards or 'none'}"
+        games, rate = abridged(run.games), abridged(run.recent_rate or 0)
+        return f"{games} games, {rate} games/s, best {run.best_cards or 'none'}"
 
     def advanced(self, run: Run) -> None:
-        assert self._bar is not None
-        self._games = run.games
-        self._bar.set_description_str(self.status(run), refresh=False)
-        self._bar.update(_share_done(run) - self._bar.n)
+        self.run = run
+        if self._bar is not None:
+            self._bar.set_description_str(self.status(run), refresh=False)
+            self._bar.update(_share_done(run) - self._bar.n)
+        elif run.seconds >= self._next_log:
+            spent = run.seconds - self._seconds_before
+            self._next_log = run.seconds + min(spent, _MOST_LOG_SECONDS)
+            self.progress(f"{duration(run.seconds)}: {self.status(run)}")
 
     def new_best(self, game: Game) -> None:
-        note(f"best {length_of(game)} in {_abridged(self._games)} games: {game.deal}")
+        games = abridged(self.run.games if self.run else 0)
+        self.progress(f"best {length_of(game)} in {games} games\n     {game.deal}")
 
     def new_record(self, game: Game, old_record: int) -> None:
-        banner(f"NEW RECORD: {length_of(game)}, past {old_record}, on the {game.deck} deck", game)
+        headline = f"NEW RECORD: {length_of(game)}, past {old_record}, on the {game.deck} deck"
+        self.banner(headline, game)
 
     def new_cycle(self, game: Game) -> None:
         if not game.card_game.has_rare_cycles:
             return
         self._cycles += 1
         if self._cycles <= _CYCLES_TO_ANNOUNCE:
-            banner(f"NEW CYCLE: {game.cycle}, on the {game.deck} deck", game)
+            self.banner(f"NEW CYCLE: {game.cycle}, on the {game.deck} deck", game)
         if self._cycles == _CYCLES_TO_ANNOUNCE:
-            note("Further new cycles are stored and counted; `bmn cycles` lists them.")
+            self.news("Further new cycles are stored and counted; `bmn cycles` lists them.")
+
+
+class HuntWatcher(TerminalWatcher):
+    """Also hands each notable find to the user's command, if there is one."""
+
+    def __init__(
+        self, db: str, finder: str | None, quiet: bool, command: str | None, alert_cards: int | None
+    ) -> None:
+        super().__init__(quiet)
+        if command is not None and not command.strip():
+            raise BadInputError("--on-find needs a command")
+        if alert_cards is not None:
+            self.alert_cards = whole_number("--alert-cards", alert_cards, 1)
+        self._db, self._finder = str(Path(db).absolute()), finder
+        self._alerts = Alerts(command, self.news) if command else None
+
+    def close(self) -> None:
+        super().close()
+        if self._alerts:
+            self._alerts.finish()
+
+    def notable(self, game: Game, event: Occasion) -> None:
+        if event == "long":
+            self.news(f"ALERT: {length_of(game)}\n     {game.deal}")
+        if self._alerts and (run := self.run):
+            origin = {"run": run.run, "name": run.name, "seed": run.seed, "db": self._db}
+            finder = run.finder if self._finder is None and not run.received else self._finder
+            credit = {"finder": finder, "found_at": run.updated_at}
+            self._alerts.send({"event": event, **game.as_dict(), **credit, **origin})
 
 
 class BuilderWatcher(TerminalWatcher):
@@ -131,7 +176,7 @@ class CensusWatcher(TerminalWatcher):
             deals = (run.max_games or 0) - run.games
             left = seconds_left(run)
             wait = f"about {duration(left)}{basis}" if left >= 1 else "a moment"
-            note(f"{deals:,} deal{'s' * (deals != 1)} to play: {wait}.")
+            self.news(f"{deals:,} deal{'s' * (deals != 1)} to play: {wait}.")
         super().started(run)
 
     def new_best(self, game: Game) -> None:
@@ -142,10 +187,6 @@ class CensusWatcher(TerminalWatcher):
 
     def new_cycle(self, game: Game) -> None:
         pass
-
-
-def _abridged(count: int) -> str:
-    return tqdm.format_sizeof(count) if count >= 1000 else str(count)
 
 
 def _share_done(run: Run) -> float:

@@ -6,7 +6,6 @@ result, so that no other code has to branch on the game.
 """
 
 import json
-import shlex
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -15,6 +14,7 @@ from .cards import WAR_PREFIX, Deck
 from .errors import BadInputError, plural
 from .game import Game, replay, short_id
 from .notation import read_deal
+from .shell import command_line
 from .war import game as war
 from .war import notation as war_notation
 from .war.rules import Rules, variant, variant_name
@@ -81,7 +81,7 @@ class BeggarMyNeighbour(CardGame):
         return f"{plural(cards, 'card')} and {plural(tricks, 'trick')}"
 
     def play_command(self, game: Game) -> str:
-        return shlex.join(["bmn", "play", game.deal])
+        return command_line("bmn", "play", game.deal)
 
     def line_to_import(self, game: Game) -> str:
         figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
@@ -125,7 +125,7 @@ class War(CardGame):
         words = ["bmn", "war", "play", game.deal, "--order", rules.order]
         words += ["--face-down", str(rules.face_down)] * (rules.face_down != usual.face_down)
         words += ["--short", rules.short] * (rules.short != usual.short)
-        return shlex.join(words + ["--low-beats-high"] * rules.low_beats_high)
+        return command_line(*words, *["--low-beats-high"] * rules.low_beats_high)
 
     def line_to_import(self, game: Game) -> str:
         return json.dumps(game.as_dict())

@@ -16,9 +16,12 @@ from threading import Event
 from typing import NamedTuple, Protocol
 
 from .cards import Deck
+from .errors import BadInputError, quoted
 from .game import Game
 
 AUTOMATIC = "auto"  # in place of a strategy: the best for the deck and the back end
+STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
+MAX_NAME = 100  # characters
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,9 @@ class Run:
     tally: dict[str, int] = field(default_factory=dict)  # whatever its batches counted, summed
     pieces: tuple[str, ...] = ()  # of a builder of cycles
     received: bool = False  # it was started in another database, and merged or imported
+    name: str | None = None  # no two runs that were started in one database share one
+    recent_rate: float | None = None  # games a second, over about its last minute
+    recent_pause: float | None = None  # the longest wait for a batch in that time, in seconds
 
     @property
     def is_finished(self) -> bool:
@@ -122,6 +128,9 @@ class Ledger(Protocol):
     def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
         """A run by number; for None, the last at work among the `wanted` ones that began here."""
 
+    def own_run_named(self, name: str) -> Run | None:
+        """Among those that began here."""
+
     def holding(self, run: Run) -> AbstractContextManager[None]:
         """Keeps any other process from playing this run meanwhile."""
 
@@ -142,6 +151,15 @@ class Ledger(Protocol):
 
     def rank(self, game: Game) -> int:
         """Where a finished game's family stands among the known ones."""
+
+
+def checked_name(name: object) -> str:
+    """A run's name. Wherever a command takes one, digits alone are a run's number."""
+    if not (isinstance(name, str) and name.isprintable() and 0 < len(name.strip()) <= MAX_NAME):
+        raise BadInputError(f"a run's name is 1 to {MAX_NAME} characters, not {quoted(name)}")
+    if name.strip().isdigit():
+        raise BadInputError(f"the name {quoted(name)} would be taken for a run's number")
+    return name.strip()
 
 
 def now() -> str:

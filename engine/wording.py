@@ -1,4 +1,4 @@
-"""How a game goes, in the words that both the commands and the plots use."""
+"""Games, times and chances, in the words that the commands, the plots and the report share."""
 
 from .game import Game
 
@@ -18,3 +18,26 @@ def outcome(game: Game) -> str:
     period = game.card_game.span(game.period_cards, game.period_tricks)
     swap = " (the hands swap seats halfway)" if game.swaps_seats else ""
     return f"infinite: after {lead_in}, it repeats every {period}{swap}"
+
+
+def duration(seconds: float) -> str:
+    units = (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60))
+    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("second", 1))
+    count = seconds / length
+    return f"{count:.1e} {name}s" if count >= 1e9 else f"{count:,.{int(count < 10)}f} {name}s"
+
+
+def abridged(count: float) -> str:
+    """To three digits, as in 4.19M."""
+    count = float(f"{count:.3g}")
+    prefixes = (("E", 1e18), ("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3))
+    prefix, size = next((pair for pair in prefixes if count >= pair[1]), ("", 1))
+    return f"{count / size:.3g}{prefix}"
+
+
+def odds_in_words(chance: float) -> str:
+    if chance >= 0.1:
+        return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    if chance < 1e-15:
+        return "next to none"
+    return f"1 in {float(f'{1 / chance:.2g}'):,.0f}"

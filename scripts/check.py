@@ -1,6 +1,7 @@
 """Runs the tests, setting up first if need be. Arguments go to pytest.
 
 With --lint it runs ruff on everything and strict mypy on the source instead.
+The tests of the CUDA back end need its extra, which is added if the machine has a GPU.
 """
 
 import shutil
@@ -9,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from environment import ROOT, prepare
+from environment import ROOT, SetUpError, gpu_extra, has_cuda, install, prepare
 
 SOURCE = ("__init__.pyi", "__main__.py", "war.py", "catalog", "cli", "engine", "plots", "search")
 
@@ -40,7 +41,12 @@ def lint(python: Path) -> int:
 
 
 if __name__ == "__main__":
-    python = prepare("[dev]")
+    python = prepare("dev")
+    if not has_cuda() and (extra := gpu_extra()):
+        try:
+            install(extra)
+        except SetUpError:
+            print(f"The extra {extra} is not to be had, so its tests are skipped.", file=sys.stderr)
     if sys.argv[1:] == ["--lint"]:
         sys.exit(lint(python))
     sys.exit(subprocess.call([python, "-P", "-m", "pytest", *sys.argv[1:]], cwd=ROOT))

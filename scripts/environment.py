@@ -1,7 +1,11 @@
-"""Sets up .venv in the checkout for run.py and check.py. Needs only Python itself."""
+"""Sets up .venv in the checkout for run.py and check.py. Needs only Python itself.
+
+To add extras by hand, as on a cluster's worker: python3 scripts/environment.py cluster cuda
+"""
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,29 +13,75 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EXTRAS = ("cluster", "cuda", "cuda12", "dev")
 _STAMP = VENV / "bmn-installed.txt"
+_LEAST_FOR_CUDA_13 = (580, 7.5)  # the driver's version, and a card's compute capability
+
+
+class SetUpError(Exception):
+    """Its message is advice."""
 
 
 def _run(command: "list[str | Path]", advice: str) -> None:
     if subprocess.run(command, stdout=sys.stderr, stdin=subprocess.DEVNULL, check=False).returncode:
-        sys.exit(f"Set-up failed. {advice}")
+        raise SetUpError(f"Set-up failed. {advice}")
 
 
-def prepare(extras: str = "") -> Path:
-    """The environment's Python. Installs again only if pyproject.toml or the folder has changed."""
+def _stamp() -> "tuple[str, set[str]]":
+    """What was last installed: a hash of the project, and the extras."""
+    text = _STAMP.read_text() if _STAMP.exists() and PYTHON.exists() else ""
+    project, _, extras = text.partition("[")
+    return project, set(re.findall(r"\w+", extras))
+
+
+def gpu_extra() -> "str | None":
+    """The extra that this machine's driver and all its cards can use. None without a GPU."""
+    query = ["nvidia-smi", "--query-gpu=driver_version,compute_cap", "--format=csv,noheader"]
+    try:
+        answer = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    cards = re.findall(r"^(\d+)[.\d]*, *(\d+\.\d+)", answer.stdout, re.MULTILINE)
+    driver, capability = _LEAST_FOR_CUDA_13
+    are_new = all(int(its) >= driver and float(has) >= capability for its, has in cards)
+    return "cuda" if are_new else "cuda12"
+
+
+def has_cuda() -> bool:
+    return bool(_stamp()[1] & {"cuda", "cuda12"})
+
+
+def install(*extras: str) -> None:
+    """Does nothing unless an extra is new, or pyproject.toml or the folder has changed."""
+    project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    installed, held = _stamp()
+    if installed == project and held >= set(extras):
+        return
+    if {"cuda", "cuda12"} & set(extras):  # one takes the other's place
+        held -= {"cuda", "cuda12"}
+    wanted = ",".join(sorted({*held, *extras}))
+    listed = f"[{wanted}]" if wanted else ""
+    print(f"Setting up {VENV}{listed}. This takes about a minute, once.", file=sys.stderr)
+    if not installed:
+        advice = "On Debian or Ubuntu, install the package python3-venv."
+        _run([sys.executable, "-m", "venv", VENV], advice)
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "--disable-pip-version-check"]
+    _run([*pip, "install", "--quiet", "--editable", f"{ROOT}{listed}"], "See pip's message above.")
+    _STAMP.write_text(project + listed)
+
+
+def prepare(*extras: str) -> Path:
+    """The environment's Python, with those extras. Ends the program if it cannot be had."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"bmn needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-    project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    installed = _STAMP.read_text() if _STAMP.exists() and PYTHON.exists() else ""
-    if not installed.startswith(project + extras):
-        print(f"Setting up {VENV}. This takes about a minute, once.", file=sys.stderr, flush=True)
-        if not installed:
-            advice = "On Debian or Ubuntu, install the package python3-venv."
-            _run([sys.executable, "-m", "venv", VENV], advice)
-        pip: list[str | Path] = [PYTHON, "-m", "pip", "--disable-pip-version-check"]
-        _run(
-            [*pip, "install", "--quiet", "--editable", f"{ROOT}{extras}"],
-            "See pip's message above.",
-        )
-        _STAMP.write_text(project + extras)
+    try:
+        install(*extras)
+    except SetUpError as error:
+        sys.exit(str(error))
     return PYTHON
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(EXTRAS):
+        sys.exit(f"There is no extra {min(unknown)}: use {', '.join(EXTRAS)}.")
+    print(prepare(*sys.argv[1:]))

@@ -1,9 +1,10 @@
-"""Chooses the rows that a new database starts with, and writes catalog/store/data/starter.jsonl.
+"""Chooses the rows that a new database starts with, and writes them to catalog/store/data/.
 
     python scripts/ship_records.py [results.db]
 
 They are every imported deal, the project's best families of each named deck, and every cycle with
 its first find. The project's finds ship without their runs, so they count as imported.
+The lengths of all its families ship too, for ranks.
 It also marks the runs of results.db as received, since in a user's clone they began elsewhere.
 """
 
@@ -15,13 +16,15 @@ import bmn
 from bmn.catalog.store.starter import SHIPPED_SOURCE
 
 ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "catalog" / "store" / "data"
+DECKS = ("standard", "camicia")
 BEST_FAMILIES = 20
 
 
 def starter_lines(catalog: bmn.Catalog) -> list[str]:
     best = {
         game.deal
-        for deck in ("standard", "camicia")
+        for deck in DECKS
         for game in bmn.top(catalog, deck, ours=True, limit=BEST_FAMILIES)
     }
     firsts = {
@@ -45,17 +48,23 @@ def starter_lines(catalog: bmn.Catalog) -> list[str]:
     ]
 
 
+def family_lengths(catalog: bmn.Catalog) -> dict[str, dict[str | None, int | None]]:
+    return {
+        deck: {game.family: game.cards for game in bmn.top(catalog, deck, limit=0)}
+        for deck in DECKS
+    }
+
+
 def main() -> None:
     with bmn.Catalog(
         sys.argv[1] if len(sys.argv) > 1 else ROOT / "results.db", create=False
     ) as catalog:
         if failed := bmn.verify(catalog, report=print).failed:
             sys.exit(f"{failed} rows failed, so nothing was written")
-        lines = starter_lines(catalog)
+        lines, families = starter_lines(catalog), family_lengths(catalog)
         catalog.db.execute("UPDATE run SET received = 1 WHERE NOT received")
-    (ROOT / "catalog" / "store" / "data" / "starter.jsonl").write_text(
-        "\n".join(lines) + "\n", encoding="utf-8"
-    )
+    (DATA / "starter.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    (DATA / "families.json").write_text(json.dumps(families, indent=0) + "\n", encoding="utf-8")
     print(f"{len(lines)} rows")
 
 

@@ -1,10 +1,12 @@
-"""What a new run gets where its settings leave it open: a strategy, and a GPU's threshold."""
+"""What a new run gets where its settings leave it open, and what a resumed one must keep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
-from ..engine.runs import AUTOMATIC, Settings
-from .devices.device import CUDA
+from ..engine.errors import BadInputError
+from ..engine.runs import AUTOMATIC, Run, Settings
+from .devices.device import CPU, CUDA
 from .resolved import Search, resolve
 from .strategies.breed.strategy import Breed
 from .strategies.climb import Climb
@@ -12,6 +14,7 @@ from .strategies.random_starts import Rewind
 from .strategies.tail import tail_of
 
 GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with several GPUs
+_FLAGS = {"start": "--from", "version": "--strategy-version"}
 
 
 def _with_strategy(settings: Settings, backend: str, tell: Callable[[str], None]) -> Settings:
@@ -38,3 +41,18 @@ def new_search(
         threshold = tail_of(settings.parsed_deck).cards_of_one_in(GPU_SURVIVOR_ONE_IN)
         return replace(search, settings=replace(settings, survivor_cards=threshold))
     return search
+
+
+def refuse_changes(
+    run: Run, given: dict[str, Any], seed: int | None, changed_flags: Iterable[str] = ()
+) -> None:
+    """`given` are fields of `Settings`. `changed_flags` are those that the caller has compared."""
+    changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
+    for name, value in sorted(given.items()):
+        if new_search(replace(run.settings, **{name: value}), CPU).settings != run.settings:
+            changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
+    if changed:
+        raise BadInputError(
+            f"run {run.run} was not started with this {changed[0]}, "
+            "and a resumed run keeps its settings"
+        )

@@ -6,17 +6,17 @@ import math
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import asdict, replace
 from threading import Event
 from typing import Any
 
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import chosen_seed
 from ..engine.kernels.jit import on_compiling
-from ..engine.runs import Ledger, Run, Settings, now
+from ..engine.runs import Ledger, Run, Settings, checked_name, now
 from ..engine.version import VERSION
 from .backends.workers import Hardware, Workers, assembled
-from .defaults import new_search
+from .defaults import new_search, refuse_changes
 from .devices.device import CPU, CUDA
 from .hunt_loop import HuntLoop
 from .reporting import Summary, Watcher
@@ -35,16 +35,27 @@ def hunt(
     finder: str | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
-    backend: str = CPU,
+    backend: str | None = None,
     cluster: str | None = None,
+    name: str | None = None,
 ) -> Summary:
     """Starts a run. It ends after `games` or `seconds`, or when `stop` is set.
 
     `cluster` is the address of a Dask scheduler, whose workers then play on `backend`.
+
+    With a `name` that a run of this database has, it goes on with that run instead, to `games` in
+    all or for `seconds` more. Settings and a seed that are given must then be the run's.
     """
-    seed = chosen_seed(seed)
-    watcher, stop = watcher or Watcher(), stop or Event()
-    search = new_search(settings or Settings(), backend, watcher.news)
+    settings, watcher, stop = settings or Settings(), watcher or Watcher(), stop or Event()
+    name = None if name is None else checked_name(name)
+    if name and (stored := ledger.own_run_named(name)):
+        given = asdict(settings).items() - asdict(Settings()).items()
+        refuse_changes(stored, dict(given), seed)
+        open_ended = replace(stored, max_games=None, max_seconds=None)
+        hardware = Hardware(backend or _last_backend(stored), cluster, threads)
+        return _go_on(ledger, open_ended, games, seconds, hardware, watcher, stop, finder)
+    seed, backend = chosen_seed(seed), backend or CPU
+    search = new_search(settings, backend, watcher.news)
     games, seconds = _checked_games(games, search), _checked_seconds(seconds)
     hardware = Hardware(backend, cluster, threads)
     with _workers_for(search, hardware, watcher, stop) as (workers, circumstances):
@@ -57,6 +68,7 @@ def hunt(
             finder=finder,
             max_games=games,
             max_seconds=seconds,
+            name=name,
             **circumstances,
         )
         run = ledger.start_run(run)
@@ -84,6 +96,24 @@ def resume(
     `finder`; by default to the run's, unless it began elsewhere.
     """
     stored, watcher, stop = ledger.load_run(run), watcher or Watcher(), stop or Event()
+    hardware = Hardware(backend or _last_backend(stored), cluster, threads)
+    return _go_on(ledger, stored, games, seconds, hardware, watcher, stop, finder)
+
+
+def _last_backend(run: Run) -> str:
+    return CUDA if run.backend.startswith(CUDA) else CPU
+
+
+def _go_on(
+    ledger: Ledger,
+    stored: Run,
+    games: int | None,
+    seconds: float | None,
+    hardware: Hardware,
+    watcher: Watcher,
+    stop: Event,
+    finder: str | None,
+) -> Summary:
     search = resolve(stored.settings)
     if games is None and not (seconds is not None and stored.is_finished):  # or time is its new end
         games = stored.max_games
@@ -97,9 +127,6 @@ def resume(
         seconds += stored.seconds
     elif games is None:
         seconds = stored.max_seconds
-    hardware = Hardware(
-        backend or (CUDA if stored.backend.startswith(CUDA) else CPU), cluster, threads
-    )
     stored = replace(stored, max_games=games, max_seconds=seconds)
     if stored.received:
         watcher.news(_whose(stored, finder))
@@ -147,15 +174,16 @@ def _workers_for(
     with ExitStack() as stack:
         with on_compiling(watcher.compiling):
             workers = stack.enter_context(assembled(hardware, search, watcher.news, stop))
-        devices, kernels = zip(*(machine for _, machine in workers.machines), strict=True)
+        watcher.ready()
+        machines = [machine for _, machine in workers.machines]
         yield (
             workers,
             {
                 "updated_at": now(),
                 "bmn_version": VERSION,
                 "backend": hardware.backend + " cluster" * (hardware.cluster is not None),
-                "kernel": ", ".join(sorted(set(kernels))),
-                "cpu": ", ".join(sorted(set(devices))),
+                "kernel": ", ".join(sorted({machine.kernel for machine in machines})),
+                "cpu": ", ".join(sorted({machine.device for machine in machines})),
                 "threads": sum(threads for threads, _ in workers.machines),
             },
         )

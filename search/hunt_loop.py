@@ -9,32 +9,41 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
-from typing import TypeVar
+from typing import NamedTuple
 
 from ..engine.card_games import replay_stored
-from ..engine.errors import (
-    CancelledError,
-    LostClusterError,
-    LostDatabaseError,
-    WorkError,
-)
+from ..engine.errors import CancelledError, LostClusterError, WorkError
 from ..engine.kernels.jit import timing_compilation
-from ..engine.runs import Find, Ledger, Progress, Run, Stored, now
+from ..engine.odds import odds_of_passing
+from ..engine.runs import STANDINGS, Find, Ledger, Progress, Run, Stored, now
 from .backends.workers import Workers
-from .odds import odds_of_passing
-from .reporting import Summary, UnsavedFindsError, Watcher, with_way_to_resume
+from .reporting import Occasion, Summary, Watcher, with_way_to_resume
 from .resolved import Search
+from .safekeeping import Safekeeper
 from .strategy import MAX_GAMES, Batch, Harvest
 
-STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
 _GRACE_SECONDS = 1.0
-_REMEMBERED = 1000
+_RECENT_SECONDS = 60
 
-Result = TypeVar("Result")
+
+class _Pace(NamedTuple):
+    """Sums over a run's batches, in which each counts for less as it grows older."""
+
+    games: float = 0
+    seconds: float = 0
+    longest_pause: float = 0
+
+    def after(self, games: int, seconds: float) -> _Pace:
+        kept = math.exp(-seconds / _RECENT_SECONDS)
+        return _Pace(
+            self.games * kept + games,
+            self.seconds * kept + seconds,
+            max(self.longest_pause * kept, seconds),
+        )
 
 
 class HuntLoop:
@@ -59,13 +68,15 @@ class HuntLoop:
         self.cancelled = Event()
         self.origin = 0.0
         self.uncommitted: list[tuple[Batch, Harvest]] = []
-        self.remembered: list[Progress] = []  # the best finds, in case the database is overwritten
+        self.keeper = Safekeeper(ledger, self._in_hand, watcher.news)
+        self.pace = _Pace()
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
         self.origin = time.perf_counter() - self.run.seconds
         try:
-            self._with_rescue(self.ledger.keep_safe, True)
+            with self.keeper.rescuing():
+                self.ledger.keep_safe(at_once=True)
             with suppress(CancelledError):
                 pool = self.workers.pool
                 for batch, result in pool.results(self._batches(), self._must_stop, self._is_late):
@@ -74,33 +85,18 @@ class HuntLoop:
             raise WorkError(with_way_to_resume(error, self.run)) from error
         finally:
             self.cancelled.set()
-        self._with_rescue(self._use_up_the_time)
-        self._secure(self.remembered)
+        with self.keeper.rescuing():
+            self._use_up_the_time()
+        self.keeper.secure(self.run, self.keeper.remembered)
         return self._summary()
 
-    def _with_rescue(self, use_ledger: Callable[..., Result], *arguments: object) -> Result:
-        """Whatever way the ledger fails, the finds that it has not got are written elsewhere."""
-        try:
-            return use_ledger(*arguments)
-        except WorkError as error:
-            in_hand, unsaved, run = self.uncommitted + self.workers.pool.in_hand(), [], self.run
-            for batch, result in in_hand:
-                unsaved.append(self._progress(run, batch, result))
-                run = unsaved[-1].after
-            is_lost, file = isinstance(error, LostDatabaseError), None
-            if is_lost or any(progress.finds for progress in unsaved):
-                file = self.ledger.rescue(self.run, unsaved + self.remembered * is_lost, is_lost)
-            finds = [find for _, result in in_hand for find in result.finds]
-            raise UnsavedFindsError(error, self.run, finds, file) from error
-
-    def _secure(self, batches: list[Progress]) -> None:
-        """Sees to it that these finds are on disk, in a file that is whole by itself."""
-        if not self._with_rescue(self.ledger.keep_safe, True):
-            file = self.ledger.rescue(self.run, batches, False) if batches else None
-            self.watcher.news(
-                "Another program is reading the database, so the latest finds are in its -wal file"
-                + (f", and the best also in {file}." if file else ".")
-            )
+    def _in_hand(self) -> tuple[Run, list[Progress], list[Find]]:
+        """The run as it is stored, its batches that are not, and all their finds."""
+        in_hand, unsaved, run = self.uncommitted + self.workers.pool.in_hand(), [], self.run
+        for batch, result in in_hand:
+            unsaved.append(self._progress(run, batch, result))
+            run = unsaved[-1].after
+        return self.run, unsaved, [find for _, result in in_hand for find in result.finds]
 
     def _batches(self) -> Iterator[Batch]:
         """A last batch that was cut short is played again in full if the run is extended."""
@@ -129,7 +125,8 @@ class HuntLoop:
 
         It is asked many times a second, also while no batch comes, so it tends the ledger too.
         """
-        self._with_rescue(self.ledger.keep_safe)
+        with self.keeper.rescuing():
+            self.ledger.keep_safe()
         return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
 
     def _use_up_the_time(self) -> None:
@@ -140,7 +137,7 @@ class HuntLoop:
             self.run = after
 
     def _progress(self, before: Run, batch: Batch, result: Harvest) -> Progress:
-        finds, standings = _admitted(result.finds, before)
+        finds, standings = _admitted(result.finds, before, self.watcher.alert_cards)
         after = replace(
             before,
             games=batch.games_of_run,
@@ -155,44 +152,56 @@ class HuntLoop:
             after = replace(after, best=longest.deal, best_cards=longest.cards)
         return Progress(before, after, batch.index, batch.games, finds, self.finder)
 
+    def _with_pace(self, progress: Progress) -> Progress:
+        before, after = progress.before, progress.after
+        self.pace = pace = self.pace.after(progress.batch_games, after.seconds - before.seconds)
+        rate = pace.games / pace.seconds if pace.seconds > 0 else None
+        return progress._replace(
+            after=replace(after, recent_rate=rate, recent_pause=pace.longest_pause)
+        )
+
     def _take(self, batch: Batch, result: Harvest) -> None:
-        self.uncommitted, progress = [(batch, result)], self._progress(self.run, batch, result)
-        with timing_compilation(self._leave_out):  # storing a cycle takes a kernel of its own
-            stored = self._with_rescue(self.ledger.commit, progress, self.stop)
+        self.uncommitted = [(batch, result)]
+        progress = self._with_pace(self._progress(self.run, batch, result))
+        # Storing a cycle takes a kernel of its own.
+        with timing_compilation(self._leave_out), self.keeper.rescuing():
+            stored = self.ledger.commit(progress, self.stop)
         self.uncommitted, self.run = [], progress.after
-        self._remember(progress)
-        is_record = 0 < self.record < (self.run.best_cards or 0)
-        if is_record or any(
-            one.is_new_cycle and one.game.card_game.has_rare_cycles for one in stored
-        ):
-            self._secure([progress])
+        self.keeper.remember(progress)
+        new_best = self.run.best if self.run.best != progress.before.best else None
+        occasions = [self._occasion(find, find.game.deal == new_best) for find in stored]
+        if "record" in occasions or "cycle" in occasions:
+            self.keeper.secure(self.run, [progress])
         self.watcher.advanced(self.run)
-        for find in stored:
-            self._announce(find, is_best=find.game.deal == self.run.best != progress.before.best)
+        for find, occasion in zip(stored, occasions, strict=True):
+            self._announce(find, find.game.deal == new_best, occasion)
 
-    def _remember(self, progress: Progress) -> None:
-        """Each as a batch of one find. Endless games come first, then the longest."""
-        self.remembered += [progress._replace(finds=[find]) for find in progress.finds]
-        if len(self.remembered) > 2 * _REMEMBERED:
-            self.remembered.sort(key=lambda one: -(one.finds[0].cards or math.inf))
-            del self.remembered[_REMEMBERED:]
+    def _occasion(self, find: Stored, is_best: bool) -> Occasion | None:
+        if is_best and 0 < self.record < (find.game.length or 0):
+            return "record"
+        if find.is_new_cycle and find.game.card_game.has_rare_cycles:
+            return "cycle"
+        is_long = _is_long(find.game.length, self.watcher.alert_cards)
+        return "long" if is_long and find.is_new else None
 
-    def _announce(self, find: Stored, is_best: bool) -> None:
+    def _announce(self, find: Stored, is_best: bool, occasion: Occasion | None) -> None:
         self.added += find.is_new
         self.cycles.update(filter(None, [find.game.cycle]))
         if is_best:
             self.watcher.new_best(find.game)
-            if 0 < self.record < (find.game.length or 0):
-                self.watcher.new_record(find.game, self.record)
-                self.record = find.game.length or 0
+        if occasion == "record":
+            self.watcher.new_record(find.game, self.record)
+            self.record = find.game.length or 0
         if find.is_new_cycle:
             self.new_cycles += 1
             self.watcher.new_cycle(find.game)
+        if occasion:
+            self.watcher.notable(find.game, occasion)
 
     def _summary(self) -> Summary:
         run = self.run
         best = replay_stored(run.best, run.settings.deck) if run.best else None
-        odds = odds_of_passing(self.old_record, self.search.strategy, run)
+        odds = odds_of_passing(self.old_record, run, self.search.strategy.gain)
         return Summary(
             run=run.run,
             games=run.games,
@@ -209,10 +218,13 @@ class HuntLoop:
             record=self.old_record or None,
             record_chance=odds.chance if odds else None,
             seconds_to_record=odds.seconds_to_expect_one if odds else None,
+            name=run.name,
         )
 
 
-def _admitted(finds: list[Find], run: Run) -> tuple[list[Find], dict[str, list[int]]]:
+def _admitted(
+    finds: list[Find], run: Run, alert_cards: int | None
+) -> tuple[list[Find], dict[str, list[int]]]:
     """The finds to store, and the run's standings with them.
 
     A find must beat the standings, so n batches store about STANDINGS * ln(n / STANDINGS) finds.
@@ -220,13 +232,16 @@ def _admitted(finds: list[Find], run: Run) -> tuple[list[Find], dict[str, list[i
     admitted, standings = [], dict(run.standings)
     for find in finds:
         kind = "length" if find.cards else "period"
-        if not find.merit or find.merit > _to_beat(
-            run.standings.get(kind, []), run.settings.min_cards
-        ):
+        to_beat = _to_beat(run.standings.get(kind, []), run.settings.min_cards)
+        if not find.merit or find.merit > to_beat or _is_long(find.cards, alert_cards):
             admitted.append(find)
             if find.merit:
                 standings[kind] = sorted([*standings.get(kind, []), find.merit])[::-1][:STANDINGS]
     return admitted, standings
+
+
+def _is_long(length: int | None, alert_cards: int | None) -> bool:
+    return length is not None and alert_cards is not None and length >= alert_cards
 
 
 def _to_beat(standings: list[int], min_cards: int | None) -> int:

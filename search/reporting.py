@@ -5,22 +5,32 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from ..engine.card_games import replay_stored
 from ..engine.errors import BadInputError, LostDatabaseError, WorkError
 from ..engine.game import Game
 from ..engine.runs import Find, Run
 
+Occasion: TypeAlias = Literal["record", "cycle", "long"]
+
 
 class Watcher:
-    """Told what happens during a hunt, on the calling thread. Override what you need."""
+    """Told what happens during a hunt, on the calling thread. Override what you need.
+
+    The hunt waits for each call, and a find is stored before any call tells of it.
+    """
+
+    alert_cards: int | None = None  # finds this long are `notable`, and stored whatever their place
 
     def compiling(self) -> None:
         """The kernels are not in the cache yet."""
 
     def news(self, text: str) -> None:
         """Something that a person should hear, such as that a cluster's worker has left."""
+
+    def ready(self) -> None:
+        """The workers are ready, and the hunt is about to write to its database."""
 
     def started(self, run: Run) -> None:
         """The clock starts."""
@@ -36,6 +46,10 @@ class Watcher:
 
     def new_cycle(self, game: Game) -> None:
         """A game runs into a cycle that the database did not hold."""
+
+    def notable(self, game: Game, event: Occasion) -> None:
+        """Once for each find that somebody should hear of, with the first reason that holds:
+        it is a `record`, runs into a new `cycle`, or is `long` by `alert_cards`."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,7 @@ class Summary:
     record: int | None  # when it was started or last resumed
     record_chance: float | None
     seconds_to_record: float | None
+    name: str | None = None
 
     def as_dict(self) -> dict[str, Any]:
         row = {name: value for name, value in vars(self).items() if name != "cycles"}

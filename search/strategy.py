@@ -18,6 +18,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame
 from ..engine.cards import Deck
 from ..engine.errors import BadInputError, CancelledError, quoted
+from ..engine.odds import measured_gain
 from ..engine.runs import Find, Settings
 
 MAX_GAMES = 2**62
@@ -145,7 +146,7 @@ class Strategy(ABC):
     def gain(self, settings: Settings, cards: int) -> float | None:
         """How much likelier one of its games is to give a family of `cards` or more than a uniform
         deal is to last that long. A hunt's odds rest on it. None if it is unmeasured."""
-        return None
+        return measured_gain(settings, cards)
 
     @abstractmethod
     def search(self, batch: Batch) -> Iterable[Find | Tally]:

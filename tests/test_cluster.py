@@ -139,7 +139,7 @@ def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, c
 
 
 def test_bad_addresses(cli, monkeypatch):
-    monkeypatch.setattr("bmn.search.backends.cluster.PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("bmn.search.backends.scheduler.PATIENCE_SECONDS", 0.3)
     for address in ("", "tcp://", "no port"):
         assert "not a scheduler's address" in cli("hunt", "--cluster", address, status=2).err
     with socket.socket() as unanswered:

@@ -15,15 +15,17 @@ from ...engine.cards import Deck
 from ...engine.errors import plural, whole_number
 from ...engine.runs import now
 from ...engine.version import VERSION
+from ...engine.wording import duration, odds_in_words
+from ..status import RunStatus, status
 from ..store import queries
 from ..store.database import Catalog
 from ..store.rows import StoredGame
 from .history_chart import HistoryChart
+from .luck_chart import LuckChart
 
 _DATA = files(__package__) / "data"
-_SHORT_LIST = (
-    5  # of our best, which are listed even below the published ones, and of unreached cycles
-)
+_SHORT_LIST = 5  # of our best, which are listed even below the others, and of unreached cycles
+_MOST_CHARTS = 4
 _LARGE_NUMBERS = {1e15: "quadrillion", 1e12: "trillion", 1e9: "billion", 1e6: "million"}
 
 
@@ -32,12 +34,6 @@ def _in_words(number: float) -> str:
         if number >= size:
             return f"{number / size:,.1f} {word}"
     return f"{number:,.0f}"
-
-
-def _duration(seconds: float) -> str:
-    if seconds >= 3600:
-        return f"{seconds / 3600:,.1f} h"
-    return f"{seconds / 60:.1f} min" if seconds >= 60 else f"{seconds:.1f} s"
 
 
 def _day(moment: str | None) -> str:
@@ -61,16 +57,28 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    in_words=_in_words, duration=_duration, day=_day, csp_hash=_csp_hash, plural=plural
+    in_words=_in_words,
+    duration=duration,
+    odds=odds_in_words,
+    day=_day,
+    csp_hash=_csp_hash,
+    plural=plural,
 )
 
 
 def _ranked(
-    catalog: Catalog, listed: list[StoredGame], ours: list[StoredGame]
+    catalog: Catalog, deck: str, listed: list[StoredGame], ours: list[StoredGame]
 ) -> list[tuple[int, StoredGame]]:
     deals = {game.deal for game in listed}
     below = ((catalog.rank(game), game) for game in ours if game.deal not in deals)
-    return sorted([*enumerate(listed, 1), *below], key=lambda pair: pair[0])
+    return sorted([*queries.ranked(catalog, deck, listed), *below], key=lambda pair: pair[0])
+
+
+def _luck_charts(catalog: Catalog, runs: list[RunStatus]) -> list[LuckChart]:
+    """Of the runs that are at work, and then of those with the best odds."""
+    ordered = sorted(runs, key=lambda run: (run.state != "running", -(run.chance or 0)))
+    charts = (LuckChart.of(catalog, catalog.load_run(run.run)) for run in ordered if run.luck)
+    return list(islice(filter(None, charts), _MOST_CHARTS))
 
 
 def report(
@@ -82,6 +90,7 @@ def report(
     ours = list(queries.top(catalog, name, limit=few, ours=True))
     history, today = queries.history(catalog, name), _day(now())
     runs = [run for run in queries.runs(catalog) if run["deck"] == name]
+    health = status(catalog)
     shapes = queries.cycles(catalog, name, limit=0, shapes=True)
     return _TEMPLATES.get_template("report.html").render(
         title=title or "Beggar-My-Neighbour: the record book",
@@ -90,7 +99,7 @@ def report(
         today=today,
         style=(_DATA / "report.css").read_text(encoding="utf-8"),
         script=(_DATA / "report.js").read_text(encoding="utf-8"),
-        records=_ranked(catalog, list(queries.top(catalog, name, limit=limit)), ours),
+        records=_ranked(catalog, name, list(queries.top(catalog, name, limit=limit)), ours),
         ours=ours,
         history=history,
         chart=HistoryChart.of(history, today),
@@ -98,5 +107,8 @@ def report(
         cycles=list(queries.cycles(catalog, name, limit=limit, reachable=True, shapes=True)),
         unreached=list(islice((cycle for cycle in shapes if cycle.deals == 0), few or None)),
         runs=runs[::-1][: limit or None],
+        status=health,
+        status_of={run.run: run for run in health.runs},
+        luck_charts=_luck_charts(catalog, [run for run in health.runs if run.deck == name]),
         hunts=[run for run in runs if run["best"]],  # a builder of cycles counts batches as games
     )

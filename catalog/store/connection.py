@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import Event
 
 from sqlite_utils import Database
@@ -43,8 +43,14 @@ def explained(path: Path) -> Iterator[None]:
         raise WorkError(f"the database {path} {cause}") from error
 
 
+def uri_of(absolute: PurePath, options: str) -> str:
+    """SQLite refuses a URI that names a host, so that of a Windows share goes into the path."""
+    path = absolute.as_uri().removeprefix("file:").removeprefix("//")
+    return f"file://{path if path.startswith('/') else '//' + path}?{options}"
+
+
 def _connect(path: Path, options: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{options}"
+    uri = uri_of(path.resolve(), options)
     connection = sqlite3.connect(uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
     connection.text_factory = lambda text: text.decode(errors="backslashreplace")
     return connection

@@ -6,6 +6,7 @@ plugin cannot put a wrong figure in the record book.
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 import time
@@ -20,7 +21,7 @@ from typing import Any, Self, TypeVar
 from ...engine.card_games import card_game, replay_stored
 from ...engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
 from ...engine.game import Game
-from ...engine.runs import Find, Progress, Run, Settings, Stored
+from ...engine.runs import Find, Progress, Run, Settings, Stored, checked_name
 from .connection import (
     can_be_read_in_place,
     connect,
@@ -32,6 +33,7 @@ from .connection import (
     transaction,
 )
 from .guard import Guard
+from .ranks import shipped_families
 from .received_runs import accepted
 from .rescue import rows_of_batches, write_rescue
 from .rows import Credit, Row, credit_for, cycle_row, exported, find_row, run_of, run_row
@@ -191,14 +193,38 @@ class Catalog:
             with self._writing():
                 self._update("run", run_row(run), "uid = ? AND games = ?", run.uid, held.games)
 
+    def find_run(self, run: int | str) -> Run:
+        """By number or by name. Of several with one name, our own, or else the latest."""
+        if not isinstance(run, str):
+            return self.load_run(run)
+        if run.strip().isdecimal():
+            return self.load_run(int(run[:30]))
+        sql = "SELECT * FROM run WHERE name = ? ORDER BY received, id DESC"
+        if row := self.row(sql, checked_name(run)):
+            return run_of(row)
+        raise BadInputError(f"there is no run {quoted(run)} in {self.path}: `bmn runs` lists them")
+
+    def lengths_not_held(self, deck: str) -> list[int]:
+        """Of the families in the project's own book that this database lacks, shortest first."""
+        sql = (
+            "SELECT value AS cards FROM json_each(?)"
+            " WHERE NOT EXISTS (SELECT 1 FROM find WHERE family = key AND +even) ORDER BY cards"
+        )
+        return [row["cards"] for row in self.rows(sql, json.dumps(shipped_families(deck)))]
+
     # What follows makes this an `engine.runs.Ledger`.
 
     def start_run(self, run: Run) -> Run:
         run_of(run_row(run))
         with self._writing():
             self._insert("run", run_row(run) | {"received": run.received})
-            (number,) = self.db.execute("SELECT id FROM run WHERE uid = ?", [run.uid]).fetchone()
-        return replace(run, run=number)
+            if not (row := self.row("SELECT id FROM run WHERE uid = ?", run.uid)):
+                raise WorkError(f"another process has just started a run named {quoted(run.name)}")
+        return replace(run, run=row["id"])
+
+    def own_run_named(self, name: str) -> Run | None:
+        row = self.row("SELECT * FROM run WHERE name = ? AND NOT received", name)
+        return run_of(row) if row else None
 
     def load_run(self, number: int | None, wanted: Callable[[Settings], bool] | None = None) -> Run:
         if number is not None:
@@ -257,7 +283,9 @@ class Catalog:
             "SELECT count(DISTINCT family) AS n FROM find"
             f" WHERE even AND deck = ? AND {game.card_game.length_column} > ? AND family != ?"
         )
-        return 1 + sum(row["n"] for row in self.rows(sql, game.deck, game.length, game.family))
+        held = sum(row["n"] for row in self.rows(sql, game.deck, game.length, game.family))
+        others = sum(cards > (game.length or 0) for cards in self.lengths_not_held(game.deck))
+        return 1 + held + others
 
     # And these a `search.loops.build.CycleLedger`.
 

@@ -5,8 +5,8 @@ file alone then lacks those finds, and a power cut may lose them. So the guard f
 the file every second, and at once after a find that must not wait.
 
 SQLite also goes on writing, without complaint, to a file that was deleted, renamed or replaced. The
-guard looks before every write and every fold, so that no find goes nowhere, and no page of ours
-lands in somebody else's file.
+guard looks before every write and every fold, so that no find goes nowhere. A file that is copied
+over ours between a look and its fold can still be damaged: no lock keeps a plain copy out.
 """
 
 import os

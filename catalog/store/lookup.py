@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +12,15 @@ from ...engine.errors import BadInputError, WorkError, quoted
 from ...engine.game import Game, replay
 from ...engine.notation import read_deal
 from ...engine.runs import Run, Step
+from ...engine.shell import command_line
 from ...engine.war import notation as war_notation
 from .database import Catalog
 from .queries import FINDS
 from .rows import StoredCycle, StoredGame, credit_of, run_of
+
+
+class NotStoredError(WorkError):
+    """A deal can be read, but the database does not hold it."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Provenance:
         }
 
 
-def _is_id(text: str) -> bool:
+def is_id(text: str) -> bool:
     """Whether text is meant as the id of a family or cycle, even if it is mistyped."""
     return bool(re.fullmatch(r"f-\w*|c-\w{8,}", text.strip().lower()))
 
@@ -86,7 +90,7 @@ def _war_row(catalog: Catalog, text: str, deck: str | None) -> dict[str, Any] | 
 
 
 def _row_named(catalog: Catalog, target: str, notation: dict[str, Any]) -> dict[str, Any]:
-    if _is_id(target):
+    if is_id(target):
         if row := _representative(catalog, name := target.strip().lower()):
             return row
         raise BadInputError(f"{catalog.path} has no family or cycle {quoted(name)}")
@@ -94,16 +98,16 @@ def _row_named(catalog: Catalog, target: str, notation: dict[str, Any]) -> dict[
         return row
     message = f"that deal is not in {catalog.path}"
     if card_game(notation.get("deck")) is WAR:
-        raise WorkError(message)
+        raise NotStoredError(message)
     written = read_deal(target, **notation)
     deal = written.position.led_by(written.first)
     if row := catalog.row(f"{FINDS} WHERE deal = ?", str(deal)):
         return row
     game = replay(deal)
     if _representative(catalog, name := game.family or game.cycle or ""):
-        command = shlex.join(["bmn", "show", name, "--db", str(catalog.path)])
-        raise WorkError(f"{message}, but others with the same ending are: try `{command}`")
-    raise WorkError(f"{message}: `bmn play` replays it and `bmn import` adds it")
+        command = command_line("bmn", "show", name, "--db", catalog.path)
+        raise NotStoredError(f"{message}, but others with the same ending are: try `{command}`")
+    raise NotStoredError(f"{message}: `bmn play` replays it and `bmn import` adds it")
 
 
 def show(catalog: Catalog, target: str, **notation: Any) -> Provenance:
@@ -149,4 +153,4 @@ def _command(run: Run, batch: int | None, games: int | None) -> str:
         "--games": games,
     }
     given = (str(word) for option in options.items() if option[1] is not None for word in option)
-    return shlex.join(["bmn", "hunt", *given])
+    return command_line("bmn", "hunt", *given)

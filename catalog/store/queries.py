@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -56,6 +57,15 @@ def _listed(
             yield from map(StoredGame.of, catalog.rows(f"{FINDS} WHERE find.id = ?", row["id"]))
         if not all_deals:
             families.add(row["family"])
+
+
+def ranked(
+    catalog: Catalog, deck: Deck | str, games: Iterable[StoredGame]
+) -> Iterator[tuple[int, StoredGame]]:
+    """The record list as `top` gives it, with ranks that count the project's whole book."""
+    others = catalog.lengths_not_held(deck_name(deck))
+    for place, game in enumerate(games, 1):
+        yield place + len(others) - bisect_right(others, game.length or 0), game
 
 
 def history(

@@ -161,9 +161,9 @@ _RUN_COLUMNS: dict[str, type] = {
     "seconds": float,
 }
 _OPTIONAL_RUN_COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("finder", "best"), str),
+    **dict.fromkeys(("finder", "best", "name"), str),
     **dict.fromkeys(("max_games", "best_cards"), int),
-    "max_seconds": float,
+    **dict.fromkeys(("max_seconds", "recent_rate", "recent_pause"), float),
 }
 
 

@@ -162,6 +162,28 @@ FROM run;
 """)
 
 
+@migrations()
+def format_3(db: Database) -> None:
+    """Gives a run a name, and its recent pace, by which `status` tells how it is doing."""
+    db.executescript("""
+PRAGMA user_version = 3;
+
+ALTER TABLE run ADD COLUMN name TEXT;
+ALTER TABLE run ADD COLUMN recent_rate REAL;
+ALTER TABLE run ADD COLUMN recent_pause REAL;
+CREATE UNIQUE INDEX run_by_name ON run (name) WHERE NOT received;
+
+DROP VIEW IF EXISTS runs;
+CREATE VIEW runs AS
+SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
+       (SELECT count(*) FROM find WHERE find.run = run.id) AS finds,
+       min_cards, survivor_cards, start, first_batch, max_games, max_seconds, finder,
+       started_at, updated_at, bmn_version, backend, kernel, cpu, threads, tally, uid, received,
+       name
+FROM run;
+""")
+
+
 FORMAT = len(migrations.pending(Database(memory=True, execute_plugins=False)))
 
 

@@ -1,6 +1,7 @@
-"""Replays a whole database on the reference rules."""
+"""Replays a database, or a part of it, on the reference rules."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 from ...engine.errors import BadInputError, WorkError, quoted
 from ...engine.runs import Find, Run
 from ..store.database import Catalog
+from ..store.lookup import is_id, show
 from ..store.rows import Credit, Row, credit_of
 from .checks import check_cycle, check_descent, check_find, check_run
 
@@ -29,10 +31,39 @@ class Verdict:
         return dict(vars(self))
 
 
-def row_count(catalog: Catalog) -> int:
-    counts = (
-        catalog.rows(f"SELECT count(*) AS n FROM {table}") for table in ("run", "cycle", "find")
-    )
+class _Selection:
+    """The rows of some deals, families and cycles, and of a run. With neither, all rows."""
+
+    def __init__(self, catalog: Catalog, targets: Iterable[str], run: int | str | None) -> None:
+        self._catalog, names, deals = catalog, [], []
+        for target in [targets] if isinstance(targets, str) else targets:
+            find = show(catalog, target).find
+            if is_id(target):
+                names.append(find.family or find.cycle)
+            else:
+                deals.append(f"{find.deck} {find.deal}")
+        self.is_whole = not (names or deals) and run is None
+        number = None if run is None else catalog.find_run(run).run
+        listed = "IN (SELECT value FROM json_each(?))"
+        ids = json.dumps(names)
+        self._conditions: dict[str, tuple[str, list[object]]] = {
+            "run": ("id = ?", [number]),
+            "cycle": (f"id {listed}", [ids]),
+            "find": (
+                f"run = ? OR family {listed} OR cycle {listed} OR deck || ' ' || deal {listed}",
+                [number, ids, ids, json.dumps(deals)],
+            ),
+        }
+
+    def rows(self, table: str, columns: str = "*") -> Iterator[Row]:
+        condition, parameters = ("true", []) if self.is_whole else self._conditions[table]
+        return self._catalog.rows(f"SELECT {columns} FROM {table} WHERE {condition}", *parameters)
+
+
+def row_count(catalog: Catalog, targets: Iterable[str] = (), run: int | str | None = None) -> int:
+    """That `verify` will check."""
+    selection = _Selection(catalog, targets, run)
+    counts = (selection.rows(table, "count(*) AS n") for table in ("run", "cycle", "find"))
     return sum(row["n"] for count in counts for row in count)
 
 
@@ -50,15 +81,20 @@ def verify(
     retrace: Retrace | None = None,
     report: Report | None = None,
     advance: Callable[[], object] | None = None,
+    targets: Iterable[str] = (),
+    run: int | str | None = None,
 ) -> Verdict:
     """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
 
     `search.retrace` is tried before that, and spares it a GPU's large batches.
     `report` hears of each bad row as it is met, and `advance` of every row.
+    `targets`, which are deals or ids, and `run`, a number or a name, limit it to their rows.
     """
-    _check_structure(catalog)
+    selection = _Selection(catalog, targets, run)
+    if selection.is_whole:
+        _check_structure(catalog)
     verdict = Verdict()
-    for name, check, row in _Checks(catalog, rederive, retrace, verdict).all():
+    for name, check, row in _Checks(catalog, rederive, retrace, verdict).of(selection):
         verdict.checked += 1
         try:
             check(row)
@@ -80,12 +116,12 @@ class _Checks:
         self.rederive, self.retrace = rederive, retrace
         self._batch = lru_cache(maxsize=8)(self._play_batch)
 
-    def all(self) -> Iterator[tuple[str, Callable[[Row], object], Row]]:
-        for row in self.catalog.rows("SELECT * FROM run"):
+    def of(self, selection: _Selection) -> Iterator[tuple[str, Callable[[Row], object], Row]]:
+        for row in selection.rows("run"):
             yield f"run {row['id']}", check_run, row
-        for row in self.catalog.rows("SELECT * FROM cycle"):
+        for row in selection.rows("cycle"):
             yield f"cycle {quoted(row['id'])}", check_cycle, row
-        for row in self.catalog.rows("SELECT * FROM find"):
+        for row in selection.rows("find"):
             yield f"find {quoted(row['deal'], 300)}", self._find, row
 
     def _find(self, row: Row) -> None:

@@ -1,11 +1,12 @@
 """Batches on the workers of a Dask cluster.
 
 Each batch is pinned to a worker that has been vetted, and goes back into the queue if that worker
-leaves. All but `Cluster`'s public methods run on the Dask client's event loop.
+leaves or is overdue with it. All but `Cluster`'s public methods run on the Dask client's loop.
 """
 
 import asyncio
-import logging
+import math
+import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
@@ -14,23 +15,19 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from ...engine.errors import BadInputError, LostClusterError, WorkError, quoted
+from ...engine.errors import LostClusterError, WorkError
 from ...engine.version import VERSION
 from ..resolved import Search
 from ..strategy import Batch, Harvest
 from . import worker as remote
 from .ordered import OrderedMap
+from .scheduler import PATIENCE_SECONDS, connect, distributed
 
-try:
-    import distributed
-except ImportError:
-    raise WorkError(
-        "--cluster needs the extra `cluster`: in bmn's folder, run pip install '.[cluster]'"
-    ) from None
-
-PATIENCE_SECONDS = 20  # for an answer from the scheduler
 _ROLL_CALL_SECONDS = 0.5
 _SENT_FOR_A_THREAD, _AHEAD_FOR_A_THREAD = 2, 8
+_LEAST_OVERDUE, _FIRST_OVERDUE = 10, 60  # seconds for a batch; before any has come back
+_TIMES_AS_LONG = 4  # as batches have lately taken, before one is overdue
+_SECONDS_FOR_STRAGGLERS = 10  # at the start, once one worker is ready
 _MOST_DEATHS = 5  # of workers that hold the same batch
 
 
@@ -41,9 +38,18 @@ class _Job:
     future: Future[Harvest] = field(compare=False, default_factory=Future)
     deaths: int = field(compare=False, default=0)
 
+    def is_wanted(self) -> bool:
+        """From now on it cannot be cancelled."""
+        future = self.future
+        return not future.done() and (future.running() or future.set_running_or_notify_cancel())
+
+    def fail(self, cause: str) -> None:
+        if not self.future.done():
+            self.future.set_exception(LostClusterError(cause))
+
 
 class Cluster(OrderedMap[Batch, Harvest]):
-    """`tell` hears of workers that come, go or are refused, on the thread that takes results."""
+    """`tell` hears of workers that come, go, lag or are refused, on the writer's thread."""
 
     def __init__(
         self, address: str, search: Search, backend: str, tell: Callable[[str], None]
@@ -55,17 +61,23 @@ class Cluster(OrderedMap[Batch, Harvest]):
         self._employed: dict[str, asyncio.Task[None]] = {}  # by address, vetted or not
         self._vetted: dict[str, tuple[int, remote.Machine]] = {}  # with their threads
         self._refusals: dict[str, str] = {}
-        self._client = _connect(address)
+        self._silent: set[str] = set()  # overdue with a batch, and given no more meanwhile
+        self._seconds_taken: dict[str, float] = {}  # by each worker's slower batches of late
+        self._client = connect(address)
         self._roll_calls = self._on_loop(self._call_the_roll())
 
     def wait_for_workers(self, stop: Event) -> list[tuple[int, remote.Machine]]:
-        """Until every worker that is present is vetted or refused, and there is one to work."""
+        """Until there is one to work, and the others are vetted, refused or slow to answer."""
+        deadline = math.inf
         while True:
             self._ahead()
             present, refusals = list(self._employed), dict(self._refusals)
-            if present and all(one in refusals or one in self._vetted for one in present):
-                if vetted := list(self._vetted.values()):
+            are_settled = all(one in refusals or one in self._vetted for one in present)
+            if vetted := list(self._vetted.values()):
+                deadline = min(deadline, time.monotonic() + _SECONDS_FOR_STRAGGLERS)
+                if are_settled or time.monotonic() > deadline:
                     return vetted
+            elif present and all(one in refusals for one in present):
                 raise WorkError(f"every worker was refused: {'; '.join(refusals.values())}")
             if stop.wait(0.05):
                 raise WorkError("stopped before a worker was ready")
@@ -101,6 +113,8 @@ class Cluster(OrderedMap[Batch, Harvest]):
                 for worker in self._employed.keys() - present.keys():
                     self._employed.pop(worker).cancel()
                     self._refusals.pop(worker, None)
+                    self._seconds_taken.pop(worker, None)
+                    self._silent.discard(worker)
                     if self._vetted.pop(worker, None):
                         self._news.put(f"Worker {worker} left. Its batches go to the others.")
                 for worker in present.keys() - self._employed.keys():
@@ -121,7 +135,12 @@ class Cluster(OrderedMap[Batch, Harvest]):
     async def _employ(self, worker: str, threads: int) -> None:
         strategy = type(self._search.strategy)  # a plugin's travels with the task
         try:
-            if (theirs := await self._ask(worker, remote.version)) != VERSION:
+            answer = asyncio.ensure_future(self._ask(worker, remote.version))
+            if not await _arrives(answer, PATIENCE_SECONDS):
+                self._news.put(
+                    f"Worker {worker} does not answer: is its Dask {distributed.__version__} too?"
+                )
+            if (theirs := await answer) != VERSION:
                 raise WorkError(f"it has bmn {theirs}, and this is {VERSION}")
             machine = await self._ask(
                 worker, remote.prepare, strategy, self._search.settings, self._backend
@@ -132,48 +151,79 @@ class Cluster(OrderedMap[Batch, Harvest]):
             return
         self._vetted[worker] = threads, machine
         self._news.put(f"Worker {worker} joined: {machine.device}, threads: {threads}.")
+        for remark in machine.remarks:
+            self._news.put(f"Worker {worker}: {remark}")
         await asyncio.gather(*(self._serve(worker) for _ in range(_SENT_FOR_A_THREAD * threads)))
 
     async def _serve(self, worker: str) -> None:
         while True:
             job = await self._jobs.get()
-            if not (job.future.running() or job.future.set_running_or_notify_cancel()):
-                continue
-            batch = job.batch
-            try:
-                order = batch.settings, batch.seed, batch.index, batch.games, batch.backend
-                job.future.set_result(await self._ask(worker, remote.play, *order))
-            except asyncio.CancelledError:
+            if worker in self._silent:
+                self._jobs.put_nowait(job)
+                await asyncio.sleep(_ROLL_CALL_SECONDS)
+            elif job.is_wanted():
+                await self._play(worker, job)
+
+    async def _play(self, worker: str, job: _Job) -> None:
+        """A batch is a pure function, so if two workers get it, the first answer will do."""
+        batch, began, is_passed_on = job.batch, time.monotonic(), False
+        order = batch.settings, batch.seed, batch.index, batch.games, batch.backend
+        answer = asyncio.ensure_future(self._ask(worker, remote.play, *order))
+        try:
+            if not await _arrives(answer, patience := self._patience_with(worker)):
+                is_passed_on = True
+                self._pass_on(job, worker, patience)
+            harvest = await answer
+        except asyncio.CancelledError:
+            answer.cancel()
+            if not is_passed_on:
                 self._requeue(job)
-                raise
-            except (distributed.KilledWorker, distributed.client.FutureCancelledError, OSError):
+            raise
+        except (distributed.KilledWorker, distributed.client.FutureCancelledError, OSError):
+            if not is_passed_on:
                 self._requeue(job)
-                await asyncio.sleep(2 * _ROLL_CALL_SECONDS)  # by when the cause is known
-            except Exception as error:
-                job.future.set_exception(LostClusterError(f"worker {worker} failed: {error!r}"))
+            await asyncio.sleep(2 * _ROLL_CALL_SECONDS)  # by when the cause is known
+            self._silent.discard(worker)
+        except Exception as error:
+            job.fail(f"worker {worker} failed: {error!r}")
+        else:
+            self._heard_from(worker, time.monotonic() - began)
+            if not job.future.done():
+                job.future.set_result(harvest)
+
+    def _patience_with(self, worker: str) -> float:
+        known = self._seconds_taken
+        if not known:
+            return _FIRST_OVERDUE
+        return max(_LEAST_OVERDUE, _TIMES_AS_LONG * known.get(worker, max(known.values())))
+
+    def _pass_on(self, job: _Job, worker: str, patience: float) -> None:
+        self._jobs.put_nowait(job)
+        if worker not in self._silent:
+            self._silent.add(worker)
+            has_others = bool(self._vetted.keys() - self._silent)
+            self._news.put(
+                f"Worker {worker} is overdue: no answer in {patience:.0f} s. "
+                + ("Its batches go to the others." if has_others else "No other is at work.")
+            )
+
+    def _heard_from(self, worker: str, seconds: float) -> None:
+        """One long silence, such as a laptop's sleep, says little of the next batch."""
+        usual = self._seconds_taken.get(worker, 0)
+        self._seconds_taken[worker] = max(0.9 * usual, min(seconds, self._patience_with(worker)))
+        if worker in self._silent:
+            self._silent.remove(worker)
+            self._news.put(f"Worker {worker} answers again.")
 
     def _requeue(self, job: _Job) -> None:
         job.deaths += 1
         if job.deaths < _MOST_DEATHS:
             self._jobs.put_nowait(job)
         else:
-            cause = f"{job.deaths} workers were lost while they held batch {job.index}"
-            job.future.set_exception(LostClusterError(cause))
+            job.fail(f"{job.deaths} workers were lost while they held batch {job.index}")
 
 
-def _connect(address: str) -> Any:
-    """Dask would start a cluster of its own for an empty address."""
-    try:
-        _, location = distributed.comm.parse_address(address)
-        host, _ = distributed.comm.parse_host_port(location)
-    except (TypeError, ValueError):
-        host = ""
-    if not host:
-        raise BadInputError(
-            f"{quoted(address)} is not a scheduler's address, as in tcp://HOST:8786"
-        )
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its faults become our errors
-    try:
-        return distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TimeoutError) as error:
-        raise WorkError(f"no Dask scheduler answers at {address}: {error}") from error
+async def _arrives(answer: asyncio.Future[Any], seconds: float) -> bool:
+    """Unlike `wait_for`, it leaves a late answer to come."""
+    done, _ = await asyncio.wait([answer], timeout=seconds)
+    return bool(done)

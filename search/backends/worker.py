@@ -18,6 +18,7 @@ from ..strategy import Harvest, Strategy, register
 class Machine(NamedTuple):
     device: str
     kernel: str
+    remarks: tuple[str, ...] = ()
 
 
 def version() -> str:
@@ -32,9 +33,8 @@ def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machi
     if backend != CPU:
         device_for(backend).prepare(settings.parsed_deck)
     searcher.warm_up_on(settings, backend)
-    return Machine(
-        device_for(backend).name, searcher.kernel(settings) if backend == CPU else "word"
-    )
+    device, kernel = device_for(backend), searcher.kernel(settings) if backend == CPU else "word"
+    return Machine(device.name, kernel, device.remarks)
 
 
 def play(settings: Settings, seed: int, index: int, games: int, backend: str) -> Harvest:

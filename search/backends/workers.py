@@ -57,6 +57,8 @@ def assembled(
         if hardware.threads not in (None, count):
             tell(f"Using {count} threads: more would only wait for this machine's cores.")
         machine = worker.prepare(type(search.strategy), search.settings, hardware.backend)
+        for remark in machine.remarks:
+            tell(remark)
         with Threads(search.harvest, count) as threads:
             yield Workers(threads, hardware.backend, [(count, machine)])
     else:

@@ -27,6 +27,7 @@ def breeding_kernel(deck: Deck) -> str:
 
 class Cpu:
     name = cpu_name()
+    remarks: tuple[str, ...] = ()
 
     def prepare(self, deck: Deck) -> None:
         screening.choose_kernel(deck)

@@ -18,6 +18,7 @@ from ...engine.cards import Deck
 from ...engine.errors import WorkError
 from ...engine.kernels.jit import IS_SIMULATED, Bytes, Integers
 from ...engine.kernels.pools import POOLS, ROUND, SIDE
+from ...engine.shell import command_to_install
 from ..kernels.breed_device import GAME_WORDS, survivors_in, to_words
 from ..kernels.breed_games import MAX_FORKS, NAME_BYTES, Plan
 from ..kernels.dealing import Dealer
@@ -29,12 +30,14 @@ from .device import MAX_BRED_SURVIVORS, Grown, parts_of
 
 if not find_spec("numba_cuda"):
     raise WorkError(
-        "--backend cuda needs the extra `cuda`: in bmn's folder, run pip install '.[cuda]'"
+        f"--backend cuda needs numba-cuda. To add it: {command_to_install('cuda')}\n"
+        f"Or for an older driver or card, such as a GTX 10: {command_to_install('cuda12')}"
     )
 
 from numba import cuda
 
 from . import launches
+from .gpu_choice import name_of, usable_gpus
 
 _BLOCK, _BLOCKS_FOR_A_MULTIPROCESSOR = 128, 8
 _STARTS_IN_A_LAUNCH, _RANKS_IN_A_LAUNCH = 1024 * ROUND, 1 << 26
@@ -56,7 +59,7 @@ class Gpu:
         self._room_for_survivors = 4  # of each thread
         self.name, self._grid = "CUDA simulator", (2, 2)
         if not IS_SIMULATED:
-            self.name = device.name.decode() if isinstance(device.name, bytes) else device.name
+            self.name = name_of(device)
             self._grid = device.MULTIPROCESSOR_COUNT * _BLOCKS_FOR_A_MULTIPROCESSOR, _BLOCK
 
     def _room(self, name: str, shape: tuple[int, ...], dtype: type) -> Any:
@@ -182,15 +185,12 @@ class Gpus:
     """While one thread rewinds its survivors, another has the stream."""
 
     def __init__(self) -> None:
-        if not cuda.is_available():
-            raise WorkError(
-                "no NVIDIA GPU was found: --backend cuda needs one, and a driver for CUDA 13"
-            )
-        self._all = [Gpu(device) for _ in range(_STREAMS_FOR_A_DEVICE) for device in cuda.gpus]
+        devices, self.remarks = usable_gpus()
+        self._all = [Gpu(device) for _ in range(_STREAMS_FOR_A_DEVICE) for device in devices]
         self._free: SimpleQueue[Gpu] = SimpleQueue()
         for gpu in self._all:
             self._free.put(gpu)
-        names = Counter(gpu.name for gpu in self._all[: len(cuda.gpus)])
+        names = Counter(gpu.name for gpu in self._all[: len(devices)])
         self.name = ", ".join(f"{count} x {name}" for name, count in names.items())
 
     @contextmanager

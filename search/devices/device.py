@@ -25,6 +25,7 @@ class Grown(NamedTuple):
 
 class Device(Protocol):
     name: str
+    remarks: tuple[str, ...]  # that its user should hear at the start
 
     def prepare(self, deck: Deck) -> None:
         """Refuses a deck that it cannot serve."""

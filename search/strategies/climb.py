@@ -33,9 +33,6 @@ class Climb(Strategy):
     mutations = ("swap", "move", "rewind")
     longest_trail = 256
 
-    def gain(self, settings: Settings, cards: int) -> float | None:
-        return None if settings.start else 5.0
-
     def checked(self, settings: Settings) -> Settings:
         if settings.start is None:
             return settings

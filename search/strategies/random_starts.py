@@ -19,7 +19,6 @@ from ...engine.runs import Find, Settings, Step
 from ..devices.choice import device_for
 from ..kernels import climbing
 from ..kernels.dealing import Dealer, deals_at, start_dealt_as
-from ..odds import ways_in
 from ..strategy import Batch, register
 from .screened import (
     ONLY_THE_BEST,
@@ -71,9 +70,6 @@ class Random(_Dealing):
 
     name = "random"
 
-    def gain(self, settings: Settings, cards: int) -> float:
-        return 1.0
-
     def batch_games(self, settings: Settings) -> int:
         tail = tail_of(settings.parsed_deck)
         games_for_one = tail.games_for_one_of(settings.min_cards or ONLY_THE_BEST)
@@ -99,12 +95,6 @@ class Rewind(_Dealing):
     name = "rewind"
     one_survivor_in = 1024
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
-
-    def gain(self, settings: Settings, cards: int) -> float:
-        """The factor is fitted to runs: see docs/hunting.md."""
-        usual = tail_of(settings.parsed_deck).cards_of_one_in(self.one_survivor_in)
-        given = settings.survivor_cards
-        return 1.26 * ways_in(cards, usual if given is None else given)
 
     def dealer(self, batch: Batch) -> Dealer:
         return super().dealer(batch)._replace(promising=batch.deck.deals > self.inexhaustible)

@@ -18,7 +18,6 @@ from ....engine.runs import Find, Settings, Step
 from ...devices.cpu import breeding_kernel
 from ...kernels import breed_games, breed_portable, climbing
 from ...kernels.breed_games import Plan
-from ...odds import ways_in
 from ...strategy import Batch, register
 from ..screened import ONLY_THE_BEST, Screened, notable_rows, survivor_threshold
 from ..tail import tail_of
@@ -26,7 +25,6 @@ from .forest import Forest, Survivors, in_slices
 from .plan import lower_rank, plan_for
 from .roots import Roots, RootsFromAGame
 
-_INHERITED = 240  # cards of past, on average, in a child of the standard deck
 _BEST_FEW = 12  # of a slice of survivors, among which its longest family is looked for
 
 
@@ -58,12 +56,6 @@ class Breed(Screened):
 
     def kernel(self, settings: Settings) -> str:
         return breeding_kernel(settings.parsed_deck)
-
-    def gain(self, settings: Settings, cards: int) -> float | None:
-        """The factor is fitted to runs: see docs/hunting.md."""
-        plan = self._plan(Batch(settings, 0, 0, 0, self.batch_games(settings)))
-        tricks = round((plan.epochs_to_survive - 0.5) * plan.epoch / plan.pace)  # born in mid-epoch
-        return 2.8 * ways_in(cards, tail_of(settings.parsed_deck).cards_in(tricks) + _INHERITED)
 
     def warm_up_on(self, settings: Settings, backend: str) -> None:
         super().warm_up_on(settings, backend)

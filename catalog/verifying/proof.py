@@ -1,0 +1,147 @@
+"""A text that settles one claim for somebody who does not have bmn.
+
+The whole text is a Python program: its comments state the claim, and its code replays the deal.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.card_games import BEGGAR_MY_NEIGHBOUR, card_game
+from ...engine.cards import Position
+from ...engine.errors import BadInputError, WorkError, printable
+from ...engine.game import Game, replay
+from ...engine.notation import read_deal
+from ...engine.version import VERSION
+from ...engine.wording import outcome
+from ..store.database import Catalog
+from ..store.lookup import NotStoredError, Provenance, show
+
+_CONVENTION = """\
+Hands are written top card first, "-" for a plain card. Player 1 leads.
+J, Q, K and A demand 1, 2, 3 and 4 cards. The pile goes under the winner's hand
+in the order in which it was laid, and the winner leads next. The game ends when
+a player must lay a card and has none, or when a trick leaves a player with none.
+"Cards" counts the cards laid, and "tricks" the piles won, the last one included.
+A game is infinite when the same hands return to the same seats and leader."""
+
+_REPLAY = """\
+def replay(*written):
+    hands, player, cards, tricks, seen = [list(hand) for hand in written], 0, 0, 0, {}
+    while all(hands):
+        table = str(hands), player
+        if table in seen:
+            lead_in = seen[table]
+            return "infinite", *lead_in, cards - lead_in[0], tricks - lead_in[1]
+        seen[table], pile, due = (cards, tricks), [], 0
+        while hands[player]:
+            pile.append(hands[player].pop(0))
+            if pile[-1] != "-" or due == 0:
+                player, due = 1 - player, "-JQKA".index(pile[-1])
+            elif due == 1:
+                break
+            else:
+                due -= 1
+        player = 1 - player
+        hands[player] += pile
+        cards, tricks = cards + len(pile), tricks + 1
+    return "finished", player + 1, cards, tricks"""
+
+_FIGURES = {
+    "finished": ("winner", "cards", "tricks"),
+    "infinite": ("lead_in_cards", "lead_in_tricks", "period_cards", "period_tricks"),
+}
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`game` is replayed afresh, leader first. `provenance` is None if it is not stored."""
+
+    game: Game
+    provenance: Provenance | None
+
+    @property
+    def text(self) -> str:
+        comments = [
+            "A game of Beggar-My-Neighbour. To check it, run this text with Python 3.8 or later.",
+            "",
+            *(f"{name + ':':11}{value}" for name, value in self._facts().items() if value),
+            "",
+            *_CONVENTION.splitlines(),
+            "",
+            "In a clone of https://github.com/matthewmayer/beggarmypython, this gives",
+            f"{self._their_answer()}:",
+            f'    python -c "{self.beggarmypython}"',
+        ]
+        return (
+            "\n".join(f"# {printable(line)}".rstrip() for line in comments) + f"\n\n{self.script}"
+        )
+
+    @property
+    def beggarmypython(self) -> str:
+        return f"import beggarmypython as b; b.play({tuple(Position.split(self.game.deal))})"
+
+    @property
+    def script(self) -> str:
+        game, names = self.game, _FIGURES[self.game.status]
+        claim = (game.status, *(getattr(game, name) for name in names))
+        return (
+            f"{_REPLAY}\n\n\n"
+            f"result = replay{tuple(Position.split(game.deal))}\n"
+            f"print(dict(zip({('status', *names)}, result)))\n"
+            f"assert result == {claim}, 'the claim is wrong'\n"
+            "print('The claim holds.')"
+        )
+
+    def _facts(self) -> dict[str, object]:
+        game, found = self.game, self.provenance
+        hands = Position.split(game.deal)
+        facts: dict[str, object] = {
+            "Deal": game.deal,
+            "Player 1": hands.hand1,
+            "Player 2": hands.hand2,
+            "Deck": game.deck + " (uneven hands: a position, not a deal)" * (not game.even),
+            "Result": outcome(game),
+            "Family": game.family,
+            "Cycle": game.cycle,
+        }
+        if not found:
+            return facts | {"Finder": "not known: the deal is not in this database"}
+        find, run = found.find, found.run
+        facts |= {"Finder": find.finder or "not named", "Date": find.found_at}
+        if not run:
+            return facts | {"Source": find.source}
+        strategy = f"{run.settings.strategy} version {run.settings.version}"
+        return facts | {
+            "Found by": f"bmn {run.bmn_version}, {strategy}, seed {run.seed}, batch {find.batch}",
+            "Machine": run.cpu,
+            "To repeat": found.reproduce,
+        }
+
+    def _their_answer(self) -> str:
+        """beggarmypython calls cards turns. It stops at the first table that it sees again."""
+        game = self.game
+        if game.status == "finished":
+            return f"{game.cards} turns and {game.tricks} tricks"
+        return f"a loop of {game.period_cards} turns and {game.period_tricks} tricks"
+
+    def as_dict(self) -> dict[str, Any]:
+        stored = self.provenance.as_dict() if self.provenance else {}
+        texts = {name: getattr(self, name) for name in ("beggarmypython", "script", "text")}
+        return stored | self.game.as_dict() | texts | {"bmn_version": VERSION}
+
+
+def prove(catalog: Catalog, target: str, **notation: Any) -> Proof:
+    """Of a deal, stored or not, or of the best find of a family or cycle. See `show`."""
+    found = None
+    with suppress(NotStoredError):
+        found = show(catalog, target, **notation)
+    if card_game(found.find.deck if found else notation.get("deck")) is not BEGGAR_MY_NEIGHBOUR:
+        raise BadInputError("prove is for Beggar-My-Neighbour: `bmn war play --trace` shows War")
+    written = read_deal(found.find.deal) if found else read_deal(target, **notation)
+    game = replay(written.position.led_by(written.first))
+    if game.status == "undecided":
+        raise WorkError("the game is undecided, so there is nothing to prove")
+    return Proof(game, found)

@@ -1,0 +1,135 @@
+"""The `status` command."""
+
+from __future__ import annotations
+
+import sys
+import time
+from contextlib import suppress
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..engine.runs import now
+from ..engine.wording import abridged, duration, odds_in_words
+from .options import COUNT, db_option, output_options
+from .output import Output, labelled
+
+if TYPE_CHECKING:
+    from ..catalog.status import RunStatus, Status
+
+_SECONDS_BETWEEN_LOOKS = 2
+_LUCK = {"lucky": "a lucky run", "too few": "TOO FEW: check the machine with `bmn bench`"}
+
+
+@click.command()
+@click.argument("run", required=False, metavar="[RUN]")
+@click.option("--target", type=COUNT, help="Cards to wait for; by default one past the record.")
+@click.option("--watch", is_flag=True, help="Refresh every two seconds, until Ctrl-C.")
+@db_option
+@output_options(rows=True)
+def status(run: str | None, target: int | None, watch: bool, db: str, out: Output) -> None:
+    """Show each run's health and luck, and how long the target should take.
+
+    RUN is a run's number or name.
+
+    \b
+    bmn status
+    bmn status record --target 7000 --watch
+    """
+    if not watch:
+        return _print(_look(db, run, target), run is not None, out)
+    with suppress(KeyboardInterrupt):
+        while True:
+            found = _look(db, run, target)
+            if out.is_text:
+                click.clear()  # only on a terminal
+                print(now())
+            _print(found, run is not None, out)
+            sys.stdout.flush()
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return None
+
+
+def _look(db: str, run: str | None, target: int | None) -> Status:
+    """The database is closed between looks, so that watching it keeps no file from being moved."""
+    from ..catalog.status import status as status_of
+    from ..catalog.store.database import Catalog
+
+    with Catalog(db, create=False) as catalog:
+        return status_of(catalog, run, target=target)
+
+
+def _print(found: Status, in_full: bool, out: Output) -> None:
+    from ..catalog.status import RunStatus
+
+    if not out.is_text:
+        rows = found.as_dicts()
+        return out.rows(rows, list(rows[0]) if rows else [one.name for one in fields(RunStatus)])
+    if not found.runs:
+        return print("No run yet: `bmn hunt --name NAME` starts one.")
+    if in_full:
+        return print(labelled(_lines_of(found.runs[0], found.target) | _lines_of_all(found)))
+    rows = list(map(_row_of, found.runs))
+    out.rows(rows, list(rows[0]))
+    warnings = {f"run {run.run}": _warning(run) for run in found.runs}
+    return print("\n" + labelled(warnings | _lines_of_all(found)))
+
+
+def _row_of(run: RunStatus) -> dict[str, Any]:
+    return {
+        "run": run.run,
+        "name": run.name or run.strategy,
+        "state": run.state,
+        "games": abridged(run.games),
+        "now/s": run.games_per_second_now and abridged(run.games_per_second_now),
+        "overall/s": abridged(run.games_per_second),
+        "best": run.best_cards,
+        "found/expected": run.luck and f"{run.long_found}/{_expected(run)} of {run.long_cards}+",
+    }
+
+
+def _expected(run: RunStatus) -> str:
+    expected = run.long_expected or 0
+    return f"{expected:.{int(expected < 10)}f}"
+
+
+def _warning(run: RunStatus) -> str | None:
+    if run.state == "stalled":
+        return f"STALLED: no batch for {duration(run.silent_seconds or 0)}"
+    return _LUCK.get(run.luck or "")
+
+
+def _lines_of(run: RunStatus, target: int) -> dict[str, Any]:
+    now_and_overall = {"now": run.games_per_second_now, "overall": run.games_per_second}
+    rates = (f"{abridged(rate)} games/s {when}" for when, rate in now_and_overall.items() if rate)
+    long_finds = f"{run.long_found} of {run.long_cards}+ cards, against {_expected(run)}"
+    return {
+        "run": f"{run.run}{f' ({run.name})' * bool(run.name)}: {run.strategy}, {run.deck} deck",
+        "state": _warning(run) if run.state == "stalled" else run.state,
+        "last batch": run.updated_at,
+        "games": f"{run.games:,} in {duration(run.seconds)}",
+        "rate": ", ".join(rates) or None,
+        "best": run.best_cards and f"{run.best_cards}: {run.best}",
+        "long finds": run.luck and f"{long_finds}: {_LUCK.get(run.luck, run.luck)}",
+        "odds": run.chance and f"{odds_in_words(run.chance)} that this run has met {target}",
+    }
+
+
+def _lines_of_all(found: Status) -> dict[str, Any]:
+    lines: dict[str, Any] = {
+        "target": f"{found.target} cards of the standard deck; the record is {found.record}",
+        "reached": "yes: `bmn top --ours` lists the finds" if found.is_reached else None,
+        "all runs": f"{odds_in_words(found.chance)} that their games so far give it",
+    }
+    if not (wait := found.wait):
+        return lines | {"all runs": "no odds: they are known for hunts of the standard deck"}
+    runs = "run" + "s" * (len(found.wait_for) > 1) + " " + ", ".join(map(str, found.wait_for))
+    soon, even, late = (duration(wait.until(chance)) for chance in (0.1, 0.5, 0.9))
+    return lines | {
+        "wait": f"about {duration(wait.mean)} at the rate of {runs} (extrapolated)",
+        "spread": f"10% within {soon}, 50% within {even}, 90% within {late}",
+    }
+
+
+COMMANDS = (status,)

@@ -1,0 +1,79 @@
+"""Commands that check finds: `verify` and `prove`."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from ..engine.errors import plural
+from .options import (
+    DealCommand,
+    db_option,
+    load_plugins,
+    notation_options,
+    open_catalog,
+    output_options,
+    plugin_option,
+)
+from .output import Output, note, progress_bar, telling_of_compilation
+
+
+@click.command(cls=DealCommand)
+@click.argument("targets", nargs=-1, metavar="[DEAL|ID]...")
+@click.option("--run", metavar="RUN", help="Only this run, by number or name, and its finds.")
+@click.option(
+    "--provenance", is_flag=True, help="Also derive each hunted find again from its seed."
+)
+@plugin_option
+@db_option
+@output_options()
+def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **only: Any) -> int:
+    """Replay stored rows on the reference rules. Names each bad row, and then exits with 1.
+
+    It checks the whole database, or only the deals, families and cycles that are named.
+    """
+    from ..catalog.verifying import verify as checking
+    from ..search.retracing import rederive, retrace
+
+    load_plugins(plugins)
+    catalog = open_catalog(db, read_only=True)
+    with telling_of_compilation(), progress_bar("rows", checking.row_count(catalog, **only)) as bar:
+        verdict = checking.verify(
+            catalog,
+            rederive if provenance else None,
+            retrace=retrace,
+            report=note,
+            advance=bar.update,
+            **only,
+        )
+    text = f"{plural(verdict.checked, 'row')} checked, {verdict.failed} failed"
+    out.one(
+        verdict.as_dict(),
+        text + f"; {plural(verdict.rederived, 'find')} checked against their seeds" * provenance,
+    )
+    return 1 if verdict.failed else 0
+
+
+@click.command(cls=DealCommand)
+@click.argument("deal", nargs=-1, metavar="DEAL|ID")
+@notation_options
+@db_option
+@output_options()
+def prove(deal: str, db: str, out: Output, **notation: Any) -> None:
+    """Print a claim for somebody who does not have bmn: facts, provenance and a replay.
+
+    The whole text runs as a Python program.
+
+    \b
+    bmn prove ---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A--- > claim.py
+    """
+    from ..catalog.verifying.proof import prove as proof_of
+
+    proof = proof_of(open_catalog(db), deal, **notation)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Python reads a program as UTF-8
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    out.one(proof.as_dict(), proof.text)
+
+
+COMMANDS = (verify, prove)

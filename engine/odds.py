@@ -1,0 +1,87 @@
+"""What a hunt can expect to find: an extrapolation, set out in docs/hunting.md.
+
+It needs only a run's settings and no kernel, so that `status` and the report can use it at once.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from .runs import Run, Settings
+
+# One random standard deal in exp(cards / _SCALE) / _SHARE lasts that many cards.
+_SHARE, _SCALE = 1.28, 205.2
+
+PROVEN_LONGEST = {"camicia": 4663}  # by N1k06's exhaustive search
+
+Gain: TypeAlias = Callable[[Settings, int], float | None]
+
+
+class _Rewinding(NamedTuple):
+    """A strategy that meets a long family from any start on it that leaves room to be noticed."""
+
+    factor: float  # fitted to runs
+    usual_threshold: int  # the cards of a survivor, where the run sets none
+    inherited: int  # cards of past that a game brings with it, beyond its threshold
+
+
+_REWINDING = {"breed": _Rewinding(2.8, 1433, 215), "rewind": _Rewinding(1.26, 1483, 0)}
+_CLIMBING_GAIN = 5.0
+
+
+def cards_needed(settings: Settings) -> int:
+    """How long a family must be for a search to notice it at all."""
+    if not (strategy := _REWINDING.get(settings.strategy)):
+        return 0
+    given = settings.survivor_cards
+    return strategy.inherited + (strategy.usual_threshold if given is None else given)
+
+
+def measured_gain(settings: Settings, cards: int) -> float | None:
+    """`Strategy.gain` of the built-in strategies."""
+    if strategy := _REWINDING.get(settings.strategy):
+        ways_in = 1 + max(cards - cards_needed(settings), 0) / _SCALE
+        return strategy.factor * ways_in
+    if settings.strategy == "climb" and not settings.start:
+        return _CLIMBING_GAIN
+    return 1.0 if settings.strategy == "random" else None
+
+
+def chance_of_a_game(settings: Settings, cards: int, gain: Gain = measured_gain) -> float | None:
+    """That one game gives a family of `cards` or more. None if the odds are unmeasured."""
+    times = gain(settings, cards) if settings.deck == "standard" else None
+    return None if times is None else times * _SHARE * math.exp(-cards / _SCALE)
+
+
+def chance_of_any(expected: float) -> float:
+    """Of at least one find, where so many are expected."""
+    return -math.expm1(-expected)
+
+
+def expected_for(chance: float) -> float:
+    """The inverse of `chance_of_any`."""
+    return -math.log1p(-chance)
+
+
+def cards_reached(settings: Settings, games: float, expected: float) -> int | None:
+    """The length of which so many games should give `expected` families."""
+    cards = 0.0
+    for _ in range(8):  # the gain changes slowly with the length, so each round gains a digit
+        if (chance := chance_of_a_game(settings, round(cards))) is None:
+            return None
+        cards = max(cards + _SCALE * math.log(games * chance / expected), 0)
+    return round(cards)
+
+
+class Odds(NamedTuple):
+    chance: float  # that a run of this many games passes the record
+    seconds_to_expect_one: float | None
+
+
+def odds_of_passing(record: int, run: Run, gain: Gain) -> Odds | None:
+    if record == PROVEN_LONGEST.get(run.settings.deck):
+        return Odds(0.0, None)
+    expected = run.games * (chance_of_a_game(run.settings, record + 1, gain) or 0)
+    if not expected or not run.seconds:
+        return None
+    return Odds(chance_of_any(expected), run.seconds / expected)
