@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..engine.errors import plural
 from ..engine.wording import duration
 from .hunt import printing_unsaved_finds
 from .options import (
@@ -27,6 +28,8 @@ from .output import Output, labelled
 if TYPE_CHECKING:
     from ..search.loops.build import Built
 
+_PASSES = {"1": "one pass", "2": "two passes"}
+
 
 @click.command()
 @run_deck_option
@@ -38,6 +41,8 @@ if TYPE_CHECKING:
 @click.option("--store-all", is_flag=True, help="Also store every cycle that no deal reaches.")
 @seed_option
 @threads_option
+@click.option("--cluster", metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")
+@click.option("--strategy-version", "version", type=COUNT, help="To repeat an older run.")
 @resume_option
 @finder_option
 @db_option
@@ -47,17 +52,19 @@ def loops(
     from_known: bool,
     store_all: bool,
     seed: int | None,
+    version: int | None,
     resume: str | None,
     finder: str | None,
     db: str,
     out: Output,
     **limits: Any,
 ) -> None:
-    """Build infinite games from pieces, and find the deals that reach them.
+    """Build infinite games, from pieces and by ring search, and find the deals that reach them.
 
     \b
-    bmn loops --time 1m
-    bmn loops --from-known --time 1m
+    bmn loops --time 2m
+    bmn loops --resume --time 1h
+    bmn loops --from-known
     """
     from ..search.defaults import refuse_changes
     from ..search.loops import build
@@ -74,6 +81,7 @@ def loops(
                 from_known=from_known,
                 store_all=store_all,
                 seed=seed,
+                version=version,
                 finder=finder,
                 **shared,
             )
@@ -81,6 +89,7 @@ def loops(
             run = catalog.load_run(run_number(resume), build.is_builder)
             changed = ["--from-known"] * (from_known and not run.settings.start)
             changed += ["--store-all"] * (store_all and not run.settings.min_cards)
+            changed += ["--strategy-version"] * (version not in (None, run.settings.version))
             refuse_changes(run, {} if deck is None else {"deck": deck}, seed, changed)
             built = build.resume_loops(catalog, run.run, finder=finder, **shared)
     out.one(built.as_dict(), _summary_text(built, db))
@@ -92,13 +101,18 @@ def _summary_text(built: Built, db: str) -> str:
         f"{built.pieces:,} kept"
         + f"; none against J- is missed up to {complete} cards" * bool(complete)
     )
+    pieces += "; every combination is done" * built.combined
+    cards, tricks = built.longest_period_cards, built.longest_period_tricks
+    rings = [f"{_PASSES[passes]} done to {bits} bits" for passes, bits in built.ring_bits.items()]
     return labelled(
         {
             "run": f"{built.run}: {duration(built.seconds)}",
             "pieces": pieces,
+            "longest": cards and f"periods of {cards} cards, and of {tricks} tricks",
+            "rings": "; ".join(rings) or None,
             "cycles": f"{built.cycles:,} built",
             "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
-            "stored": f"{built.new_cycles:,} cycles that were new to {db}",
+            "stored": f"{plural(built.new_cycles, 'cycle')} new to {db}",
             "to go on": None if built.finished else hint(f"bmn loops --resume {built.run}", db),
         }
     )

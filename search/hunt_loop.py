@@ -64,6 +64,7 @@ class HuntLoop:
         self.old_record = self.record = ledger.record(run.settings.deck)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
+        self.marks: set[int] = set()  # of the cycles that a builder met, stored or not
         self.games_before = run.games
         self.cancelled = Event()
         self.origin = 0.0
@@ -168,6 +169,7 @@ class HuntLoop:
             stored = self.ledger.commit(progress, self.stop)
         self.uncommitted, self.run = [], progress.after
         self.keeper.remember(progress)
+        self.marks.update(result.cycles)
         new_best = self.run.best if self.run.best != progress.before.best else None
         occasions = [self._occasion(find, find.game.deal == new_best) for find in stored]
         if "record" in occasions or "cycle" in occasions:
@@ -219,6 +221,7 @@ class HuntLoop:
             record_chance=odds.chance if odds else None,
             seconds_to_record=odds.seconds_to_expect_one if odds else None,
             name=run.name,
+            cycles_met=len(self.marks),
         )
 
 

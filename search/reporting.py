@@ -72,9 +72,10 @@ class Summary:
     record_chance: float | None
     seconds_to_record: float | None
     name: str | None = None
+    cycles_met: int = 0  # by a builder since then, stored or not
 
     def as_dict(self) -> dict[str, Any]:
-        row = {name: value for name, value in vars(self).items() if name != "cycles"}
+        row = {name: value for name, value in vars(self).items() if not name.startswith("cycles")}
         return row | {"best": self.best and self.best.as_dict()}
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from threading import Event
@@ -73,6 +73,7 @@ class Tally:
 
     counts: Mapping[str, int] = field(default_factory=dict)
     pieces: tuple[str, ...] = ()  # of a builder of cycles
+    cycles: tuple[int, ...] = ()  # a mark for each that it met, so that none is counted twice
 
 
 def dealable(deck: Deck | str) -> Deck:
@@ -159,6 +160,7 @@ class Harvest(NamedTuple):
     finds: list[Find]
     tally: dict[str, int]
     pieces: list[str]
+    cycles: Sequence[int] = ()
 
 
 _BUILT_IN = (
@@ -166,7 +168,8 @@ _BUILT_IN = (
     ".strategies.random_starts",
     ".strategies.climb",
     ".census",
-    ".loops.strategies",
+    ".loops.sampling",
+    ".loops.builders",
     ".war.strategies",
 )
 _STRATEGIES: dict[tuple[str, int], Strategy] = {}
@@ -213,11 +216,12 @@ def gathered(results: Iterable[Find | Tally], min_cards: int | None) -> Harvest:
     """Keeps the longest find and all that have `min_cards` or no end, and adds up the tallies."""
     kept: dict[str, Find] = {}
     best: Find | None = None
-    counts, pieces = Counter[str](), list[str]()
+    counts, pieces, cycles = Counter[str](), list[str](), list[int]()
     for result in results:
         if isinstance(result, Tally):
             counts.update(result.counts)
             pieces += result.pieces
+            cycles += result.cycles
             continue
         if result.cards is None or (min_cards is not None and result.cards >= min_cards):
             kept.setdefault(result.deal, result)
@@ -225,4 +229,4 @@ def gathered(results: Iterable[Find | Tally], min_cards: int | None) -> Harvest:
             best = result
     if best:
         kept.setdefault(best.deal, best)
-    return Harvest(list(kept.values()), dict(counts), pieces)
+    return Harvest(list(kept.values()), dict(counts), pieces, cycles)

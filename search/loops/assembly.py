@@ -1,4 +1,4 @@
-"""Assembles cycles: combines pieces into full decks, or mutates a known cycle.
+"""Assembles cycles for `sampling`: combines pieces into full decks, or mutates a known cycle.
 
 Each position is confirmed by Floyd's detection, and its cycle is rewound to count the even deals
 that reach it.
@@ -15,17 +15,16 @@ from ...engine.arrays import to_array, to_position
 from ...engine.cards import Deck, Position
 from ...engine.kernels.backward import new_workspace
 from ...engine.kernels.jit import Bytes, Integers
-from ...engine.pieces import Piece, Size, room_for_pieces
+from ...engine.pieces import Piece, Size, layout_bits, room_for_pieces
 from ...engine.runs import Find, Step
 from ..kernels import building
 from ..kernels.climbing import STACK_DEPTH
 from ..strategy import Batch, Tally
-from .enumeration import BITS_OF, short_pieces
+from .enumeration import short_pieces
 
 _TRIALS, _MORE_IF_REACHED = 4096, 8192  # positions, for each piece
 _MUTANTS = 4096
 _SURVEYED_AT_ONCE = 256
-_TO_BITS = bytes.maketrans("".join(BITS_OF).encode(), bytes(BITS_OF.values()))
 
 
 class Partners:
@@ -83,7 +82,7 @@ class CycleAssembler:
 
     def results(self, pieces: Sequence[str]) -> Iterator[Find | Tally]:
         """`pieces` are those that the batch keeps."""
-        yield Tally(self._counts, tuple(pieces))
+        yield Tally(self._counts, tuple(pieces), tuple(self._marks))
         yield from self._kept
         yield from filter(None, [self._longest_unreached])
 
@@ -107,7 +106,7 @@ class CycleAssembler:
             return []
         hand, deck = layouts[0][0].hand, to_array(self.deck.cards)
         text = "".join("".join(part.cards for part in layout) + "-" + hand for layout in layouts)
-        bits = np.frombuffer(text.encode().translate(_TO_BITS), np.uint8).reshape(len(layouts), -1)
+        bits = np.frombuffer(layout_bits(text), np.uint8).reshape(len(layouts), -1)
         possible = building.fill_layouts(bits.copy(), deck, 0)[1]
         if not len(possible):
             return []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from random import Random
 from threading import Event
@@ -16,8 +16,10 @@ from ...engine.runs import Ledger, Run, Settings
 from ..hunt import hunt, resume
 from ..reporting import Summary, Watcher
 from ..strategy import LOOPS, kind_of
-from . import enumeration
-from .strategies import Known, Loops, LoopsFromKnown, written
+from . import builders, enumeration, schedule
+from .builders import Loops, LoopsFromKnown
+from .starts import Known, written
+from .survey import MOST_CARDS, MOST_TRICKS
 
 _MOST_KNOWN = 300
 
@@ -42,14 +44,18 @@ class Built:
     """What a run has built since it was started or last resumed, new to the database or not."""
 
     run: int
-    seconds: float  # of the whole run, like `pieces` and `enumerated`
+    seconds: float  # of the whole run, like all from `pieces` on
     cycles: int
     reachable: int
     deals: int
     new_cycles: int  # that the database did not have
     pieces: int
-    enumerated: dict[str, int]  # for a small hand and a number of jacks, the length completed
+    enumerated: dict[str, int]  # of version 1: by small hand and jacks, the length completed
     finished: bool
+    combined: bool = False  # whether every cycle that its pieces make has been gone through
+    longest_period_cards: int | None = None  # of those so far
+    longest_period_tricks: int | None = None
+    ring_bits: dict[str, int] = field(default_factory=dict)  # by passes, the last level completed
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -68,17 +74,29 @@ def loops(
     finder: str | None = None,
     watcher: Watcher | None = None,
     stop: Event | None = None,
+    cluster: str | None = None,
+    version: int | None = None,
 ) -> Built:
-    """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
+    """Builds cycles, from nothing or `from_known` ones, and stores the notable ones.
+
+    The `version` of the strategy is by default the newest that serves the deck.
+    """
     name, seed = Deck.parse(deck).name, chosen_seed(seed)
+    if version is None and not builders.serves(Deck.parse(deck)):
+        version = 1
     start = written(_known(ledger, name, seed)) if from_known else None
     builder = LoopsFromKnown if from_known else Loops
-    settings = Settings(builder.name, name, 1 if store_all else None, start)
-    options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
+    settings = Settings(builder.name, name, 1 if store_all else None, start, version)
+    options: dict[str, Any] = {
+        "threads": threads,
+        "cluster": cluster,
+        "watcher": watcher,
+        "stop": stop,
+    }
     summary = hunt(
         ledger, settings, seed=seed, games=batches, seconds=seconds, finder=finder, **options
     )
-    return _built(ledger, summary, unreached_before=0)
+    return _built(ledger, summary)
 
 
 def resume_loops(
@@ -91,14 +109,20 @@ def resume_loops(
     watcher: Watcher | None = None,
     stop: Event | None = None,
     finder: str | None = None,
+    cluster: str | None = None,
 ) -> Built:
     """Goes on with a run of `loops`, by default the last one at work."""
     stored = ledger.load_run(run, is_builder)
     if not is_builder(stored.settings):
         raise BadInputError(f"run {stored.run} is a hunt: use `bmn hunt --resume {stored.run}`")
-    options: dict[str, Any] = {"threads": threads, "watcher": watcher, "stop": stop}
+    options: dict[str, Any] = {
+        "threads": threads,
+        "cluster": cluster,
+        "watcher": watcher,
+        "stop": stop,
+    }
     summary = resume(ledger, stored.run, games=batches, seconds=seconds, finder=finder, **options)
-    return _built(ledger, summary, stored.tally.get("unreached", 0))
+    return _built(ledger, summary)
 
 
 def _known(ledger: CycleLedger, deck: str, seed: int) -> Sequence[Known]:
@@ -118,24 +142,50 @@ def _known(ledger: CycleLedger, deck: str, seed: int) -> Sequence[Known]:
     return [*favoured, *islice(in_turn, _MOST_KNOWN)]
 
 
+def _is_from_nothing(run: Run, version: int) -> bool:
+    its = run.settings
+    return (its.strategy, its.version, its.first_batch) == (Loops.name, version, 0)
+
+
+def ring_bits(run: Run) -> dict[str, int]:
+    deck = run.settings.parsed_deck
+    batches = run.games - builders.template_batches(deck) if _is_from_nothing(run, version=2) else 0
+    return {str(passes): bits for passes, bits in schedule.completed(deck, batches).items()}
+
+
+def _is_combined(run: Run) -> bool:
+    its = run.settings
+    is_exhaustive = its.version != 1 and not its.first_batch
+    return is_exhaustive and run.games >= builders.template_batches(its.parsed_deck)
+
+
+def _longest(run: Run, key: str) -> int | None:
+    periods = (name.removeprefix(key) for name in run.tally if name.startswith(key))
+    return max(map(int, filter(str.isdecimal, periods)), default=None)
+
+
 def enumerated(run: Run) -> dict[str, int]:
-    if run.settings.strategy != Loops.name or run.settings.first_batch:
+    if not _is_from_nothing(run, version=1):
         return {}
     done = enumeration.completed(run.settings.parsed_deck, run.games)
     return {f"{hand} {jacks}": longest for (hand, jacks), longest in done.items()}
 
 
-def _built(ledger: CycleLedger, summary: Summary, unreached_before: int) -> Built:
+def _built(ledger: CycleLedger, summary: Summary) -> Built:
     run = ledger.load_run(summary.run)
     reached = [deals for deals in ledger.deals_reaching(summary.cycles) if deals]
     return Built(
         run=run.run,
         seconds=run.seconds,
-        cycles=len(reached) + run.tally.get("unreached", 0) - unreached_before,
+        cycles=summary.cycles_met,
         reachable=len(reached),
         deals=sum(reached),
         new_cycles=summary.new_cycles,
         pieces=len(run.pieces),
         enumerated=enumerated(run),
         finished=summary.finished,
+        combined=_is_combined(run),
+        longest_period_cards=_longest(run, MOST_CARDS),
+        longest_period_tricks=_longest(run, MOST_TRICKS),
+        ring_bits=ring_bits(run),
     )

@@ -1,4 +1,4 @@
-"""Divides the search for pieces into batches, shortest pieces first, and runs one of them."""
+"""Divides `sampling`'s enumeration of pieces into batches, shortest first, and runs one."""
 
 import math
 from bisect import bisect_right
@@ -9,15 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import to_array
-from ...engine.cards import SYMBOLS, Deck
-from ...engine.pieces import RANKS_OF, Piece, outline, room_for_pieces
+from ...engine.cards import Deck
+from ...engine.pieces import BITS_OF, Piece, outline, room_for_pieces
 from ..kernels import pieces as kernel
 
 CASELLAS_HAND = "J-"
 SMALL_HANDS = (CASELLAS_HAND, "-J-", "--J-", "---J-", "----J-", "-----J-")
-BITS_OF = {
-    card: sum(1 << SYMBOLS.index(rank) for rank in ranks) for card, ranks in RANKS_OF.items()
-}
 _CARD_OF = {bits: card for card, bits in BITS_OF.items()}
 
 SHORT = {1: 23, 2: 18}  # by jacks: the pieces up to this long are the partners of all others

@@ -1,42 +1,28 @@
-"""The two builders. They run in the hunt loop, with one "game" to a batch."""
+"""Version 1 of the builders, which samples layouts and ranks, and so also serves large decks.
 
-import json
+Its parts are `enumeration` and `assembly`.
+"""
+
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from ...engine.cards import Deck, Position
-from ...engine.errors import BadInputError
 from ...engine.game import replay, trace
 from ...engine.notation import read_deal
 from ...engine.pieces import Piece, room_for_pieces
 from ...engine.runs import Find, Settings
 from ..kernels.pieces import MAX_PIECE
-from ..strategy import LOOPS, Batch, Strategy, Tally, register
+from ..strategy import Batch, Strategy, Tally, register
 from . import enumeration
 from .assembly import CycleAssembler
 from .enumeration import CASELLAS_HAND, SHORT, SMALL_HANDS, Stage
+from .starts import Builder, read_known
 
-MAX_JACKS = 6
 _MOST_CUT, _FREE_CARDS = 14, 17  # in an extension: taken off a known piece, and then enumerated
 _MOST_EXTENSIONS = 32
 
 
-class _Builder(Strategy):
-    kind = LOOPS
-
-    def batch_games(self, settings: Settings) -> int:
-        return 1
-
-    def checked(self, settings: Settings) -> Settings:
-        deck = settings.parsed_deck
-        if deck.size > MAX_PIECE or not 2 <= deck.courts[0] <= MAX_JACKS or deck.plain_cards < 4:
-            raise BadInputError(
-                f"cannot build cycles of the deck {deck}: it takes 2 to {MAX_JACKS} jacks, "
-                f"4 plain cards or more, and at most {MAX_PIECE} cards"
-            )
-        return settings
-
+class _Sampling(Builder):
     def warm_up(self, settings: Settings) -> None:
         assembler = CycleAssembler(
             Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1)
@@ -46,7 +32,7 @@ class _Builder(Strategy):
 
 
 @register
-class Loops(_Builder):
+class SamplingLoops(_Sampling):
     """From nothing: each batch enumerates some pieces and completes each with short ones."""
 
     name = "loops"
@@ -73,45 +59,18 @@ class Loops(_Builder):
         return assembler.results(list(map(str, kept)))
 
 
-class Known(NamedTuple):
-    """Something to start from: a position on a cycle, or a piece."""
-
-    is_piece: bool
-    text: str
-    credit: str
-
-
-def written(known: Iterable[Known]) -> str:
-    """As `Settings.start`, so that a run holds everything that its batches depend on."""
-    return json.dumps(list(known), separators=(",", ":"))
-
-
-def _read(start: str | None, deck: Deck) -> list[Known]:
-    try:
-        known = [Known(*entry) for entry in json.loads(start or "")]
-        for is_piece, text, _ in known:
-            Piece.parse(text) if is_piece else read_deal(str(text), deck=deck)
-    except (TypeError, ValueError, RecursionError):
-        known = []
-    if not known:
-        raise BadInputError(
-            f"no cycle or piece of the deck {deck} is known: build some from nothing first"
-        )
-    return known
-
-
 @register
-class LoopsFromKnown(_Builder):
+class SamplingFromKnown(_Sampling):
     """From known cycles and pieces, in turn: recombines and extends pieces, and mutates cycles."""
 
     name = "loops-from-known"
 
     def checked(self, settings: Settings) -> Settings:
-        _read(settings.start, settings.parsed_deck)
+        read_known(settings.start, settings.parsed_deck)
         return super().checked(settings)
 
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
-        known, assembler = _read(batch.settings.start, batch.deck), CycleAssembler(batch)
+        known, assembler = read_known(batch.settings.start, batch.deck), CycleAssembler(batch)
         rounds, turn = divmod(batch.index, len(known))
         is_piece, text, credit = known[turn]
         if is_piece:

@@ -1,0 +1,141 @@
+"""Plays a piece against its small hand until it returns, and works out which ranks it could have.
+
+Cards are followed by their numbers: first the piece's, then the plain card that paid its last jack,
+then the small hand's. A court card's set of ranks narrows to those that would have played alike.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
+
+MAX_CARDS = 64  # in a piece, its payment and the small hand
+MAX_PASSES = 840  # until the very ranks return
+MAX_PHASES = 16  # until the sets of ranks do
+ANY_COURT = 0b11110
+_MOST_LAID = 200  # in a pass
+_FAILED = -1
+
+
+class Bench(NamedTuple):
+    penalties: Bytes  # by number
+    ranks: Bytes  # by number
+    order: Bytes  # the numbers, as they lie between two passes
+    small: Bytes  # queues, for one pass
+    won: Bytes
+    pile: Bytes
+    phases: Bytes  # the result: the piece's sets of ranks before each pass, padded with zeros,
+    tricks: Integers  # the tricks of each pass,
+    cuts: Integers  # and in one word, the lengths at which every pass could have ended
+
+
+def new_bench() -> Bench:
+    penalties, ranks, order, small, won, pile = np.zeros((6, _MOST_LAID + 2 * MAX_CARDS), np.uint8)
+    phases = np.zeros((MAX_PHASES, MAX_CARDS), np.uint8)
+    tricks, cuts = np.zeros(MAX_PHASES, np.int64), np.zeros(1, np.int64)
+    return Bench(penalties, ranks, order, small, won, pile, phases, tricks, cuts)
+
+
+@inline
+def _penalty(bench: Bench, number: int) -> int:
+    return as_int64(bench.penalties[np.uint64(number)])
+
+
+@step
+def _play_pass(bench: Bench, length: int, hand: int) -> int:
+    """Returns its tricks, or _FAILED unless it ends with the small hand as it was."""
+    big_top, small_top, small_bottom, won, tricks, cuts = 0, 0, hand, 1, 0, 0
+    copy(bench.small, bench.order[length + 1 : length + 1 + hand])
+    bench.won[0], is_smalls_turn = bench.order[length], False
+    while small_bottom < _MOST_LAID:
+        laid, court, paid, due = 0, 0, 0, 0
+        while due == 0 or paid < due:
+            if small_top == small_bottom if is_smalls_turn else big_top == length:
+                return _FAILED
+            card = bench.small[small_top] if is_smalls_turn else bench.order[big_top]
+            small_top, big_top = small_top + is_smalls_turn, big_top + (not is_smalls_turn)
+            bench.pile[laid], laid = card, laid + 1
+            if _penalty(bench, card) == 0 and due > 0:
+                paid += 1
+                continue
+            if due > 0:
+                bench.ranks[court] &= ANY_COURT << paid
+            court, paid, due, is_smalls_turn = card, 0, _penalty(bench, card), not is_smalls_turn
+        bench.ranks[court] &= 1 << due
+        tricks, is_smalls_turn = tricks + 1, not is_smalls_turn
+        if is_smalls_turn:
+            copy(bench.small[small_bottom:], bench.pile[:laid])
+            small_bottom += laid
+            continue
+        copy(bench.won[won:], bench.pile[:laid])
+        won, left = won + laid, small_bottom - small_top
+        if left == 2 < hand:  # it is J-, whose template has the first claim to a cycle
+            return _FAILED
+        if due == 1 and left == hand and _penalty(bench, bench.small[small_top]) == hand - 1:
+            if big_top == length:
+                copy(bench.order, bench.won[:won])
+                copy(bench.order[won:], bench.small[small_top:small_bottom])
+                bench.cuts[0] &= cuts
+                return tricks
+            cuts |= 1 << big_top
+    return _FAILED
+
+
+@inline
+def _lay_out(bench: Bench, cards: int) -> None:
+    for number in range(cards):
+        bench.order[number] = number
+
+
+@inline
+def _is_back(bench: Bench, by_number: Bytes, length: int) -> bool:
+    for place in range(length):  # noqa: SIM110
+        if by_number[bench.order[place]] != by_number[place]:
+            return False
+    return True
+
+
+@inline
+def _share_ranks_along_orbits(bench: Bench, cards: int) -> None:
+    """A card will come to play the part of each card whose place it takes."""
+    for number in range(cards):
+        other = bench.order[number]
+        while other != number:
+            bench.ranks[number] &= bench.ranks[other]
+            other = bench.order[other]
+
+
+@step
+def classify(bench: Bench, piece: Bytes, hand: int) -> int:
+    """The phases of a piece, given as penalties, against a small hand of so many cards.
+
+    0 if it does not return. If it leaves `cuts`, it is several pieces.
+    """
+    length, cards = len(piece), len(piece) + 1 + hand
+    bench.penalties[length:cards] = 0
+    copy(bench.penalties, piece)
+    bench.penalties[length + 1], bench.cuts[0] = hand - 1, -1
+    for number in range(cards):
+        bench.ranks[number] = ANY_COURT if bench.penalties[number] else 1
+    _lay_out(bench, cards)
+    for passes in range(MAX_PASSES + 1):
+        if passes == MAX_PASSES or _play_pass(bench, length, hand) == _FAILED:
+            return 0
+        if _is_back(bench, bench.penalties, length):
+            break
+    _share_ranks_along_orbits(bench, cards)
+    _lay_out(bench, cards)
+    for phase in range(MAX_PHASES):
+        bench.phases[phase] = 0
+        for place in range(length):
+            bench.phases[phase, place] = bench.ranks[bench.order[place]]
+        bench.tricks[phase] = _play_pass(bench, length, hand)
+        if _is_back(bench, bench.ranks, length):
+            return phase + 1
+    return 0
+
+
+@kernel
+def phases_of(bench: Bench, piece: Bytes, hand: int) -> int:
+    return classify(bench, piece, hand)

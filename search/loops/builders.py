@@ -1,0 +1,148 @@
+"""The builders of cycles: version 2 of the strategies `loops` and `loops-from-known`.
+
+Their batches come in stages. One for each small hand grows its library of pieces. Many then share
+out the layouts against `J-`. From nothing, the rest of the run is ring search without a template.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from threading import Lock
+from typing import NamedTuple
+
+from ...engine.cards import Deck, Position
+from ...engine.errors import BadInputError
+from ...engine.game import replay, trace
+from ...engine.notation import read_deal
+from ...engine.pieces import Piece
+from ...engine.runs import Find, Settings
+from ..strategy import Batch, Strategy, Tally, register
+from . import library, rings, schedule
+from .layouts import Layout, layouts
+from .library import SMALL_HANDS, Founder
+from .starts import Builder, read_known
+from .survey import Survey
+
+MAX_CARDS, MAX_COURTS, MAX_JACKS = 52, 16, 4  # past these, the layouts are too many to go through
+_LAYOUT_BATCHES = 256  # on the standard deck
+_GROWING = {hand: Lock() for hand in SMALL_HANDS}
+
+
+def serves(deck: Deck) -> bool:
+    return deck.size <= MAX_CARDS and deck.court_cards <= MAX_COURTS and deck.courts[0] <= MAX_JACKS
+
+
+def template_batches(deck: Deck) -> int:
+    return len(library.small_hands(deck)) + library.scaled(_LAYOUT_BATCHES, deck)
+
+
+class _Template(NamedTuple):
+    pieces: tuple[str, ...]
+    layouts: list[Layout]
+
+
+@lru_cache(maxsize=16)
+def _grown(deck: Deck, hand: str, start: str | None, seed: int) -> _Template:
+    founders = (
+        _known_founders(start, deck, hand) if start else library.found_by_ring_search(deck, hand)
+    )
+    orbits = library.grow(deck, hand, founders, seed)
+    return _Template(tuple(str(orbit.phases[0]) for orbit in orbits), layouts(deck, hand, orbits))
+
+
+def _template(batch: Batch, hand: str) -> _Template:
+    """Every batch can grow it, and a process does so once. From nothing, the seed plays no part,
+    so that every run has the same pieces."""
+    start = batch.settings.start
+    with _GROWING[hand]:
+        return _grown(batch.deck, hand, start, batch.seed if start else 0)
+
+
+def _known_founders(start: str, deck: Deck, hand: str) -> Iterator[Founder]:
+    for is_piece, text, credit in read_known(start, deck):
+        on_cycle = Piece.parse(text).alone if is_piece else read_deal(text).position
+        for cards in _pieces_on_cycle(on_cycle, hand):
+            yield Founder(cards, f"piece of {credit}")
+
+
+def _pieces_on_cycle(position: Position, hand: str) -> list[str]:
+    """Those of the first position of its cycle that splits into the most."""
+    game = replay(position)
+    later = (Position(t.hand1, t.hand2).led_by(t.winner) for t in trace(game) if game.cycle)
+    big_hands = (big for big, small in later if small == hand and re.fullmatch("-.*J-", big))
+    fitting = (big for big in big_hands if len(big + hand) <= MAX_CARDS)
+    return max((library.split_up(big[:-1], hand) for big in fitting), key=len, default=[])
+
+
+class _Exhaustive(Builder):
+    version = 2
+
+    def checked(self, settings: Settings) -> Settings:
+        if not serves((settings := super().checked(settings)).parsed_deck):
+            raise BadInputError(
+                f"version 2 of {self.name} takes at most {MAX_CARDS} cards, {MAX_COURTS} court "
+                f"cards and {MAX_JACKS} jacks: use --strategy-version 1"
+            )
+        return settings
+
+    def total_games(self, settings: Settings) -> int:
+        return template_batches(settings.parsed_deck) - settings.first_batch
+
+    def warm_up(self, settings: Settings) -> None:
+        tiny = Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1)
+        survey, (layout, *_) = Survey(tiny), _template(tiny, SMALL_HANDS[0]).layouts
+        survey.of_pieces(layout)
+        survey.of_a_ring(layout.text, "")
+
+    def search(self, batch: Batch) -> Iterable[Find | Tally]:
+        hands, survey = library.small_hands(batch.deck), Survey(batch)
+        if batch.index < len(hands):
+            pieces, chosen = _template(batch, hands[batch.index])
+            yield Tally(pieces=pieces)
+            chosen = chosen if batch.index else []  # those against J- take a batch too long
+        else:
+            parts, part = template_batches(batch.deck) - len(hands), batch.index - len(hands)
+            every = _template(batch, hands[0]).layouts
+            chosen = every[len(every) * part // parts : len(every) * (part + 1) // parts]
+        for layout in chosen:
+            survey.of_pieces(layout)
+        yield from survey.results()
+
+
+@register
+class Loops(_Exhaustive):
+    """From nothing."""
+
+    name = "loops"
+
+    def checked(self, settings: Settings) -> Settings:
+        return Strategy.checked(self, super().checked(settings))
+
+    def total_games(self, settings: Settings) -> int:
+        return super().total_games(settings) + schedule.batch_count(settings.parsed_deck)
+
+    def search(self, batch: Batch) -> Iterable[Find | Tally]:
+        deck, index = batch.deck, batch.index - template_batches(batch.deck)
+        if index < 0:
+            return super().search(batch)
+        survey, seen = Survey(batch), set[str]()
+        if index < schedule.batch_count(deck):
+            level, number = schedule.task(deck, index)
+            for start, part in level.work_of(number):
+                batch.check_cancelled()
+                for layout in rings.cycles(deck, start, level.bits, part, level.parts):
+                    if layout not in seen:
+                        seen.add(layout)
+                        survey.of_a_ring(layout, f"ring search, offsets {list(start.offsets)}")
+        return survey.results()
+
+
+@register
+class LoopsFromKnown(_Exhaustive):
+    """From the pieces of known cycles, and known pieces. Each seed tries other edits."""
+
+    name = "loops-from-known"
+
+    def checked(self, settings: Settings) -> Settings:
+        read_known(settings.start, settings.parsed_deck)
+        return super().checked(settings)

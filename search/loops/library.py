@@ -1,0 +1,97 @@
+"""The pieces that a run combines: ring search or known cycles give some, and edits the rest."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import to_array
+from ...engine.cards import Deck
+from ...engine.pieces import Piece, has_cards_for, layout_text
+from ..kernels import piece_edits
+from ..kernels.piece_play import new_bench, phases_of
+from ..kernels.rank_counts import most_of_each_kind
+from . import rings
+
+SMALL_HANDS = ("J-", "Q--", "K---", "A----")
+
+_RING_BITS = 20
+_PARENTS = 1 << 16  # of edits, on the standard deck: the last new piece comes in the first half
+_PARENTS_FOR_OTHER_HANDS = 1 << 14
+
+
+class Orbit(NamedTuple):
+    """Pieces that turn into one another, a pass at a time. The least comes first."""
+
+    phases: tuple[Piece, ...]
+    tricks: tuple[int, ...]  # of each one's pass
+    origin: str
+
+
+class Founder(NamedTuple):
+    cards: str  # without open ranks
+    origin: str
+
+
+def small_hands(deck: Deck) -> list[str]:
+    return [hand for hand, held in zip(SMALL_HANDS, deck.courts, strict=True) if held]
+
+
+def scaled(work: int, deck: Deck) -> int:
+    """What is right for the standard deck, for a smaller one."""
+    return max(work >> max(52 - deck.size, 0) // 4, 1)
+
+
+def found_by_ring_search(deck: Deck, hand: str) -> list[Founder]:
+    pieces = (piece for passes in (1, 2) for piece in rings.pieces(deck, hand, passes, _RING_BITS))
+    return [Founder(Piece(piece, hand).example, "ring search") for piece in pieces]
+
+
+def split_up(cards: str, hand: str) -> list[str]:
+    """The pieces of a big hand without its last card; none if it does not return to itself."""
+    bench = new_bench()
+    if not phases_of(bench, to_array(cards), len(hand)):
+        return []
+    cuts = [0, *(cut for cut in range(len(cards)) if int(bench.cuts[0]) >> cut & 1), len(cards)]
+    return [cards[start:end] for start, end in pairwise(cuts)]
+
+
+def orbit_of(cards: str, hand: str, origin: str = "") -> Orbit:
+    """Of one piece without open ranks."""
+    bench = new_bench()
+    count = phases_of(bench, to_array(cards), len(hand))
+    phases = [Piece(layout_text(bytes(row)), hand) for row in bench.phases[:count]]
+    tricks, least = bench.tricks[:count].tolist(), phases.index(min(phases))
+    return Orbit((*phases[least:], *phases[:least]), (*tricks[least:], *tricks[:least]), origin)
+
+
+def grow(deck: Deck, hand: str, founders: Iterable[Founder], seed: int) -> list[Orbit]:
+    """The founders and what edits make of them, longest first."""
+    pool, bench, founders = piece_edits.new_pool(), new_bench(), list(founders)
+    room = piece_edits.Room(
+        len(hand), most_of_each_kind(deck.cards) - most_of_each_kind(f"-{hand}")
+    )
+    for number, founder in enumerate(founders):
+        piece_edits.offer(pool, bench, room, to_array(founder.cards), number)
+    given = int(pool.sizes[0])
+    parents = scaled(_PARENTS if hand == SMALL_HANDS[0] else _PARENTS_FOR_OTHER_HANDS, deck)
+    piece_edits.edit_pieces(pool, bench, room, seed, parents if given else 0)
+    orbits = []
+    for row in np.unique(pool.first_phases[: pool.sizes[0]]).tolist():
+        piece, origin = (
+            Piece(layout_text(bytes(pool.ranks[row])), hand),
+            founders[pool.founders[row]].origin,
+        )
+        if _has_room_for(deck, piece):
+            orbits.append(
+                orbit_of(piece.example, hand, origin if row < given else f"edited from {origin}")
+            )
+    return sorted(orbits, key=lambda orbit: (-len(orbit.phases[0].cards), orbit.phases))
+
+
+def _has_room_for(deck: Deck, piece: Piece) -> bool:
+    """Beside the small hand, and the shortest pieces for the jacks that are left."""
+    cards = f"{piece.cards}-{piece.hand}"
+    jacks_left = max(deck.courts[0] - cards.count("J") - cards.count("x"), 0)
+    return has_cards_for(deck, cards + "--J" * jacks_left)

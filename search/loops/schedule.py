@@ -1,0 +1,98 @@
+"""The order of the ring searches for cycles without a template, and their division into batches.
+
+A *level* tries every start whose offsets add up, without their signs, to at most its bits, and
+gives each that many bits. It takes about two and a half times as long as the level before.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from ...engine.cards import Deck
+from .rings import Start
+
+_FIRST_BITS, _MOST_BITS = 10, 30  # for two passes
+_MORE_FOR_ONE_PASS = 4  # bits, since it has far fewer starts
+_BITS_IN_A_BATCH = 22  # about a second
+_MOST_STARTS_IN_A_BATCH = 2048
+
+
+class Level(NamedTuple):
+    passes: int
+    bits: int
+
+    @property
+    def starts(self) -> int:
+        return _offset_count(2 * self.passes, self.bits) * 2**self.passes
+
+    @property
+    def parts(self) -> int:
+        """Of each start."""
+        return 1 << max(self.bits - _BITS_IN_A_BATCH, 0)
+
+    @property
+    def batches(self) -> int:
+        starts_in_one = min(1 << max(_BITS_IN_A_BATCH - self.bits, 0), _MOST_STARTS_IN_A_BATCH)
+        return -(-self.starts // starts_in_one) * self.parts
+
+    def start(self, number: int) -> Start:
+        number, choices = divmod(number, 2**self.passes)
+        second_leader, swaps_seats = divmod(choices, 2)
+        offsets = tuple(_offsets(2 * self.passes, self.bits, number))
+        return Start(offsets, second_leader, bool(swaps_seats))
+
+    def work_of(self, batch: int) -> Iterator[tuple[Start, int]]:
+        """Each start with its part. They are dealt out in turn, to make batches alike."""
+        first, part = divmod(batch, self.parts)
+        for number in range(first, self.starts, self.batches // self.parts):
+            yield self.start(number), part
+
+
+@cache
+def _offset_count(tapes: int, total: int) -> int:
+    if tapes == 0:
+        return 1
+    return sum(_offset_count(tapes - 1, total - abs(first)) for first in range(-total, total + 1))
+
+
+def _offsets(tapes: int, total: int, number: int) -> Iterator[int]:
+    """The list of that number, among those that `_offset_count` counts."""
+    for later in reversed(range(tapes)):
+        offset = -total
+        while number >= (count := _offset_count(later, total - abs(offset))):
+            number, offset = number - count, offset + 1
+        yield offset
+        total -= abs(offset)
+
+
+@cache
+def levels(deck: Deck) -> list[Level]:
+    """A small deck has few, so that its run comes to an end."""
+    most = max(min((deck.deals.bit_length() - 14) * 3 // 4, _MOST_BITS), 2)
+    return [
+        level
+        for bits in range(min(_FIRST_BITS, most), most + 1)
+        for level in (Level(1, bits + _MORE_FOR_ONE_PASS), Level(2, bits))
+    ]
+
+
+@cache
+def _level_starts(deck: Deck) -> list[int]:
+    return [0, *accumulate(level.batches for level in levels(deck))]
+
+
+def batch_count(deck: Deck) -> int:
+    return _level_starts(deck)[-1]
+
+
+def task(deck: Deck, batch: int) -> tuple[Level, int]:
+    """The level of a batch, and its number there."""
+    index = bisect_right(_level_starts(deck), batch) - 1
+    return levels(deck)[index], batch - _level_starts(deck)[index]
+
+
+def completed(deck: Deck, batches: int) -> dict[int, int]:
+    """For each number of passes, the bits of the last level that so many batches finish."""
+    return dict(levels(deck)[: max(bisect_right(_level_starts(deck), batches) - 1, 0)])
