@@ -18,7 +18,7 @@ from ..engine.game import Game
 from ..engine.runs import Run, now
 from ..engine.wording import abridged, duration, length_of, outcome
 from ..search.census import seconds_left
-from ..search.loops.build import enumerated, ring_bits
+from ..search.loops.build import enumerated, is_combined, ring_bits
 from ..search.reporting import Occasion, Watcher
 from .alerts import Alerts
 from .output import COMPILING, note, progress_bar
@@ -157,7 +157,7 @@ class BuilderWatcher(TerminalWatcher):
     """A builder makes cycles by the thousand, so only those that a deal reaches are announced."""
 
     def status(self, run: Run) -> str:
-        if bits := ring_bits(run):
+        if is_combined(run) and (bits := ring_bits(run)):
             return f"ring search, {', '.join(map(str, bits.values()))} bits done, batch {run.games}"
         complete = enumerated(run).get("J- 1")
         length = f" (all to {complete} cards)" if complete else ""

@@ -1,6 +1,8 @@
 """A real Dask scheduler and worker processes, all on 127.0.0.1."""
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -9,12 +11,13 @@ import time
 from pathlib import Path
 
 import pytest
-from known import hunted, query
+from known import ROOT, hunted, query
 
 import bmn
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 SETTINGS, BATCH = bmn.Settings("breed", "camicia", min_cards=2400), 1 << 22
+WITH_TESTS = os.environ | {"PYTHONPATH": str(ROOT / "tests")}  # for the strategy in `known`
 
 
 class LocalCluster:
@@ -29,7 +32,7 @@ class LocalCluster:
 
     def _start(self, *arguments):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, env=WITH_TESTS))
         return self.processes[-1]
 
     def add_worker(self, *options):
@@ -89,11 +92,38 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
     assert (counted.proven, counted.infinite, counted.longest.cards) == (True, 16, 517)
 
 
-def test_stop_ends_the_wait_for_a_first_worker(cluster, catalog):
+def test_a_silent_worker_is_passed_over_and_taken_back(cluster, catalog, monkeypatch):
+    monkeypatch.setattr("bmn.search.backends.cluster._LEAST_OVERDUE", 2)
+    sleeper, _ = cluster.add_worker(), cluster.add_worker()
+    batches_when_overdue = []
+
+    def enough(events):
+        if events.count("joined") == 2 and not events.count("overdue"):
+            sleeper.send_signal(signal.SIGSTOP)
+        if events.count("overdue") and not batches_when_overdue:
+            batches_when_overdue.append(events.batches)
+        if batches_when_overdue and events.batches > batches_when_overdue[0] + 50:
+            sleeper.send_signal(signal.SIGCONT)
+        return events.count("answers again")
+
+    events, settings = Events(lambda: None, enough), bmn.Settings("shuffling", min_cards=1200)
+    summary = bmn.hunt(
+        catalog, settings, seed=1, cluster=cluster.address, watcher=events, stop=events.stop
+    )
+    assert events.count("left") == 0
+    with bmn.Catalog("local.db") as local:
+        bmn.hunt(local, settings, seed=1, games=summary.games)
+    assert hunted("results.db") == hunted("local.db") != []
+
+
+def test_stop_ends_the_wait_for_a_worker_and_another_dask_is_refused(cluster, catalog, monkeypatch):
     events = Events(act=None)
     events.news = lambda text: text.startswith("Waiting for workers") and events.stop.set()
     with pytest.raises(bmn.WorkError, match="stopped before a worker was ready"):
         bmn.hunt(catalog, cluster=cluster.address, watcher=events, stop=events.stop)
+    monkeypatch.setattr("distributed.__version__", "1999.1.0")
+    with pytest.raises(bmn.WorkError, match=r"has Dask 20.*this is 1999\.1\.0"):
+        bmn.hunt(catalog, cluster=cluster.address)
 
 
 def test_a_lost_scheduler_is_a_clear_error_and_the_run_resumes(cluster, catalog):
@@ -142,6 +172,7 @@ def test_bad_addresses(cli, monkeypatch):
     monkeypatch.setattr("bmn.search.backends.scheduler.PATIENCE_SECONDS", 0.3)
     for address in ("", "tcp://", "no port"):
         assert "not a scheduler's address" in cli("hunt", "--cluster", address, status=2).err
+    assert "TLS__CA_FILE" in cli("hunt", "--cluster", "tls://127.0.0.1:1", status=2).err
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"

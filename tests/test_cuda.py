@@ -26,6 +26,7 @@ from bmn.engine.kernels.forward import TABLES, settle_all
 from bmn.engine.kernels.pools import POOLS, ROUND, SIDE
 from bmn.engine.kernels.tokens import new_tables
 from bmn.engine.screening import most_cards_once_decided
+from bmn.engine.shell import command_to_install
 from bmn.search.devices.choice import device_for
 from bmn.search.devices.cpu import Cpu
 from bmn.search.kernels import device
@@ -149,6 +150,7 @@ assert run("hunt --backend cuda --games 1".split()) == 1
 
 
 @needs_extra
+@pytest.mark.slow
 def test_the_whole_back_end_in_the_simulator(cli):
     done = in_a_process(SIMULATED, NUMBA_ENABLE_CUDASIM="1")
     _, hunt, bred, census, bench = map(json.loads, done.stdout.splitlines())
@@ -170,13 +172,14 @@ def test_the_whole_back_end_in_the_simulator(cli):
 
 
 @needs_extra
-def test_the_kernels_compile_for_sm_90(monkeypatch):
+def test_the_kernels_compile_for_a_gpu(monkeypatch):
+    """For the oldest that the installed CUDA serves."""
     from numba import cuda
 
-    from bmn.search.devices import launches
+    from bmn.search.devices import gpu_choice, launches
 
-    h100 = SimpleNamespace(compute_capability=(9, 0))
-    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: h100)
+    gpu = SimpleNamespace(compute_capability=gpu_choice._least_capability())
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: gpu)
     number, numbers, hands = types.int64, types.int64[::1], types.uint64[:, :, ::1]
     signatures = {
         "deal": (types.uint8[::1], number, types.boolean, number, hands),
@@ -186,9 +189,9 @@ def test_the_kernels_compile_for_sm_90(monkeypatch):
     }
     for name, arguments in signatures.items():
         kernel = getattr(launches, name).py_func
-        ptx, _ = cuda.compile_ptx(kernel, types.void(*arguments), cc=(9, 0))
+        ptx, _ = cuda.compile_ptx(kernel, types.void(*arguments), cc=gpu.compute_capability)
         Path(f"{name}.ptx").write_text(ptx)
-        assert ".target sm_90" in ptx
+        assert ".target sm_{}{}".format(*gpu.compute_capability) in ptx
 
     # Registers only, and the trick once (two words of a pile), so that the refill is in its loop.
     for name, permutes_of_a_word in (("screen", 3), ("breed", 7)):
@@ -234,7 +237,7 @@ def test_without_a_gpu_the_error_says_so():
 )
 def test_without_an_extra_the_error_says_what_to_install(module, option, extra):
     script = f"import sys; sys.modules['{module}'] = None; assert run('hunt {option}'.split()) == 1"
-    assert f"pip install '.[{extra}]'" in in_a_process(script).stderr
+    assert command_to_install(extra) in in_a_process(script).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,65 +1,119 @@
 """The builder of cycles, and how cycles are recognised."""
 
-from itertools import product
+from itertools import combinations, product
+from random import Random
 
+import numpy as np
 import pytest
 from known import CASELLA, LONG_38, LONG_1284, query
 
 import bmn
-from bmn.engine import reference
+from bmn.engine.arrays import to_array
 from bmn.engine.cycles import shape_of
 from bmn.engine.game import replay
-from bmn.engine.pieces import RANKS_OF, Piece
-from bmn.search.loops import enumeration
-from bmn.search.loops.assembly import CycleAssembler
-from bmn.search.loops.enumeration import Stage
-from bmn.search.strategy import Batch
+from bmn.engine.pieces import RANKS_OF, Piece, has_cards_for, layout_bits
+from bmn.search.kernels.layouts import positions_of
+from bmn.search.loops import builders, library, rings, schedule
+from bmn.search.loops.rings import Start
 
-STANDARD = bmn.Deck.parse("standard")
-
-
-def spelled_out(piece):
-    return map("".join, product(*(RANKS_OF[card] for card in piece.cards)))
+STANDARD, CAMICIA = map(bmn.Deck.parse, ("standard", "camicia"))
+MAZZARO_156 = "------K-J--Q-Q-Q-KJ-/---J----K----QJ--K--"
 
 
-def returns_to_itself(cards, hand):
-    """On the reference: the game never ends, and each pass leaves the small hand as it was."""
-    start = reference.State(cards + "-", hand, 1)
-    if replay(bmn.Position(*start[:2]), max_tricks=5000).lead_in_tricks != 0:
-        return False
-    for state, pile in reference.tricks(start):
-        if state.leader == 1 and pile.endswith("J-") and state.hand2 != hand:
-            return False
-        if state == start:
-            return True
-    raise AssertionError
+def through_the_templates(deck):
+    return builders.template_batches(deck) + schedule.levels(deck)[0].batches
 
 
-@pytest.mark.parametrize("hand", ["J-", "-J-"])
-def test_the_enumeration_finds_what_trying_every_piece_finds(hand):
-    stretches = ("".join(cards) for n in range(8) for cards in product("-QKA", repeat=n))
-    expected = {cards for middle in stretches if returns_to_itself(cards := f"-{middle}J", hand)}
-    found = enumeration.find(bmn.Deck.parse("52:J4Q8K8A8"), Stage(hand, 1, 2, 9, parts=1))
-    assert {cards for piece, _ in found for cards in spelled_out(piece)} == expected != set()
+def with_ranks(layout, chance):
+    return "".join(chance.choice(RANKS_OF.get(card, card)) for card in layout)
 
 
-def test_the_parts_of_a_stage_share_out_its_pieces():
-    whole = enumeration.find(STANDARD, Stage("J-", 1, 14, 19, parts=1))
-    parts = [enumeration.find(STANDARD, Stage("J-", 1, 14, 19, parts=5), part) for part in range(5)]
-    assert sorted(found for part in parts for found in part) == sorted(whole)
-    assert sum(map(bool, parts)) > 1
+def spelled_out(layout, deck):
+    """Every position of the deck, plainly."""
+    texts = map("".join, product(*(RANKS_OF.get(card, card) for card in layout)))
+    return [text for text in texts if bmn.Position.split(text).deck == deck]
+
+
+@pytest.mark.parametrize("hand", library.SMALL_HANDS)
+def test_every_choice_of_ranks_returns_in_a_piece_from_a_ring_or_an_edit(hand):
+    deck, chance = bmn.Deck.parse("30:J3Q3K3A3"), Random(1)
+    founders = [
+        Piece(cards, hand) for passes in (1, 2) for cards in rings.pieces(deck, hand, passes, 14)
+    ]
+    orbits = library.grow(deck, hand, [library.Founder(piece.example, "") for piece in founders], 1)
+    assert any(orbit.origin.startswith("edited") for orbit in orbits) or hand != "J-"
+    for piece in (*founders, *(piece for orbit in orbits for piece in orbit.phases)):
+        game = bmn.play(with_ranks(piece.cards, chance) + "-", hand)
+        assert (game.status, game.lead_in_tricks) == ("infinite", 0), piece
+    assert founders
 
 
 @pytest.mark.parametrize(
-    ("deal", "beginning", "length"),
-    [(LONG_1284, "--K---Q----", 25), (CASELLA, "--------K---------", 32)],
+    ("deck", "start", "bits", "deal"),
+    [
+        (STANDARD, Start((5, 9), 0, False), 14, LONG_38),
+        (CAMICIA, Start((3, -4, 2, 1), 0, True), 12, MAZZARO_156),
+    ],
 )
-def test_the_public_cycles_come_from_enumerated_pieces(deal, beginning, length):
-    assembler = CycleAssembler(Batch(bmn.Settings(), 1, 0, 0, 1))
-    for piece, _ in enumeration.find(STANDARD, Stage("J-", 1, length, length, 1), 0, beginning):
-        assembler.combine(piece, "enumerated piece")
-    _tally, *finds = assembler.results([])
-    assert bmn.play(deal).cycle in {bmn.play(find.deal).cycle for find in finds}
+def test_ring_search_finds_published_cycles_without_a_template(deck, start, bits, deal):
+    (layout,) = rings.cycles(deck, start, bits)
+    games = [bmn.play(position) for position in spelled_out(layout, deck)]
+    assert [(game.cycle, game.lead_in_tricks) for game in games] == [(bmn.play(deal).cycle, 0)]
+    assert rings.cycles(deck, start, bits - 4) == []
+    assert [one for part in range(4) for one in rings.cycles(deck, start, bits, part, 4)] == [
+        layout
+    ]
+
+
+@pytest.mark.parametrize(
+    "level", [schedule.Level(1, 5), schedule.Level(2, 3), schedule.Level(1, 24)]
+)
+def test_a_level_has_every_start_and_part_once(level):
+    work = [one for batch in range(level.batches) for one in level.work_of(batch)]
+    spans = product(range(-level.bits, level.bits + 1), repeat=2 * level.passes)
+    offsets = [span for span in spans if sum(map(abs, span)) <= level.bits]
+    starts = (Start(*one) for one in product(offsets, range(level.passes), (False, True)))
+    assert sorted(work) == sorted(product(starts, range(level.parts)))
+
+
+def test_every_position_of_a_layout_is_tried():
+    chance, deck, sizes = Random(1), bmn.Deck.parse("9:J1Q2K2A1"), set()
+    for _ in range(200):
+        layout = "---/" + "".join(chance.choices("JQKAk*x", [1, 1, 1, 1, 2, 4, 4], k=6))
+        bits = np.frombuffer(bytearray(layout_bits(layout)), np.uint8)
+        found = sorted(map(bytes, positions_of(bits, to_array(deck.cards))))
+        assert found == sorted(bytes(to_array(text)) for text in spelled_out(layout, deck))
+        assert has_cards_for(deck, layout) == bool(found)
+        sizes.add(len(found))
+    assert len(sizes) > 10
+
+
+def test_the_pieces_make_every_cycle_through_the_small_hand_and_count_each_once(catalog):
+    deck, cycles = bmn.Deck.parse("22:J4Q2"), {}
+    for courts in combinations(range(2, 18), 4):
+        for queens in combinations(courts, 2):
+            big = "".join("-JQ"[(place in courts) + (place in queens)] for place in range(18))
+            game = replay(bmn.Position(big + "J-", "J-"), max_tricks=300)
+            if game.lead_in_tricks == 0:
+                cycles[game.cycle] = game
+    built = bmn.loops(catalog, deck, batches=through_the_templates(deck), store_all=True)
+    assert {cycle.cycle for cycle in bmn.cycles(catalog, deck, limit=0)} == set(cycles) != set()
+    assert (built.cycles, built.combined) == (len(cycles), True)
+    assert built.longest_period_cards == max(game.period_cards for game in cycles.values())
+    assert built.longest_period_tricks == max(game.period_tricks for game in cycles.values())
+
+
+@pytest.mark.slow
+def test_the_standard_deck_from_nothing(catalog):
+    built = bmn.loops(catalog, batches=through_the_templates(STANDARD))
+    assert (built.reachable, built.deals) == (273, 9055)
+    assert (built.longest_period_cards, built.longest_period_tricks) == (1284, 200)
+
+
+@pytest.mark.parametrize(("deal", "lengths"), [(LONG_1284, [25]), (CASELLA, [32])])
+def test_a_known_cycle_splits_into_its_pieces(deal, lengths):
+    pieces = builders._pieces_on_cycle(bmn.Position.split(deal), "J-")
+    assert (sum(map(len, pieces)), [max(map(len, pieces))]) == (49, lengths)
 
 
 def test_a_run_on_a_small_deck_resumes_verifies_and_agrees_with_the_census(cli, few_cycles):
@@ -75,14 +129,25 @@ def test_a_run_on_a_small_deck_resumes_verifies_and_agrees_with_the_census(cli, 
     assert cli("verify", "--provenance", "--json").row["failed"] == 0
 
 
-def test_starting_from_known_cycles_yields_new_deals_and_credits_them(cli, few_cycles):
-    built = cli("loops", "--from-known", "--seed", 1, "--batches", 5, "--json").row
-    assert built["reachable"] > 3
-    sql = "SELECT DISTINCT source, mutation FROM finds WHERE run IS NOT NULL AND even"
+def test_starting_from_known_cycles_yields_new_ones_and_credits_them(cli, few_cycles):
+    cli("loops", "--deck", "camicia", "--batches", through_the_templates(CAMICIA))
+    query(
+        "results.db", "DELETE FROM find WHERE id > (SELECT min(id) FROM find WHERE run) OR NOT run"
+    )
+    query(
+        "results.db",
+        "DELETE FROM cycle WHERE id NOT IN (SELECT cycle FROM find WHERE cycle NOT NULL)",
+    )
+    query("results.db", "UPDATE find SET finder = 'Ann', run = NULL WHERE run")
+    query("results.db", "DELETE FROM run")
+    assert (
+        cli("loops", "--deck", "camicia", "--from-known", "--seed", 1, "--json").row["new_cycles"]
+        > 3
+    )
+    sql = "SELECT DISTINCT source, mutation FROM finds WHERE run IS NOT NULL"
     sources, origins = zip(*query("results.db", sql), strict=True)
     assert set(sources) == {"loops-from-known"}
-    assert any("Long" in origin for origin in origins)
-    assert all("Long" in origin or "Casella" in origin for origin in origins)
+    assert all("(Ann)" in origin for origin in origins)
 
 
 def test_cycles_that_differ_only_in_ranks_share_a_shape():
@@ -108,6 +173,7 @@ def test_play_recognises_a_catalogued_cycle_and_gives_its_physical_period(cli):
     [
         (["--deck", "20:J1Q4"], "2 to 6 jacks"),
         (["--deck", "20:J2Q2", "--from-known"], "no cycle or piece"),
+        (["--deck", "60:J4Q4", "--strategy-version", "2"], "at most 52 cards"),
         (["--resume"], "no run to resume"),
     ],
 )

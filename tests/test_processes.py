@@ -34,7 +34,7 @@ def start():
 
 
 def wait_for_a_batch(process):
-    assert any(line.startswith("best") for line in process.stderr)
+    assert any(" best " in line for line in process.stderr)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -23,7 +23,7 @@ def usable_gpus() -> tuple[list[Any], tuple[str, ...]]:
         )
     if IS_SIMULATED:
         return list(cuda.gpus), ()
-    toolkit, driver, least = _versions()
+    (toolkit, driver), least = _versions(), _least_capability()
     if driver < toolkit:
         raise WorkError(
             f"the NVIDIA driver is for CUDA {driver}, and CUDA {toolkit} is installed. "
@@ -40,12 +40,18 @@ def _driver_error() -> str:
     return " ".join(str(cuda.cuda_error() or "it sees no device").split())
 
 
-def _versions() -> tuple[int, int, tuple[int, int]]:
-    """The toolkit's and the driver's major version of CUDA, and the least capability to use."""
-    from numba.cuda.cudadrv import driver, nvrtc, runtime
+def _versions() -> tuple[int, int]:
+    """The major version of CUDA that is installed, and that the driver is for."""
+    from numba.cuda.cudadrv import driver, runtime  # the simulator lacks these
 
-    least = min(nvrtc.get_supported_ccs())
-    return runtime.runtime.get_version()[0], driver.driver.get_version()[0], least
+    return runtime.get_version()[0], driver.get_version()[0]
+
+
+def _least_capability() -> tuple[int, int]:
+    from numba.cuda.cudadrv import nvrtc
+
+    major, minor = min(nvrtc.get_supported_ccs())
+    return major, minor
 
 
 def _too_old(device: Any, least: tuple[int, int]) -> str:

@@ -148,15 +148,19 @@ def _is_from_nothing(run: Run, version: int) -> bool:
 
 
 def ring_bits(run: Run) -> dict[str, int]:
-    deck = run.settings.parsed_deck
-    batches = run.games - builders.template_batches(deck) if _is_from_nothing(run, version=2) else 0
-    return {str(passes): bits for passes, bits in schedule.completed(deck, batches).items()}
+    if not _is_from_nothing(run, version=2):
+        return {}
+    _, batches = builders.stages_done(run.settings, run.games)
+    done = schedule.completed(run.settings.parsed_deck, batches)
+    return {str(passes): bits for passes, bits in done.items()}
 
 
-def _is_combined(run: Run) -> bool:
+def is_combined(run: Run) -> bool:
+    """Whether a run has gone through every cycle that its pieces make."""
     its = run.settings
-    is_exhaustive = its.version != 1 and not its.first_batch
-    return is_exhaustive and run.games >= builders.template_batches(its.parsed_deck)
+    if its.version == 1 or its.first_batch:
+        return False
+    return builders.stages_done(its, run.games)[0] == builders.template_batches(its.parsed_deck)
 
 
 def _longest(run: Run, key: str) -> int | None:
@@ -184,7 +188,7 @@ def _built(ledger: CycleLedger, summary: Summary) -> Built:
         pieces=len(run.pieces),
         enumerated=enumerated(run),
         finished=summary.finished,
-        combined=_is_combined(run),
+        combined=is_combined(run),
         longest_period_cards=_longest(run, MOST_CARDS),
         longest_period_tricks=_longest(run, MOST_TRICKS),
         ring_bits=ring_bits(run),

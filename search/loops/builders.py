@@ -1,7 +1,8 @@
 """The builders of cycles: version 2 of the strategies `loops` and `loops-from-known`.
 
 Their batches come in stages. One for each small hand grows its library of pieces. Many then share
-out the layouts against `J-`. From nothing, the rest of the run is ring search without a template.
+out the layouts against `J-`. From nothing, ring search without a template comes around them:
+its first level, which is short, before, and all the others after.
 """
 
 import re
@@ -34,6 +35,14 @@ def serves(deck: Deck) -> bool:
 
 def template_batches(deck: Deck) -> int:
     return len(library.small_hands(deck)) + library.scaled(_LAYOUT_BATCHES, deck)
+
+
+def stages_done(settings: Settings, batches: int) -> tuple[int, int]:
+    """How many of a run's first batches are of templates, and how many of ring search."""
+    deck = settings.parsed_deck
+    before = schedule.levels(deck)[0].batches if settings.strategy == Loops.name else 0
+    of_templates = min(max(batches - before, 0), template_batches(deck))
+    return of_templates, batches - of_templates
 
 
 class _Template(NamedTuple):
@@ -74,6 +83,34 @@ def _pieces_on_cycle(position: Position, hand: str) -> list[str]:
     return max((library.split_up(big[:-1], hand) for big in fitting), key=len, default=[])
 
 
+def _combine_pieces(batch: Batch, number: int) -> Iterator[Find | Tally]:
+    hands, survey = library.small_hands(batch.deck), Survey(batch)
+    if number < len(hands):
+        pieces, chosen = _template(batch, hands[number])
+        yield Tally(pieces=pieces)
+        chosen = chosen if number else []  # those against J- are too many for one batch
+    else:
+        parts, part = template_batches(batch.deck) - len(hands), number - len(hands)
+        every = _template(batch, hands[0]).layouts
+        chosen = every[len(every) * part // parts : len(every) * (part + 1) // parts]
+    for layout in chosen:
+        survey.of_pieces(layout)
+    yield from survey.results()
+
+
+def _search_rings(batch: Batch, number: int) -> Iterator[Find | Tally]:
+    deck, survey, seen = batch.deck, Survey(batch), set[str]()
+    if number < schedule.batch_count(deck):
+        level, number_in_level = schedule.task(deck, number)
+        for start, part in level.work_of(number_in_level):
+            batch.check_cancelled()
+            for layout in rings.cycles(deck, start, level.bits, part, level.parts):
+                if layout not in seen:
+                    seen.add(layout)
+                    survey.of_a_ring(layout, f"ring search, offsets {list(start.offsets)}")
+    return survey.results()
+
+
 class _Exhaustive(Builder):
     version = 2
 
@@ -95,18 +132,10 @@ class _Exhaustive(Builder):
         survey.of_a_ring(layout.text, "")
 
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
-        hands, survey = library.small_hands(batch.deck), Survey(batch)
-        if batch.index < len(hands):
-            pieces, chosen = _template(batch, hands[batch.index])
-            yield Tally(pieces=pieces)
-            chosen = chosen if batch.index else []  # those against J- take a batch too long
-        else:
-            parts, part = template_batches(batch.deck) - len(hands), batch.index - len(hands)
-            every = _template(batch, hands[0]).layouts
-            chosen = every[len(every) * part // parts : len(every) * (part + 1) // parts]
-        for layout in chosen:
-            survey.of_pieces(layout)
-        yield from survey.results()
+        of_templates, of_rings = stages_done(batch.settings, batch.index)
+        if stages_done(batch.settings, batch.index + 1)[0] > of_templates:
+            return _combine_pieces(batch, of_templates)
+        return _search_rings(batch, of_rings)
 
 
 @register
@@ -120,21 +149,6 @@ class Loops(_Exhaustive):
 
     def total_games(self, settings: Settings) -> int:
         return super().total_games(settings) + schedule.batch_count(settings.parsed_deck)
-
-    def search(self, batch: Batch) -> Iterable[Find | Tally]:
-        deck, index = batch.deck, batch.index - template_batches(batch.deck)
-        if index < 0:
-            return super().search(batch)
-        survey, seen = Survey(batch), set[str]()
-        if index < schedule.batch_count(deck):
-            level, number = schedule.task(deck, index)
-            for start, part in level.work_of(number):
-                batch.check_cancelled()
-                for layout in rings.cycles(deck, start, level.bits, part, level.parts):
-                    if layout not in seen:
-                        seen.add(layout)
-                        survey.of_a_ring(layout, f"ring search, offsets {list(start.offsets)}")
-        return survey.results()
 
 
 @register

@@ -1,0 +1,138 @@
+"""Other people's machines: Windows, older GPUs, and a clone that sets itself up."""
+
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path, PureWindowsPath
+from sqlite3 import connect
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from known import ROOT, query
+
+import bmn
+from bmn.catalog.store.connection import uri_of
+from bmn.engine.shell import command_line, command_to_install
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (r"\\nas\share\my hunts\a.db", "file:////nas/share/my%20hunts/a.db?mode=ro"),
+        (r"C:\Users\é\a#1.db", "file:///C:/Users/%C3%A9/a%231.db?mode=ro"),
+    ],
+)
+def test_a_windows_path_makes_a_uri_without_a_host(path, uri):
+    assert uri_of(PureWindowsPath(path), "mode=ro") == uri
+
+
+def test_sqlite_opens_the_uri_of_a_share(tmp_path):
+    """On Linux, //tmp/x is /tmp/x."""
+    with closing(connect(uri_of(PureWindowsPath(f"/{tmp_path}/a.db"), "mode=rwc"), uri=True)) as db:
+        db.execute("CREATE TABLE t (a)")
+    assert Path("a.db").exists()
+
+
+def test_commands_are_quoted_for_cmd_exe_too():
+    words = "bmn", "war", "play", "1 4/3 2", "--db", r"C:\a&b\x.db", r"C:\plain.db"
+    assert command_line(*words, is_windows=True) == (
+        r'bmn war play "1 4/3 2" --db "C:\a&b\x.db" C:\plain.db'
+    )
+    assert command_line(*words[:4], is_windows=False) == 'bmn war play "1 4/3 2"'
+
+
+@given(st.lists(st.text("a -'\"$`!\\*;\né"), min_size=1))
+def test_a_shell_reads_any_words_back(words):
+    assert shlex.split(command_line(*words, is_windows=False)) == words
+    assert not re.search(r'^"[^"]*[$`!]', command_line(words[0], is_windows=False))
+
+
+@pytest.mark.parametrize(("extra", "package"), [("cuda12", "[cu12]"), ("cluster", "distributed")])
+def test_advice_names_this_python_and_only_the_extra(extra, package):
+    python, *pip, first = shlex.split(command_to_install(extra))[:5]
+    assert (python, pip, package in first) == (sys.executable, ["-m", "pip", "install"], True)
+    assert "'" not in command_to_install(extra)
+
+
+@pytest.fixture
+def script(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    return lambda name: SimpleNamespace(**runpy.run_path(str(ROOT / "scripts" / name)))
+
+
+@pytest.mark.parametrize(
+    ("cards", "extra"),
+    [
+        ("580.65.06, 8.9\n", "cuda"),
+        ("580.65.06, 8.9\n580.65.06, 6.1\n", "cuda12"),
+        ("551.23, 8.6\n", "cuda12"),
+    ],
+)
+def test_a_clone_installs_the_extra_that_a_command_and_its_cards_need(
+    script, monkeypatch, cards, extra
+):
+    monkeypatch.setattr("environment.has_cuda", lambda: False)
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(stdout=cards))
+    extras_for = script("run.py").extras_for
+    assert extras_for(["hunt", "--backend", "cuda"]) == [extra]
+    assert extras_for(["hunt", "--backend", "cuda", "--cluster", "x"]) == ["cluster"]
+    assert extras_for(["hunt"]) == []
+
+
+def test_a_hunt_in_a_clone_leaves_the_tracked_database_alone(script, monkeypatch, cli, few_cycles):
+    cli("runs")
+    tracked = Path("results.db").read_bytes()
+    monkeypatch.setattr("environment.ROOT", Path.cwd())
+    monkeypatch.setenv("BMN_DB", "")
+    script("run.py").keep_off_the_tracked_database(["hunt"])
+    cli("hunt", "--strategy", "shuffling", "--games", 1)
+    assert Path("results.db").read_bytes() == tracked
+    assert query("mine.db", "SELECT count(*) FROM runs") == [(1,)]
+
+
+@pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs the extra `cuda`")
+def test_a_card_that_is_too_old_is_skipped_and_a_driver_is_named(monkeypatch):
+    from bmn.search.devices import gpu_choice
+
+    assert gpu_choice._least_capability() in [(5, 0), (7, 5)]
+    old, new = (
+        SimpleNamespace(name=name, compute_capability=capability)
+        for name, capability in ((b"GTX 1080", (6, 1)), ("RTX 4090", (8, 9)))
+    )
+    cuda = SimpleNamespace(is_available=lambda: True, gpus=[old, new])
+    monkeypatch.setattr(gpu_choice, "cuda", cuda)
+    monkeypatch.setattr(gpu_choice, "_least_capability", lambda: (7, 5))
+    monkeypatch.setattr(gpu_choice, "_versions", lambda: (13, 13))
+    usable, (remark,) = gpu_choice.usable_gpus()
+    assert usable == [new]
+    assert re.search(r"GTX 1080.* 6\.1, under 7\.5.*\[cu12\]", remark)
+    cuda.gpus = [old]
+    with pytest.raises(bmn.WorkError, match="no GPU can be used"):
+        gpu_choice.usable_gpus()
+    monkeypatch.setattr(gpu_choice, "_versions", lambda: (13, 12))
+    with pytest.raises(bmn.WorkError, match=r"driver is for CUDA 12.*\[cu12\]"):
+        gpu_choice.usable_gpus()
+    cuda.is_available, cuda.cuda_error = lambda: False, lambda: "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"
+    with pytest.raises(bmn.WorkError, match="The driver says: CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"):
+        gpu_choice.usable_gpus()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_the_documented_unit_is_valid():
+    page = (ROOT / "docs" / "long-hunts.md").read_text()
+    (unit,) = re.findall("^```ini\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    installed = unit.replace("/home/you/bmn/.venv/bin/python", sys.executable)
+    Path("bmn.service").write_text(installed)
+    done = subprocess.run(["systemd-analyze", "verify", "./bmn.service"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {bmn.__version__}\n" in (ROOT / "CITATION.cff").read_text()
