@@ -5,6 +5,13 @@ from .catalog.exchange import merge as merge
 from .catalog.files.dealfile import read_deals as read_deals
 from .catalog.files.replaying import play_entries as play_entries
 from .catalog.report.page import report as report
+from .catalog.single_games import backward_tree as backward_tree
+from .catalog.single_games import physical_period as physical_period
+from .catalog.single_games import play as play
+from .catalog.single_games import predecessors as predecessors
+from .catalog.single_games import rewind as rewind
+from .catalog.single_games import rewind_all as rewind_all
+from .catalog.single_games import trace as trace
 from .catalog.status import status as status
 from .catalog.store.database import Catalog as Catalog
 from .catalog.store.lookup import show as show
@@ -19,24 +26,22 @@ from .catalog.verifying.proof import prove as prove
 from .catalog.verifying.verify import verify as verify
 from .engine.cards import Deck as Deck
 from .engine.cards import Position as Position
-from .engine.cycles import physical_period as physical_period
+from .engine.columns import as_columns as as_columns
 from .engine.errors import BadInputError as BadInputError
 from .engine.errors import WorkError as WorkError
-from .engine.family import rewind as rewind
-from .engine.family import rewind_all as rewind_all
 from .engine.game import Game as Game
 from .engine.game import Trick as Trick
-from .engine.game import play as play
-from .engine.game import trace as trace
 from .engine.notation import Written as Written
 from .engine.notation import read_deal as read_deal
 from .engine.runs import Find as Find
 from .engine.runs import Run as Run
 from .engine.runs import Settings as Settings
 from .engine.runs import Step as Step
+from .engine.tree import Tree as Tree
 from .engine.version import VERSION as VERSION
 from .plots.games import plot_game as plot_game
 from .plots.games import plot_stats as plot_stats
+from .plots.trees import plot_tree as plot_tree
 from .search.census import census as census
 from .search.census import resume_census as resume_census
 from .search.hunt import hunt as hunt
@@ -55,3 +60,4 @@ from .search.strategy import Tally as Tally
 from .search.strategy import register as register
 
 __version__: str
+from .search.measure.many import play_many as play_many

@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING
 
 from bmn.engine.war.game import Move, WarGame, play, trace
 from bmn.engine.war.rules import Rules
-from bmn.plots.war import plot_chain, plot_game, plot_stats
+from bmn.plots.war import plot_game, plot_stats
+from bmn.plots.war_graphs import plot_chain, plot_tree
 
 if TYPE_CHECKING:
+    from bmn.search.war.backward import WarTree, backward_tree, predecessors
     from bmn.search.war.census import Census, census
     from bmn.search.war.chain import Chain, chain
     from bmn.search.war.stats import WarStats, stats
     from bmn.search.war.strategies import hunt_settings
 else:
-    _MODULES = {"WarStats": "stats", "hunt_settings": "strategies"}  # the others' have their name
+    _MODULES = {  # the others' have their name
+        "WarStats": "stats",
+        "hunt_settings": "strategies",
+        **dict.fromkeys(("WarTree", "backward_tree", "predecessors"), "backward"),
+    }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
@@ -34,6 +40,8 @@ __all__ = [
     "Rules",
     "WarGame",
     "WarStats",
+    "WarTree",
+    "backward_tree",
     "census",
     "chain",
     "hunt_settings",
@@ -41,6 +49,8 @@ __all__ = [
     "plot_chain",
     "plot_game",
     "plot_stats",
+    "plot_tree",
+    "predecessors",
     "stats",
     "trace",
 ]

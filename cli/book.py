@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ from .options import (
     output_options,
 )
 from .output import Output, labelled
-from .play import describe
+from .play import deal_or_id_argument, describe
 
 if TYPE_CHECKING:
     from ..catalog.store.lookup import Provenance
@@ -133,14 +134,15 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
 
 
 @click.command(cls=DealCommand)
-@click.argument("deal", nargs=-1, metavar="DEAL|ID")
+@deal_or_id_argument
 @notation_options
 @db_option
 @output_options(rows=True)
 def show(deal: str, db: str, out: Output, **notation: Any) -> None:
     """Show a find, a family or a cycle with its provenance.
 
-    An ID is a family's or a cycle's, as `play` and `cycles` print them.
+    An ID is a family's or a cycle's, as `play` and `cycles` print them. That of a shape stands
+    for its longest cycle.
     """
     from ..catalog.store import lookup
 
@@ -232,7 +234,11 @@ def sql(query: str, db: str, out: Output) -> None:
 
 @click.command()
 @click.option(
-    "--out", "path", metavar="F", default="report.html", help="The page; report.html by default."
+    "--out",
+    "path",
+    metavar="F",
+    default="report.html",
+    help="The page, or - for standard output; report.html by default.",
 )
 @deck_option
 @click.option(
@@ -245,7 +251,12 @@ def report(path: str, deck: str, limit: int, title: str | None, db: str, out: Ou
     """Write the record book as one self-contained HTML page."""
     from ..catalog.report.page import report as render
 
+    if path == "-" and not out.is_text:
+        raise BadInputError("with --out - the page is the output: leave out --json")
     page = render(open_catalog(db), deck, limit=limit, title=title).encode(errors="replace")
+    if path == "-":
+        sys.stdout.buffer.write(page)
+        return
     with replacing(path) as file:
         file.write(page)
     out.one({"out": path, "bytes": len(page)}, f"Wrote {path}")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
+from ..engine.wording import length_of
 from .options import COUNT, DURATION, deck_option, output_options, seed_option, threads_option
 from .output import Output, labelled, progress_bar, telling_of_compilation
 
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from ..search.measure.stats import Stats
     from ..search.war.stats import WarStats
 
-_BAR_WIDTH = 50
+Bins: TypeAlias = tuple[int | None, int | None]  # how many at most, or else their width
+
+_BAR_WIDTH, _TEXT_BINS = 50, 24
 
 
 def with_error(estimate: Estimate) -> str:
@@ -30,26 +33,50 @@ def with_error(estimate: Estimate) -> str:
     return f"{value:.{digits}f} +/- {error:.{digits}f}"
 
 
-def histogram_text(histogram: Histogram, unit: str) -> str:
-    """Bars on a log scale, on which an exponential tail is a straight line."""
-    width, games = histogram.binned(24)
+def _bin_rows(width: int, games: list[int]) -> list[dict[str, int]]:
+    return [
+        {"from": index * width, "to": (index + 1) * width - 1, "games": count}
+        for index, count in enumerate(games)
+    ]
+
+
+def histogram_text(
+    histogram: Histogram, unit: str, bins: Bins = (None, None), scale: str = "log"
+) -> str:
+    """On a log scale, an exponential tail is a straight line."""
+    width, games = histogram.binned(*bins, usual=_TEXT_BINS)
     block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
-    lines = [f"{unit:>13} {'games':>13}  (bars on a log scale)"]
-    for index, count in enumerate(games):
-        bar = math.ceil(_BAR_WIDTH * math.log1p(count) / math.log1p(max(*games, 1)))
-        span = f"{index * width}-{(index + 1) * width - 1}" if width > 1 else index
-        lines.append(f"{span:>13} {count:>13,}  {block * bar}".rstrip())
+    size = math.log1p if scale == "log" else float
+    lines, most = [f"{unit:>13} {'games':>13}  (bars on a {scale} scale)"], size(max(*games, 1))
+    for row in _bin_rows(width, games):
+        bar = math.ceil(_BAR_WIDTH * size(row["games"]) / most)
+        span = f"{row['from']}-{row['to']}" if width > 1 else row["from"]
+        lines.append(f"{span:>13} {row['games']:>13,}  {block * bar}".rstrip())
     return "\n".join(lines)
 
 
-def print_sample(sample: Stats | WarStats, histogram: Histogram, unit: str, out: Output) -> None:
-    lines = {
+def _figures(sample: Stats | WarStats) -> dict[str, Any]:
+    return {
         "games": f"{sample.games:,} of the deck {sample.deck}, seed {sample.seed}",
         "infinite": sample.infinite or None,
         "undecided": sample.undecided or None,
         **{name.replace("_", " "): with_error(value) for name, value in sample.estimates.items()},
     }
-    out.one(sample.as_dict(), f"{histogram_text(histogram, unit)}\n\n{labelled(lines)}")
+
+
+def print_sample(sample: Stats | WarStats, histogram: Histogram, unit: str, out: Output) -> None:
+    out.one(sample.as_dict(), f"{histogram_text(histogram, unit)}\n\n{labelled(_figures(sample))}")
+
+
+def _print_stats(sample: Stats, by: str, bins: Bins, scale: str, out: Output) -> None:
+    if out.format == "csv":
+        rows = _bin_rows(*sample.histogram(by).binned(*bins))
+        return out.rows(({"unit": by} | row for row in rows), ["unit", *rows[0]])
+    bars = histogram_text(sample.histogram(by), by, bins, scale)
+    lines = _figures(sample)
+    if sample.longest:
+        lines |= {"longest": length_of(sample.longest), "its deal": sample.longest.deal}
+    return out.one(sample.as_dict(*bins), f"{bars}\n\n{labelled(lines)}")
 
 
 @click.command()
@@ -57,26 +84,48 @@ def print_sample(sample: Stats | WarStats, histogram: Histogram, unit: str, out:
 @deck_option
 @seed_option
 @threads_option
+@click.option(
+    "--by",
+    type=click.Choice(["cards", "tricks"]),
+    help="The histogram's axis; by default cards, and in a plot both.",
+)
+@click.option("--bins", type=COUNT, help="At most this many bins, of a round width.")
+@click.option("--bin-width", type=COUNT, help="Or bins of exactly this width.")
+@click.option(
+    "--scale",
+    type=click.Choice(["log", "linear"]),
+    default="log",
+    help="Of the counts; log by default.",
+)
 @click.option("--plot", metavar="F", help="Draw the histograms to a .png, .svg or .pdf file.")
-@output_options()
+@output_options(rows=True)
 def stats(
-    games: int, deck: str, seed: int | None, threads: int | None, plot: str | None, out: Output
+    games: int,
+    by: str | None,
+    bins: int | None,
+    bin_width: int | None,
+    scale: str,
+    plot: str | None,
+    out: Output,
+    **options: Any,
 ) -> None:
     """Play independent, uniformly shuffled deals, and show how long they last.
 
-    Each figure comes with one standard error.
+    Each figure comes with one standard error. With --csv it lists the histogram, a bin a row.
     """
     from ..plots.figures import check_picture
     from ..plots.games import plot_stats
+    from ..search.measure.samples import checked_bins
     from ..search.measure.stats import stats as sample
 
+    choice = checked_bins(bins, bin_width)
     if plot is not None:
         check_picture(plot)
     with telling_of_compilation(), progress_bar("games", games) as bar:
-        result = sample(games, deck, seed=seed, threads=threads, advance=bar.update)
-    print_sample(result, result.cards, "cards", out)
+        result = sample(games, advance=bar.update, **options)
+    _print_stats(result, by or "cards", choice, scale, out)
     if plot is not None:
-        plot_stats(result, plot)
+        plot_stats(result, plot, by=by, bins=bins, bin_width=bin_width, scale=scale)
 
 
 @click.command()

@@ -6,18 +6,21 @@ from typing import Any
 
 import click
 
+from ..catalog.single_games import written_deal
 from ..catalog.store.recognition import recognise
 from ..catalog.store.rows import StoredCycle
 from ..engine.cycles import physical_period
 from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, Trick, replay, trace
-from ..engine.notation import read_deal
+from ..engine.tree import Node, Tree, backward_tree
 from ..engine.wording import outcome
-from .options import COUNT, DealCommand, db_option, deal_argument, notation_options, output_options
+from .options import COUNT, DealCommand, db_option, notation_options, output_options
 from .output import Output, Row, labelled, note, telling_of_compilation
 
 GAME_COLUMNS = [column.name for column in fields(Game)]
 _SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks"]
+
+deal_or_id_argument = click.argument("deal", nargs=-1, metavar="DEAL|ID")
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def describe(game: Game) -> dict[str, Any]:
 
 
 @click.command(cls=DealCommand)
-@deal_argument
+@deal_or_id_argument
 @click.option("--file", metavar="F", help="Play every deal of a file; - is standard input.")
 @notation_options
 @click.option("--trace", "traced", is_flag=True, help="List each trick with the hands after it.")
@@ -83,7 +86,7 @@ def play(
     out: Output,
     **notation: Any,
 ) -> int:
-    """Replay a deal, or a file of deals.
+    """Replay a deal, the stored game that an ID stands for, or a file of deals.
 
     \b
     bmn play ---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A---
@@ -91,7 +94,7 @@ def play(
     """
     max_tricks, extras = whole_number("--max-tricks", max_tricks, 1), Extras(db, physical)
     if file is None:
-        written = read_deal(deal, **notation)
+        written = written_deal(deal, db, **notation)
         game = replay(written.position, written.first, max_tricks)
         if plot is not None:
             from ..plots.games import plot_game
@@ -155,33 +158,69 @@ def _play_file(
 
 
 @click.command(cls=DealCommand)
-@deal_argument
+@deal_or_id_argument
 @click.option(
     "--all", "every", is_flag=True, help="Every deal of the family or cycle, longest first."
 )
+@click.option(
+    "--tree", "as_tree", is_flag=True, help="Every position, with the one that it leads to."
+)
+@click.option("--plot", metavar="F", help="Draw that tree to a .png, .svg or .pdf file.")
 @notation_options
+@db_option
 @output_options(rows=True)
-def rewind(deal: str, every: bool, out: Output, **notation: Any) -> None:
+def rewind(
+    deal: str, every: bool, as_tree: bool, plot: str | None, db: str, out: Output, **notation: Any
+) -> None:
     """Find the longest deal with the same ending, by playing backwards.
 
     \b
     bmn rewind K-KK----K-A-----JAA--Q--J-/---Q---Q-J-----J------AQ--
+    bmn rewind c-vkwkp4msrni7 --tree --csv --plot casella.png
     """
-    written = read_deal(deal, **notation)
+    from ..plots.figures import check_picture
+    from ..plots.trees import plot_tree
+
+    if every and as_tree:
+        raise BadInputError("give --all or --tree, not both")
+    if plot is not None:
+        check_picture(plot)
+    written = written_deal(deal, db, **notation)
+    game = replay(written.position, written.first)
+    tree = backward_tree(game) if as_tree or plot is not None else None
+    if tree and plot is not None:
+        plot_tree(tree, plot)
+    if tree and as_tree:
+        _print_tree(tree, out)
+    else:
+        _print_deals(game, every, out)
+
+
+def _print_deals(game: Game, every: bool, out: Output) -> None:
     from ..engine import family
 
     with telling_of_compilation():
         if not every:
-            game = family.rewind(*written.position, written.first)
-            return out.one(game.as_dict(), labelled(describe(game)))
-        games = family.rewind_all(*written.position, written.first)
-    is_cycle = replay(written.position, written.first).cycle
+            longest = family.longest_game(game)
+            return out.one(longest.as_dict(), labelled(describe(longest)))
+        games = family.games_reaching(game)
     shown = (
         ("deal", "lead_in_cards", "lead_in_tricks")
-        if is_cycle
+        if game.cycle
         else ("cards", "tricks", "winner", "deal")
     )
     return out.rows(map(Game.as_dict, games), GAME_COLUMNS, shown)
+
+
+def _print_tree(tree: Tree, out: Output) -> None:
+    """Two positions would not fit a line, so for people the target is the number of its row."""
+    rows = tree.as_dicts()
+    if out.is_text:
+        numbers = {position: number for number, position in enumerate(tree.nodes, 1)}
+        for row in rows:
+            source, target = row["source"], row["target"]
+            row |= {"#": numbers[source], "next": numbers.get(target), "position": source}
+    out.rows(rows, Node._fields, ("#", "next", "position", "cards", "tricks", "even", "trunk"))
 
 
 COMMANDS = (play, rewind)

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     "--solve/--no-solve", default=None, help="Find lengths and chances; by default, up to 9 cards."
 )
 @click.option(
-    "--plot", metavar="F", help="Draw the graph to a .png, .svg or .pdf file; up to 6 cards."
+    "--plot",
+    metavar="F",
+    help="Draw the graph of up to 6 cards, or what --deal can reach, to a .png, .svg or .pdf file.",
 )
 @threads_option
 @output_options()
@@ -40,11 +42,14 @@ def chain(cards: int | None, rules: Rules, plot: str | None, out: Output, **opti
     bmn war chain 6
     bmn war chain 4 --deal "1 4/3 2" --low-beats-high --p-left 0.25
     """
-    from ..plots.war import check_drawable, plot_chain
+    from ..plots.figures import check_picture
+    from ..plots.war_graphs import check_drawable, plot_chain
     from ..search.war.chain import chain as compute
 
-    if plot is not None and cards is not None:
-        check_drawable(Pack.parse(cards, options["suits"]), plot)
+    if plot is not None:
+        check_picture(plot)
+        if cards is not None and options["deal"] is None:
+            check_drawable(Pack.parse(cards, options["suits"]).states)
     with telling_of_compilation():
         result = compute(cards, rules, **options)
     out.one(result.as_dict(), _chain_text(result))
@@ -78,4 +83,31 @@ def _chain_text(chain: Chain) -> str:
     )
 
 
-COMMANDS = (chain,)
+@click.command()
+@click.argument("deal", nargs=-1, metavar="DEAL")
+@rule_options
+@suits_option
+@click.option("--moves", type=COUNT, default=0, help="Go back only so many; 0 is no limit.")
+@click.option("--plot", metavar="F", help="Draw them to a .png, .svg or .pdf file.")
+@output_options(rows=True)
+def rewind(
+    deal: tuple[str, ...], rules: Rules, plot: str | None, out: Output, **options: Any
+) -> None:
+    """List the moves that lead to a state, by playing backwards.
+
+    \b
+    bmn war rewind 1 4 2/5 3 6 --moves 1 --plot predecessors.png
+    """
+    from ..plots.figures import check_picture
+    from ..plots.war_graphs import plot_tree
+    from ..search.war.backward import backward_tree
+
+    if plot is not None:
+        check_picture(plot)
+    tree = backward_tree(" ".join(deal), rules, **options)
+    out.rows(tree.as_dicts(), ("moves", "source", "target"))
+    if plot is not None:
+        plot_tree(tree, plot)
+
+
+COMMANDS = (chain, rewind)

@@ -14,6 +14,11 @@ class Reach(NamedTuple):
     example: str | None
 
 
+class Period(NamedTuple):
+    cards: int
+    tricks: int
+
+
 def shape_of(game: Game) -> str:
     """An id shared by cycles that differ only in where queens, kings and aces stand.
 
@@ -37,7 +42,7 @@ def reach_of(game: Game) -> Reach:
     return Reach(len(deals), str(min(deals)) if deals else None)
 
 
-def physical_period(game: Game) -> tuple[int, int] | None:
+def physical_period(game: Game) -> Period | None:
     """The period in cards and tricks when every card is told apart. None if the game ends."""
     if not (game.cycle_position and game.period_cards and game.period_tricks):
         return None
@@ -52,4 +57,4 @@ def physical_period(game: Game) -> tuple[int, int] | None:
             player = player if due and card == PLAIN else 1 - player
         hands[trick.winner - 1].extend(pile)
     rounds = order_of([*hands[0], *hands[1]])
-    return rounds * game.period_cards, rounds * game.period_tricks
+    return Period(rounds * game.period_cards, rounds * game.period_tricks)

@@ -7,9 +7,8 @@ import numpy as np
 from .arrays import to_array, to_position
 from .cards import Position
 from .errors import WorkError
-from .game import MAX_TRICKS, Game, play, replay
+from .game import MAX_TRICKS, Game, replay
 from .kernels import backward
-from .notation import WrittenHand
 
 MAX_POSITIONS = 20_000_000
 _MAX_BYTES = 100_000_000  # for the deals, and again for the positions that wait for a visit
@@ -19,24 +18,17 @@ class TooLargeError(WorkError):
     """A family or cycle has more positions than can be explored."""
 
 
-def rewind(hand1: WrittenHand, hand2: WrittenHand | None = None, first: int = 1) -> Game:
-    """The longest deal of a game's family; for an infinite game, that with the longest lead-in."""
-    game = play(hand1, hand2, first)
-    games = (
-        rewind_all(hand1, hand2, first) if game.cycle else map(replay, deals_reaching(game, True))
-    )
-    for longest in games:
+def longest_game(game: Game) -> Game:
+    """Of a game's family; for an infinite game, that with the longest lead-in."""
+    for longest in games_reaching(game) if game.cycle else map(replay, deals_reaching(game, True)):
         return longest
     raise WorkError(
         f"no even deal leads to the {'cycle' if game.cycle else 'ending'} of {game.deal}"
     )
 
 
-def rewind_all(
-    hand1: WrittenHand, hand2: WrittenHand | None = None, first: int = 1
-) -> Iterator[Game]:
-    """Every deal of a game's family or cycle, longest first."""
-    game = play(hand1, hand2, first)
+def games_reaching(game: Game) -> Iterator[Game]:
+    """Every deal of a game's family or cycle, played, longest first."""
     games = map(replay, deals_reaching(game))
     return iter(sorted(games, key=lambda one: -(one.lead_in_cards or 0))) if game.cycle else games
 

@@ -1,4 +1,4 @@
-"""Playing one game: the checked entry points and their result."""
+"""Playing one game on the reference rules, and its result."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from . import reference
 from .cards import Position
 from .errors import whole_number
-from .notation import WrittenHand, read_deal, read_hands
 
 if TYPE_CHECKING:
     from .card_games import CardGame
@@ -94,27 +93,6 @@ def short_id(prefix: str, name: object) -> str:
     """A 60-bit name that is the same on every machine."""
     digest = hashlib.sha256(str(name).encode()).digest()
     return f"{prefix}-{base64.b32encode(digest).decode()[:12].lower()}"
-
-
-def play(
-    hand1: WrittenHand,
-    hand2: WrittenHand | None = None,
-    first: int = 1,
-    *,
-    max_tricks: int = MAX_TRICKS,
-) -> Game:
-    """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
-
-    `hand1` alone may be a whole deal. `first` is the player who leads. A game that neither ends
-    nor is seen to repeat within `max_tricks` tricks is undecided.
-    """
-    first = whole_number("first", first, 1, 2)
-    if hand2 is None:
-        written = read_deal(hand1, first=2 if first == 2 else None)
-        position, first = written.position, written.first
-    else:
-        position = read_hands(hand1, hand2)
-    return replay(position, first, whole_number("max_tricks", max_tricks, 1))
 
 
 def replay(position: Position, first: int = 1, max_tricks: int = MAX_TRICKS) -> Game:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..catalog.files.saving import check_target, replacing
 from ..engine.errors import BadInputError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-BLUE, ORANGE, GREEN, GREY = "#1f63b5", "#d9730d", "#2f9e44", "#6b7280"
+BLUE, ORANGE, GREEN, GREY, PURPLE = "#1f63b5", "#d9730d", "#2f9e44", "#6b7280", "#9c36b5"
 _FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -25,19 +25,36 @@ def check_picture(path: FilePath) -> None:
         raise BadInputError(f"cannot draw to {path}: name a .png, .svg or .pdf file")
 
 
-def new_figure(
-    path: FilePath, panels: int = 1, size: tuple[float, float] = (10, 4.6)
-) -> tuple[Figure, list[Axes]]:
-    check_picture(path)
-    from matplotlib.figure import Figure
+def new_figure(size: tuple[float, float] = (10, 4.6)) -> Figure:
+    from .notebook import NotebookFigure
 
-    figure = Figure(figsize=size, dpi=130, layout="constrained")
-    axes = [figure.add_subplot(1, panels, panel + 1) for panel in range(panels)]
-    for panel in axes:
-        panel.spines[["top", "right"]].set_visible(False)
-    return figure, axes
+    return NotebookFigure(figsize=size, dpi=130, layout="constrained")
 
 
-def save(figure: Figure, path: FilePath) -> None:
-    with replacing(path) as file:
-        figure.savefig(file, format=Path(path).suffix[1:].lower())
+def panel(ax: Axes | None, path: FilePath | None, size: tuple[float, float] = (10, 4.6)) -> Axes:
+    """The user's axes, or those of a new figure. A bad path is refused before any drawing."""
+    if path is not None:
+        check_picture(path)
+    if ax is None:
+        ax = new_figure(size).add_subplot()
+        ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def legend_below(ax: Axes, columns: int) -> None:
+    """Under the axis and its label, at the same distance whatever the size of the axes."""
+    from matplotlib.transforms import ScaledTranslation
+
+    inches = 0.5 if ax.get_xlabel() else 0.05
+    below = ax.transAxes + ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
+    where: dict[str, Any] = {"bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    ax.legend(loc="upper center", ncols=columns, frameon=False, fontsize=9, **where)
+
+
+def finished(ax: Axes, path: FilePath | None) -> Figure:
+    """The figure that holds the axes, saved if there is a path."""
+    figure = ax.figure.figure  # the second step leaves a subfigure
+    if path is not None:
+        with replacing(path) as file:
+            figure.savefig(file, format=Path(path).suffix[1:].lower())
+    return figure

@@ -3,26 +3,43 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from ..catalog.single_games import DEFAULT_DB, AnyDeal, game_of
+from ..catalog.store.ids import Book
 from ..engine.cards import Position
-from ..engine.errors import plural
+from ..engine.errors import BadInputError, plural, quoted
 from ..engine.game import MAX_TRICKS, Game, trace
 from ..engine.wording import outcome
-from .figures import BLUE, GREEN, GREY, ORANGE, FilePath, new_figure, save
+from .figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    FilePath,
+    check_picture,
+    finished,
+    legend_below,
+    new_figure,
+    panel,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
     from ..search.measure.samples import Histogram
     from ..search.measure.stats import Stats
 
 
-def plot_hand_sizes(sizes: list[tuple[int, int]], game: Game, step: str, path: FilePath) -> None:
+_USUAL_BINS = 90
+
+
+def draw_hand_sizes(axes: Axes, sizes: list[tuple[int, int]], game: Game, step: str) -> None:
     """`sizes` are from the start to the end, or through one period. A second is drawn after it."""
     from matplotlib.ticker import MaxNLocator
 
-    figure, (axes,) = new_figure(path)
     lead_in, period = game.lead_in_tricks or 0, game.period_tricks
     title, deal = outcome(game), game.deal
     sizes = sizes + sizes[-period:] if period else sizes
@@ -56,25 +73,42 @@ def plot_hand_sizes(sizes: list[tuple[int, int]], game: Game, step: str, path: F
     )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_title(
-        deal if len(deal) < 110 else deal[:107] + "...", family="monospace", size=9, color=GREY
-    )
-    figure.suptitle(title[0].upper() + title[1:], size=11)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    save(figure, path)
+    axes.set_title(title[0].upper() + title[1:], size=11, pad=20, wrap=True)
+    deal = deal if len(deal) < 110 else deal[:107] + "..."
+    style: dict[str, Any] = {"family": "monospace", "size": 9, "color": GREY, "ha": "center"}
+    axes.annotate(deal, (0.5, 1), (0, 6), "axes fraction", "offset points", **style)
+    legend_below(axes, 4 if axes.bbox.width > 7 * axes.figure.dpi else 2)
 
 
-def plot_game(game: Game, path: FilePath, max_tricks: int = MAX_TRICKS) -> None:
+def plot_game(
+    game: AnyDeal,
+    path: FilePath | None = None,
+    max_tricks: int = MAX_TRICKS,
+    *,
+    ax: Axes | None = None,
+    db: Book = DEFAULT_DB,
+) -> Figure:
     """Draws the hand sizes over a game. An infinite one is shown for two periods."""
+    game, ax = game_of(game, db, max_tricks), panel(ax, path)
     start = Position.split(game.deal)
     sizes = [(len(start.hand1), len(start.hand2))]
     sizes += [(len(trick.hand1), len(trick.hand2)) for trick in trace(game, max_tricks)]
-    plot_hand_sizes(sizes, game, "trick", path)
+    draw_hand_sizes(ax, sizes, game, "trick")
+    return finished(ax, path)
 
 
-def draw_histogram(axes: Axes, histogram: Histogram, unit: str) -> None:
-    """Counts with their Poisson errors on a log scale, and the fitted exponential tail."""
-    width, games = histogram.binned(90)
+def draw_histogram(
+    axes: Axes,
+    histogram: Histogram,
+    unit: str,
+    bins: int | None = None,
+    bin_width: int | None = None,
+    scale: str = "log",
+) -> None:
+    """Counts with their Poisson errors, and the fitted exponential tail."""
+    if scale not in ("log", "linear"):
+        raise BadInputError(f"the scale is log or linear, not {quoted(scale)}")
+    width, games = histogram.binned(bins, bin_width, usual=_USUAL_BINS)
     edges = [index * width - 0.5 for index in range(len(games) + 1)]
     middles = [edge + width / 2 for edge in edges[:-1]]
     axes.stairs(games, edges, fill=True, color=BLUE, alpha=0.3)
@@ -109,15 +143,41 @@ def draw_histogram(axes: Axes, histogram: Histogram, unit: str) -> None:
         xlim=(0, edges[-1]),
         title=title,
     )
-    axes.set_ylim(0.5, 8 * max(*games, 1))
-    axes.set_yscale("log")
+    most = max(*games, 1)
+    axes.set_ylim((0.5, 8 * most) if scale == "log" else (0, 1.25 * most))
+    axes.set_yscale(scale)
     axes.legend(frameon=False, loc="upper right")
 
 
-def plot_stats(stats: Stats, path: FilePath) -> None:
-    """Draws the histograms of cards and of tricks."""
-    figure, (left, right) = new_figure(path, panels=2)
-    draw_histogram(left, stats.cards, "cards")
-    draw_histogram(right, stats.tricks, "tricks")
-    figure.suptitle(f"{stats.games:,} random deals of the {stats.deck} deck")
-    save(figure, path)
+def plot_stats(
+    stats: Stats,
+    path: FilePath | None = None,
+    *,
+    ax: Axes | Sequence[Axes] | None = None,
+    by: str | None = None,
+    bins: int | None = None,
+    bin_width: int | None = None,
+    scale: str = "log",
+) -> Figure:
+    """Draws the histograms of cards and of tricks, or only that which `by` names.
+
+    `ax` is a pair of axes for both, or one, which shows cards unless `by` says otherwise.
+    """
+    import numpy as np
+
+    if path is not None:
+        check_picture(path)
+    units = [by] if by else ["cards", "tricks"]
+    if ax is None:
+        figure = new_figure((4 + 3 * len(units), 4.6))
+        figure.suptitle(f"{stats.games:,} random deals of the {stats.deck} deck")
+        panels = list(figure.subplots(1, len(units), squeeze=False)[0])
+        for axes in panels:
+            axes.spines[["top", "right"]].set_visible(False)
+    else:
+        panels = list(np.array(ax, object).flat)
+    if not 1 <= len(panels) <= len(units):
+        raise BadInputError(f"there are {len(panels)} axes for {plural(len(units), 'histogram')}")
+    for axes, unit in zip(panels, units, strict=False):
+        draw_histogram(axes, stats.histogram(unit), unit, bins, bin_width, scale)
+    return finished(panels[0], path)

@@ -13,7 +13,8 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,14 @@ SECONDS = 8
 def output_of(*command: object) -> list[dict[str, Any]]:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@contextmanager
+def built_yardstick() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yardstick, source = Path(folder, "yardstick"), Path(__file__).with_name("yardstick.c")
+        output_of(os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", yardstick)
+        yield yardstick
 
 
 def bmn(*arguments: object) -> list[dict[str, Any]]:
@@ -63,9 +72,7 @@ def main(rounds: int) -> None:
     rates: dict[object, list[float]] = {case: [] for case in ("yardstick", *cases)}
     found = {case: Counter[int]() for case in cases}
     yardstick_games = dict.fromkeys(cases, 0.0)  # what it would have played in the same time
-    with tempfile.TemporaryDirectory() as folder:
-        yardstick, source = Path(folder, "yardstick"), Path(__file__).with_name("yardstick.c")
-        output_of(os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", yardstick)
+    with built_yardstick() as yardstick:
         for _ in range(rounds):
             baseline = output_of(yardstick, 3_000_000)[0]["games_per_second"]
             rates["yardstick"].append(baseline)

@@ -19,11 +19,13 @@ from ...engine.wording import duration, odds_in_words
 from ..status import RunStatus, status
 from ..store import queries
 from ..store.database import Catalog
-from ..store.rows import StoredGame
+from ..store.rows import StoredCycle, StoredGame
+from .credit import Credits, link_to
 from .history_chart import HistoryChart
 from .luck_chart import LuckChart
 
 _DATA = files(__package__) / "data"
+_SCRIPTS = ("rules.js", "notation.js", "viewer.js", "address.js", "copying.js")
 _SHORT_LIST = 5  # of our best, which are listed even below the others, and of unreached cycles
 _MOST_CHARTS = 4
 _LARGE_NUMBERS = {1e15: "quadrillion", 1e12: "trillion", 1e9: "billion", 1e6: "million"}
@@ -63,6 +65,7 @@ _TEMPLATES.filters.update(
     day=_day,
     csp_hash=_csp_hash,
     plural=plural,
+    link=link_to,
 )
 
 
@@ -72,6 +75,20 @@ def _ranked(
     deals = {game.deal for game in listed}
     below = ((catalog.rank(game), game) for game in ours if game.deal not in deals)
     return sorted([*queries.ranked(catalog, deck, listed), *below], key=lambda pair: pair[0])
+
+
+def _families(catalog: Catalog, deck: str) -> int:
+    """That are known: here, or in the project's own book."""
+    sql = "SELECT count(DISTINCT family) AS n FROM find WHERE even AND deck = ?"
+    return sum(row["n"] for row in catalog.rows(sql, deck)) + len(catalog.lengths_not_held(deck))
+
+
+def _with_finds(
+    catalog: Catalog, cycles: list[StoredCycle]
+) -> list[tuple[StoredCycle, StoredGame]]:
+    """A cycle is credited as its first find is, so that is the deal to show beside the name."""
+    sql = f"{queries.FINDS} WHERE find.cycle = ? ORDER BY find.id LIMIT 1"
+    return [(one, StoredGame.of(row)) for one in cycles for row in catalog.rows(sql, one.cycle)]
 
 
 def _luck_charts(catalog: Catalog, runs: list[RunStatus]) -> list[LuckChart]:
@@ -91,22 +108,32 @@ def report(
     history, today = queries.history(catalog, name), _day(now())
     runs = [run for run in queries.runs(catalog) if run["deck"] == name]
     health = status(catalog)
+    reached = list(queries.cycles(catalog, name, limit=0, reachable=True, shapes=True))
     shapes = queries.cycles(catalog, name, limit=0, shapes=True)
+    unreached = [cycle for cycle in shapes if cycle.deals == 0]
     return _TEMPLATES.get_template("report.html").render(
         title=title or "Beggar-My-Neighbour: the record book",
         deck=name,
         version=VERSION,
         today=today,
         style=(_DATA / "report.css").read_text(encoding="utf-8"),
-        script=(_DATA / "report.js").read_text(encoding="utf-8"),
+        script="\n".join((_DATA / part).read_text(encoding="utf-8") for part in _SCRIPTS),
+        deck_size=Deck.parse(name).size,
+        credits=Credits(catalog, name, runs),
         records=_ranked(catalog, name, list(queries.top(catalog, name, limit=limit)), ours),
         ours=ours,
         history=history,
         chart=HistoryChart.of(history, today),
         cycle_counts=queries.cycle_counts(catalog, name),
-        cycles=list(queries.cycles(catalog, name, limit=limit, reachable=True, shapes=True)),
-        unreached=list(islice((cycle for cycle in shapes if cycle.deals == 0), few or None)),
+        cycles=_with_finds(catalog, reached[: limit or None]),
+        unreached=_with_finds(catalog, unreached[: few or None]),
         runs=runs[::-1][: limit or None],
+        totals={
+            "families": _families(catalog, name),
+            "cycles": len(reached),
+            "unreached": len(unreached),
+            "runs": len(runs),
+        },
         status=health,
         status_of={run.run: run for run in health.runs},
         luck_charts=_luck_charts(catalog, [run for run in health.runs if run.deck == name]),

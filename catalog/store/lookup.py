@@ -1,4 +1,4 @@
-"""Looks up one find, family or cycle, with all that is known of it."""
+"""Looks up one find, family, cycle or shape, with all that is known of it."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ from ...engine.card_games import WAR, card_game, deck_name
 from ...engine.descent import Child, children_in
 from ...engine.errors import BadInputError, WorkError, quoted
 from ...engine.game import Game, replay
-from ...engine.notation import read_deal
 from ...engine.runs import Run, Step
 from ...engine.shell import command_line
 from ...engine.war import notation as war_notation
+from ..single_games import AnyDeal, written_deal
 from .database import Catalog
+from .ids import is_id as is_id
 from .queries import FINDS
 from .rows import StoredCycle, StoredGame, credit_of, run_of
 
@@ -63,13 +64,13 @@ class Provenance:
         }
 
 
-def is_id(text: str) -> bool:
-    """Whether text is meant as the id of a family or cycle, even if it is mistyped."""
-    return bool(re.fullmatch(r"f-\w*|c-\w{8,}", text.strip().lower()))
-
-
-def _representative(catalog: Catalog, name: str | None) -> dict[str, Any] | None:
-    column = "family" if str(name).startswith("f") else "find.cycle"
+def representative(catalog: Catalog, name: str) -> dict[str, Any] | None:
+    """A family's best find, a cycle's first, or that of the longest cycle of a shape."""
+    if name.startswith("s"):
+        sql = "SELECT id FROM cycle WHERE shape = ? ORDER BY period_cards DESC, id LIMIT 1"
+        cycle = catalog.row(sql, name)
+        return representative(catalog, cycle["id"]) if cycle else None
+    column = "family" if name.startswith("f") else "find.cycle"
     order = "even DESC, CASE WHEN find.deck LIKE 'war:%' THEN tricks ELSE cards END DESC, find.id"
     return catalog.row(f"{FINDS} WHERE {column} = ? ORDER BY {order} LIMIT 1", name)
 
@@ -89,34 +90,42 @@ def _war_row(catalog: Catalog, text: str, deck: str | None) -> dict[str, Any] | 
     return rows[0] if rows else None
 
 
-def _row_named(catalog: Catalog, target: str, notation: dict[str, Any]) -> dict[str, Any]:
-    if is_id(target):
-        if row := _representative(catalog, name := target.strip().lower()):
+def _row_named(catalog: Catalog, target: AnyDeal, notation: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(target, StoredCycle):
+        target = target.cycle
+    if isinstance(target, Game) and target.card_game is WAR:
+        notation = notation | {"deck": target.deck}
+        target = target.deal
+    if isinstance(target, str) and is_id(target):
+        if row := representative(catalog, name := target.strip().lower()):
             return row
-        raise BadInputError(f"{catalog.path} has no family or cycle {quoted(name)}")
-    if row := _war_row(catalog, target, notation.get("deck")):
+        raise BadInputError(f"{catalog.path} has no family, cycle or shape {quoted(name)}")
+    if isinstance(target, str) and (row := _war_row(catalog, target, notation.get("deck"))):
         return row
     message = f"that deal is not in {catalog.path}"
     if card_game(notation.get("deck")) is WAR:
         raise NotStoredError(message)
-    written = read_deal(target, **notation)
+    written = written_deal(target, catalog, **notation)
     deal = written.position.led_by(written.first)
     if row := catalog.row(f"{FINDS} WHERE deal = ?", str(deal)):
         return row
     game = replay(deal)
-    if _representative(catalog, name := game.family or game.cycle or ""):
+    if representative(catalog, name := game.family or game.cycle or ""):
         command = command_line("bmn", "show", name, "--db", catalog.path)
         raise NotStoredError(f"{message}, but others with the same ending are: try `{command}`")
     raise NotStoredError(f"{message}: `bmn play` replays it and `bmn import` adds it")
 
 
-def show(catalog: Catalog, target: str, **notation: Any) -> Provenance:
-    """Looks up a deal, or the id of a family or cycle. The options are `read_deal`'s."""
+def show(catalog: Catalog, target: AnyDeal, **notation: Any) -> Provenance:
+    """Looks up a deal, a `Game`, or the id of a family, cycle or shape.
+
+    The options are `read_deal`'s.
+    """
     row = _row_named(catalog, target, notation)
     find, credit = StoredGame.of(row), credit_of(row)
     run_row = catalog.row("SELECT * FROM run WHERE id = ?", find.run)
     run = run_of(run_row) if run_row else None
-    best = _representative(catalog, find.family) if find.family else None
+    best = representative(catalog, find.family) if find.family else None
     sql = "SELECT count(*) AS n FROM find WHERE family = ? OR cycle = ?"
     return Provenance(
         find=find,

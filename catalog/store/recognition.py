@@ -4,12 +4,15 @@ import os
 from pathlib import Path
 
 from ...engine.game import Game
+from ..single_games import DEFAULT_DB, AnyDeal, game_of
 from .rows import StoredCycle
 from .starter import starter_rows
 
 
-def recognise(game: Game, db: str | os.PathLike[str] | None = None) -> StoredCycle | None:
+def recognise(game: AnyDeal, db: str | os.PathLike[str] | None = None) -> StoredCycle | None:
     """Looks in the database, if that exists, and then among the cycles that ship with bmn."""
+    if not isinstance(game, Game):  # which may be of War
+        game = game_of(game, DEFAULT_DB if db is None else db)
     if not game.cycle:
         return None
     if db is not None and Path(db).is_file():

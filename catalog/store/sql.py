@@ -19,6 +19,11 @@ class Answer(NamedTuple):
     columns: list[str]
     rows: Iterator[dict[str, Any]]
 
+    def as_columns(self) -> dict[str, list[Any]]:
+        """Reads the rows that are left."""
+        rows = list(self.rows)
+        return {name: [row[name] for row in rows] for name in self.columns}
+
 
 def _authorize(action: int, name: str | None, value: str | None, *_: object) -> int:
     """A read-only connection could still write other files, by ATTACH or VACUUM INTO."""

@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...engine.errors import BadInputError, whole_number
 from ...engine.kernels.jit import Integers
 from ..backends.threads import Threads
 from ..devices.machine import thread_count
+
+MAX_BINS = 100_000
 
 _TAIL_SHARE = 1 / 8
 _FEWEST_IN_TAIL = 10
@@ -21,6 +24,15 @@ _FEWEST_IN_TAIL = 10
 class Estimate(NamedTuple):
     value: float | None
     error: float | None  # one standard error
+
+
+def checked_bins(bins: int | None, width: int | None) -> tuple[int | None, int | None]:
+    if bins is not None and width is not None:
+        raise BadInputError("give the number of bins or their width, not both")
+    return (
+        None if bins is None else whole_number("bins", bins, 1, MAX_BINS),
+        None if width is None else whole_number("the bin width", width, 1),
+    )
 
 
 class TailFit(NamedTuple):
@@ -81,18 +93,26 @@ class Histogram:
             return None
         return TailFit(start, count, -1 / math.log1p(-count / excess))
 
-    def binned(self, bins: int) -> tuple[int, list[int]]:
-        """A round, even width that gives at most `bins` bins from 0 on, and the games in each.
+    def binned(
+        self, bins: int | None = None, width: int | None = None, *, usual: int = 100
+    ) -> tuple[int, list[int]]:
+        """The width of a bin, and the games in each from 0 on.
 
+        Unless it is given, the width is a round one that makes at most `bins`, or else `usual`.
         Games of odd and even length are not equally common, so an odd width would show a comb.
         """
+        bins, width = checked_bins(bins, width)
+        bins = bins or usual
         longest = max(self.counts, default=0)
         widths = (step * 10**power for power in range(12) for step in (2, 4, 10))
-        width = 1 if longest < bins else next(w for w in widths if longest // w < bins)
+        width = width or (1 if longest < bins else next(w for w in widths if longest // w < bins))
         games = [0] * (longest // width + 1)
         for length, n in self.counts.items():
             games[length // width] += n
         return width, games
+
+    def as_dicts(self) -> list[dict[str, int]]:
+        return [{"length": length, "games": games} for length, games in sorted(self.counts.items())]
 
 
 def share_of(count: int, games: int) -> Estimate:
@@ -107,7 +127,7 @@ def flattened(estimates: Mapping[str, Estimate], histogram: Histogram, unit: str
     for name, estimate in estimates.items():
         row[name], row[f"{name}_error"] = estimate
     row[f"longest_{unit}"] = max(histogram.counts, default=None)
-    row["bin_width"], row["histogram"] = histogram.binned(100)
+    row["bin_width"], row["histogram"] = histogram.binned()
     return row
 
 

@@ -10,9 +10,11 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from ...engine.errors import BadInputError, WorkError
-from ...engine.war.notation import Deal, WrittenDeal, read_deal
+from ...engine.game import Game
+from ...engine.war.notation import Deal, WrittenDeal
 from ...engine.war.rules import STANDARD, Pack, Rules, variant_name
 from ..kernels.war import UNREACHED
+from .backward import deal_of
 from .graph import (
     BYTES_FOR_A_STATE,
     BYTES_TO_SOLVE_A_STATE,
@@ -50,21 +52,22 @@ class Chain:
     right_wins: float | None = None
     draws: float | None = None
     endless: float | None = None
+    start: int | None = field(default=None, repr=False)  # the graph's number for `deal`
 
     def as_dict(self) -> dict[str, Any]:
         """JSON has no infinity, so there an infinite mean is null."""
-        row = {name: value for name, value in vars(self).items() if name != "graph"}
+        row = {name: value for name, value in vars(self).items() if name not in ("graph", "start")}
         return row | {"mean_moves": None if self.can_be_endless else self.mean_moves}
 
 
 def _pack_and_deal(
-    cards: int | None, deal: WrittenDeal | None, suits: int
+    cards: int | None, deal: WrittenDeal | Game | None, suits: int
 ) -> tuple[Pack, Deal | None]:
     if deal is None:
         if cards is None:
             raise BadInputError("give a number of cards, or a deal")
         return Pack.parse(cards, suits), None
-    start = read_deal(deal, suits)
+    start = deal_of(deal, suits)
     if start.pack == STANDARD:
         raise BadInputError(
             "the chain takes cards numbered from 1; for ties, repeat them and give --suits"
@@ -78,7 +81,7 @@ def chain(
     cards: int | None = None,
     rules: Rules | None = None,
     *,
-    deal: WrittenDeal | None = None,
+    deal: WrittenDeal | Game | None = None,
     suits: int = 1,
     solve: bool | None = None,
     threads: int | None = None,
@@ -107,6 +110,7 @@ def chain(
         shortest_way=way,
         can_be_endless=bool(at_risk[starts].any()),
         graph=graph,
+        start=int(graph.state_of(start)) if start else None,
         **(_expectations(graph, starts, at_risk) if solve else {}),
     )
 

@@ -1,44 +1,8 @@
-"use strict";
+// The viewer: one game, and the trick that it shows.
 
-const MAX_CARDS = 1000;
-const MAX_TRICKS = 50000;
 const STEP_MILLISECONDS = 220;
 const element = (id) => document.getElementById(id);
 const slider = element("trick");
-
-// A state is the table after a trick. Players are 0 and 1; the leader won that trick.
-function playTrick({ hands, leader, cards }) {
-  const laid = [0, 0];
-  const pile = [];
-  let player = leader;
-  let due = 0;
-  while (laid[player] < hands[player].length) {
-    const card = hands[player][laid[player]++];
-    pile.push({ card, player });
-    if (card !== "-" || due === 0) {
-      due = "-JQKA".indexOf(card);
-      player = 1 - player;
-    } else if (--due === 0) {
-      break;
-    }
-  }
-  const after = hands.map((hand, seat) => hand.slice(laid[seat]));
-  after[1 - player] += pile.map(({ card }) => card).join("");
-  return { hands: after, leader: 1 - player, cards: cards + pile.length, pile };
-}
-
-// Plays to the end, or until a state comes again; `entry` is then where the cycle begins.
-function playGame(hands) {
-  const states = [{ hands, leader: 0, cards: 0, pile: [] }];
-  const seen = new Map();
-  while (states.at(-1).hands.every(Boolean) && states.length <= MAX_TRICKS) {
-    const key = `${states.at(-1).hands} ${states.at(-1).leader}`;
-    if (seen.has(key)) return { states, entry: seen.get(key) };
-    seen.set(key, states.length - 1);
-    states.push(playTrick(states.at(-1)));
-  }
-  return { states, entry: null };
-}
 
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -48,7 +12,7 @@ function describe({ states, entry }) {
   const span = (cards, tricks) => `${count(cards, "card")} and ${count(tricks, "trick")}`;
   if (entry !== null) {
     const period = span(last.cards - states[entry].cards, tricks - entry);
-    return `Never ends: after ${span(states[entry].cards, entry)} it repeats every ${period} (shaded).`;
+    return `Never ends: after ${span(states[entry].cards, entry)} it repeats every ${period}.`;
   }
   if (last.hands.every(Boolean)) return `Still going after ${span(last.cards, tricks)}.`;
   return `Player ${last.leader + 1} wins after ${span(last.cards, tricks)}.`;
@@ -58,6 +22,19 @@ let game = null;
 let timer = null;
 const lastTrick = () => game.states.length - 1;
 const across = (trick) => (1000 * trick) / lastTrick();
+const dealShown = () => game.states[0].hands.join("/");
+
+// An endless game's last state is that of its entry, so it goes on with the trick after that.
+function nextTrick() {
+  const wraps = game.entry !== null && slider.valueAsNumber === lastTrick();
+  return (wraps ? game.entry : slider.valueAsNumber) + 1;
+}
+
+function phaseOf(trick) {
+  if (game.entry === null) return "";
+  if (trick > game.entry) return `: period, ${trick - game.entry} of ${lastTrick() - game.entry}`;
+  return game.entry ? `: lead-in, ${trick} of ${game.entry}` : ": the period begins at once";
+}
 
 function drawChart() {
   const deck = game.states[0].hands.join("").length;
@@ -68,6 +45,9 @@ function drawChart() {
   const start = game.entry === null ? 1000 : across(game.entry);
   element("period").setAttribute("x", start);
   element("period").setAttribute("width", 1000 - start);
+  for (const end of ["x1", "x2"]) element("boundary").setAttribute(end, start);
+  element("game").classList.toggle("endless", game.entry !== null);
+  element("entry").textContent = game.entry ? `after trick ${game.entry}` : "with the first trick";
 }
 
 function drawCards(id, cards) {
@@ -82,7 +62,7 @@ function drawCards(id, cards) {
 function showTrick(wanted) {
   const trick = Math.max(0, Math.min(wanted, lastTrick()));
   const { hands, leader, cards, pile } = game.states[trick];
-  const where = `Trick ${trick} of ${lastTrick()}, ${count(cards, "card")} laid`;
+  const where = `Trick ${trick} of ${lastTrick()}, ${count(cards, "card")} laid${phaseOf(trick)}`;
   slider.value = trick;
   slider.setAttribute("aria-valuetext", where);
   element("where").textContent = where;
@@ -103,58 +83,69 @@ function setRunning(running) {
 }
 
 function advance() {
-  if (slider.valueAsNumber < lastTrick()) showTrick(slider.valueAsNumber + 1);
-  else if (game.entry !== null) showTrick(game.entry + 1);
-  else setRunning(false);
+  if (nextTrick() > lastTrick()) goTo(lastTrick());
+  else showTrick(nextTrick());
 }
 
+// Returns whether the text is a deal. If not, the viewer says why.
 function load(text) {
-  const deal = text.replace(/\s/g, "").toUpperCase();
-  const isDeal = /^[-JQKA]+\/[-JQKA]+$/.test(deal) && deal.length <= MAX_CARDS + 1;
   setRunning(false);
-  element("deal").value = text;
-  element("game").hidden = !isDeal;
-  if (!isDeal) {
-    element("result").textContent = `Write two hands with - J Q K A and a / between them, ${MAX_CARDS} cards at most.`;
-    return;
+  element("warning").hidden = true;
+  try {
+    game = playGame(readDeal(text, Number(element("deal").dataset.deckSize)));
+  } catch (error) {
+    if (!(error instanceof NotADeal)) throw error;
+    game = null;
+    element("result").textContent = error.message;
   }
-  game = playGame(deal.split("/"));
+  element("deal").value = game ? dealShown() : text;
+  element("game").hidden = !game;
+  if (!game) return false;
+  const [one, two] = game.states[0].hands.map((hand) => hand.length);
+  element("warning").textContent = `The hands are uneven, ${one} against ${two}: this is a position, not a deal.`;
+  element("warning").hidden = one === two;
   element("result").textContent = describe(game);
   slider.max = lastTrick();
   drawChart();
   showTrick(0);
+  return true;
 }
 
 function goTo(trick) {
   setRunning(false);
   showTrick(trick);
+  rememberTrick();
 }
 
-element("choose").addEventListener("submit", (event) => {
+const STEPS = {
+  start: () => goTo(0),
+  back: () => goTo(slider.valueAsNumber - 1),
+  forward: () => goTo(nextTrick()),
+  end: () => goTo(lastTrick()),
+};
+const KEYS = { Home: "start", ArrowLeft: "back", ArrowRight: "forward", End: "end" };
+
+// The arrow keys work while the game is in sight; Home and End, which also scroll, need the focus.
+function takesKey({ key, target, altKey, ctrlKey, metaKey, shiftKey }) {
+  if (!game || !KEYS[key] || target === element("deal")) return false;
+  if (altKey || ctrlKey || metaKey || shiftKey) return false;
+  const { top, bottom } = element("game").getBoundingClientRect();
+  return element("viewer").contains(target) || (key.startsWith("Arrow") && bottom > 0 && top < innerHeight);
+}
+
+for (const [id, step] of Object.entries(STEPS)) element(id).addEventListener("click", step);
+document.addEventListener("keydown", (event) => {
+  if (!takesKey(event)) return;
   event.preventDefault();
-  load(element("deal").value);
+  STEPS[KEYS[event.key]]();
 });
 slider.addEventListener("input", () => goTo(slider.valueAsNumber));
-element("back").addEventListener("click", () => goTo(slider.valueAsNumber - 1));
-element("forward").addEventListener("click", () => goTo(slider.valueAsNumber + 1));
 element("run").addEventListener("click", () => {
-  if (timer === null && slider.valueAsNumber === lastTrick()) showTrick(0);
+  if (timer === null && nextTrick() > lastTrick()) showTrick(0);
   setRunning(timer === null);
+  rememberTrick();
 });
 element("chart").addEventListener("click", (event) => {
   const box = element("chart").getBoundingClientRect();
   goTo(Math.round(((event.clientX - box.left) / box.width) * lastTrick()));
 });
-element("game").addEventListener("keydown", (event) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && event.target !== slider) goTo(slider.valueAsNumber + step);
-});
-for (const button of document.querySelectorAll("button.deal")) {
-  button.addEventListener("click", () => {
-    load(button.dataset.deal);
-    element("viewer").scrollIntoView();
-    slider.focus({ preventScroll: true });
-  });
-}
-const firstDeal = document.querySelector("button.deal");
-if (firstDeal) load(firstDeal.dataset.deal);

@@ -1,0 +1,125 @@
+"""The public calls about one game. Each takes a deal as text, two hands, a `Game` or an id.
+
+The engine does the work, but knows no database. An id is looked up in `db`, a `Catalog` or a path,
+and then among the games that ship with bmn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from ..engine import cycles, tree
+from ..engine import game as games
+from ..engine.card_games import BEGGAR_MY_NEIGHBOUR
+from ..engine.cards import Position
+from ..engine.errors import BadInputError, whole_number
+from ..engine.game import MAX_TRICKS, Game, Trick
+from ..engine.notation import Written, WrittenHand, read_deal, read_hands
+from .store.ids import Book, game_named, is_id
+from .store.rows import StoredCycle
+
+AnyDeal: TypeAlias = Game | StoredCycle | Written | WrittenHand
+
+DEFAULT_DB = "results.db"
+
+
+def written_deal(deal: AnyDeal, db: Book = DEFAULT_DB, **notation: Any) -> Written:
+    """As `read_deal`, whose options these are, for whatever stands for a deal."""
+    if isinstance(deal, str) and is_id(deal):
+        deal = game_named(deal, db)
+    if isinstance(deal, StoredCycle):
+        deal = Game(deal.position, deal.deck, "infinite")
+    if isinstance(deal, Game):
+        _refuse_war(deal)
+        deal = Written(Position.split(deal.deal), deal.first)
+    if isinstance(deal, Written):
+        notation["first"] = notation.get("first") or deal.first
+        deal = str(deal.position)
+    return read_deal(deal, **notation)
+
+
+def _refuse_war(game: Game) -> None:
+    if game.card_game is not BEGGAR_MY_NEIGHBOUR:
+        raise BadInputError(f"that is a game of {game.deck}: use `bmn war`, or `bmn.war` in Python")
+
+
+def game_of(deal: AnyDeal, db: Book = DEFAULT_DB, max_tricks: int = MAX_TRICKS) -> Game:
+    """A `Game` as it is, and anything else played."""
+    if not isinstance(deal, Game):
+        return play(deal, max_tricks=max_tricks, db=db)
+    _refuse_war(deal)
+    return deal
+
+
+def _read(hand1: AnyDeal, hand2: WrittenHand | None, first: int, db: Book) -> Written:
+    first = whole_number("first", first, 1, 2)
+    if hand2 is None:
+        return written_deal(hand1, db, first=2 if first == 2 else None)
+    if isinstance(hand1, Game | StoredCycle | Written):
+        raise BadInputError("a game has both of its hands, so it takes no second one")
+    return Written(read_hands(hand1, hand2), first)
+
+
+def play(
+    hand1: AnyDeal,
+    hand2: WrittenHand | None = None,
+    first: int = 1,
+    *,
+    max_tricks: int = MAX_TRICKS,
+    db: Book = DEFAULT_DB,
+) -> Game:
+    """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
+
+    `hand1` alone may be a whole deal. `first` is the player who leads, unless the deal says that
+    player 2 does. A game that neither ends nor is seen to repeat within `max_tricks` tricks is
+    undecided.
+    """
+    written = _read(hand1, hand2, first, db)
+    return games.replay(written.position, written.first, whole_number("max_tricks", max_tricks, 1))
+
+
+def trace(game: AnyDeal, max_tricks: int = MAX_TRICKS, *, db: Book = DEFAULT_DB) -> Iterator[Trick]:
+    """Each trick of a game; of an infinite one, the lead-in and one period."""
+    return games.trace(game_of(game, db, max_tricks), max_tricks)
+
+
+def physical_period(game: AnyDeal, *, db: Book = DEFAULT_DB) -> cycles.Period | None:
+    """The period in cards and tricks when every card is told apart. None if the game ends."""
+    return cycles.physical_period(game_of(game, db))
+
+
+def rewind(
+    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+) -> Game:
+    """The longest deal of a game's family; for an infinite game, that with the longest lead-in."""
+    game = play(hand1, hand2, first, db=db)
+    from ..engine.family import longest_game  # loads numba
+
+    return longest_game(game)
+
+
+def rewind_all(
+    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+) -> Iterator[Game]:
+    """Every deal of a game's family or cycle, longest first."""
+    game = play(hand1, hand2, first, db=db)
+    from ..engine.family import games_reaching  # loads numba
+
+    return games_reaching(game)
+
+
+def predecessors(
+    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+) -> list[Position]:
+    """Every position one trick earlier, leader first. `str` of each is its notation."""
+    written = _read(deal, hand2, first, db)
+    earlier = tree.earlier_positions(written.position.led_by(written.first))
+    return [position for position, _cards in earlier]
+
+
+def backward_tree(
+    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+) -> tree.Tree:
+    """Every position of a game's family or cycle, with the one that it leads to."""
+    return tree.backward_tree(play(deal, hand2, first, db=db))

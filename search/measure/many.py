@@ -1,0 +1,103 @@
+"""Plays users' own arrays of games, a game a row, and gives their figures as columns."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...engine.arrays import checked_hands
+from ...engine.cards import Deck
+from ...engine.errors import whole_number
+from ...engine.game import MAX_TRICKS
+from ...engine.kernels import vector_play
+from ...engine.kernels.floyd import FINISHED, INFINITE
+from ...engine.kernels.forward import OUTCOME_FIELDS, TABLES, Outcome, settle_all
+from ...engine.kernels.jit import Bytes, Integers
+from ...engine.kernels.tokens import new_tables
+from ...engine.screening import PORTABLE, VECTOR_WIDTHS, choose_kernel
+from ..backends.threads import Threads
+from ..devices.machine import thread_count
+
+FEWEST_FOR_VECTORS = 10_000  # games; a vector kernel is compiled for each count of court cards
+_STATUSES = np.array(["finished", "infinite", "undecided"])  # by the kernels' numbers
+_WORK_IN_A_BATCH = 2**25  # games, times the square of their cards, with which a game grows
+_MOST_IN_A_BATCH = 2**15
+_SAMPLE = 1000  # rows, whose commonest count of court cards the vector kernel is made for
+
+
+def play_many(
+    hands1: ArrayLike,
+    hands2: ArrayLike,
+    first: int = 1,
+    *,
+    max_tricks: int = MAX_TRICKS,
+    threads: int | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Plays each row of `hands1` against that of `hands2`: penalty values, top card first.
+
+    The columns are `status`, `infinite`, and the figures of a `Game`, with 0 for its None.
+    """
+    first = whole_number("first", first, 1, 2)
+    max_tricks, threads = whole_number("max_tricks", max_tricks, 1), thread_count(threads)
+    hands = checked_hands(hands1, hands2)[:: 1 if first == 1 else -1]
+    (games, split), cards = hands[0].shape, sum(hand.shape[1] for hand in hands)
+    size = min(_WORK_IN_A_BATCH // cards**2, _MOST_IN_A_BATCH)
+    sample = _positions(hands, slice(None, None, games // _SAMPLE + 1))
+    deck = _deck_for_vectors(sample) if games >= FEWEST_FOR_VECTORS else None
+    outcomes = np.empty((OUTCOME_FIELDS, games), np.int64)
+
+    def play(start: int) -> None:
+        rows = slice(start, start + size)
+        outcomes[:, rows] = _settled(_positions(hands, rows), split, max_tricks, deck).T
+
+    with Threads(play, threads) as workers:
+        for _ in workers.results(range(0, games, size)):
+            pass
+    return _columns(dict(zip(Outcome._fields, outcomes, strict=True)), first)
+
+
+def _positions(hands: list[NDArray[Any]], rows: slice) -> Bytes:
+    """The leader's hand and then the other, in one row of bytes."""
+    joined = np.concatenate([hand[rows] for hand in hands], 1, dtype=np.uint8, casting="unsafe")
+    return np.ascontiguousarray(joined)
+
+
+def _deck_for_vectors(sample: Bytes) -> Deck | None:
+    """A deck with as many court cards as most rows have, if vectors can play it."""
+    courts = int(np.bincount(np.count_nonzero(sample, axis=1)).argmax())
+    deck = Deck(sample.shape[1], (courts, 0, 0, 0))
+    return None if choose_kernel(deck) == PORTABLE else deck
+
+
+def _settled(positions: Bytes, split: int, max_tricks: int, deck: Deck | None) -> Integers:
+    """A row of `Outcome` fields for each position, of any deck."""
+    cards = positions.shape[1]  # any of which may be a court card
+    if deck is None:
+        return settle_all(new_tables(TABLES, cards), positions, split, max_tricks)
+    width = VECTOR_WIDTHS[choose_kernel(deck)]
+    block, tables = vector_play.new_block(deck.court_cards, width), new_tables(width, cards)
+    outcomes = vector_play.finish_all(block, tables, positions, split, min(max_tricks, cards**2))
+    if (unfinished := outcomes[:, 0] != FINISHED).any():
+        outcomes[unfinished] = _settled(positions[unfinished], split, max_tricks, None)
+    return outcomes
+
+
+def _columns(outcomes: dict[str, Integers], first: int) -> dict[str, NDArray[Any]]:
+    """The kernels leave 0 where a figure does not apply, but give a lead-in as cards and tricks."""
+    status, winner = outcomes["status"], outcomes["winner"]
+    infinite = status == INFINITE
+    columns = {
+        "status": _STATUSES.take(status),
+        "infinite": infinite,
+        "winner": winner if first == 1 else np.where(winner, 3 - winner, 0),
+        "cards": outcomes["cards"],
+        "tricks": outcomes["tricks"],
+        "lead_in_cards": outcomes["cards"] * infinite,
+        "lead_in_tricks": outcomes["tricks"] * infinite,
+        "period_cards": outcomes["period_cards"],
+        "period_tricks": outcomes["period_tricks"],
+    }
+    columns["cards"][infinite] = columns["tricks"][infinite] = 0
+    return columns

@@ -1,0 +1,123 @@
+"""War played backwards: the states that lead to a given one. It needs no graph of the whole game.
+
+Each way to cut a pile off a hand is dealt back, and kept if a move then gives the state again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...engine.errors import BadInputError, WorkError, whole_number
+from ...engine.game import Game
+from ...engine.tree import Edge
+from ...engine.war.notation import Deal, WrittenDeal, dealt, read_deal
+from ...engine.war.reference import Cards, Referee, State
+from ...engine.war.rules import Pack, Rules, variant_name
+
+MAX_STATES, MAX_PILES = 50_000, 400_000  # the piles are those tried
+
+
+@dataclass(frozen=True)
+class WarTree:
+    """Where the order is left to chance a state has two moves, so the edges can form cycles."""
+
+    deck: str
+    start: str
+    moves: dict[str, int] = field(repr=False)  # for each state, the fewest from there to `start`
+    edges: list[Edge] = field(repr=False)
+
+    def as_dicts(self) -> list[dict[str, Any]]:
+        return [edge._asdict() | {"moves": self.moves[edge.target] + 1} for edge in self.edges]
+
+
+def deal_of(deal: WrittenDeal | Game, suits: int) -> Deal:
+    return read_deal(deal.deal if isinstance(deal, Game) else deal, suits)
+
+
+def _pile_splits(held: int, pack: Pack, rules: Rules) -> list[tuple[int, int]]:
+    """How many cards the winner and the loser can have laid, for a pile of `held` at most."""
+    if pack.suits == 1:
+        return [(1, 1)] * (held >= 2)
+    whole_wars = range(1, held, rules.face_down + 1)
+    counts = range(1, held) if rules.short == "last-card" else whole_wars
+    splits = ((own, other) for own in counts for other in counts if own + other <= held)
+    return [pair for pair in splits if rules.short == "last-card" or pair[0] == pair[1]]
+
+
+def _dealt_back(hand: Cards, losers: Cards, own: int, other: int, own_last: bool) -> State:
+    """The winner's hand on the left."""
+    kept, pile = hand[: -own - other], hand[-own - other :]
+    if own_last:
+        return State(pile[other:] + kept, pile[:other] + losers)
+    return State(pile[:own] + kept, pile[own:] + losers)
+
+
+class _Rewinder:
+    def __init__(self, pack: Pack, rules: Rules) -> None:
+        if rules.order == "shuffle" and pack.suits > 1:
+            raise BadInputError("with ties, War is rewound under any order but shuffle")
+        self.pack, self.rules, self._piles = pack, rules, 0
+        self._referees = [  # by whether the winner's own cards go last
+            Referee(replace(rules, order=order, p_left=0.5, p_right=0.5), pack, lambda: 0.5)
+            for order in ("winner", "loser")
+        ]
+
+    def earlier(self, state: State) -> list[State]:
+        return list(dict.fromkeys(self._candidates_that_hold(state)))
+
+    def _candidates_that_hold(self, state: State) -> Iterator[State]:
+        for winner, chance in enumerate(self.rules.own_card_last):
+            choices = [False] * (chance < 1) + [True] * (chance > 0)
+            for own, other in _pile_splits(len(state[winner]), self.pack, self.rules):
+                for own_last in choices:
+                    self._count_a_pile()
+                    hands = _dealt_back(state[winner], state[1 - winner], own, other, own_last)
+                    candidate = State(*hands[::-1]) if winner else hands
+                    if self._referees[own_last].move(candidate)[0] == state:
+                        yield candidate
+
+    def _count_a_pile(self) -> None:
+        self._piles += 1
+        if self._piles > MAX_PILES:
+            raise _too_much()
+
+    def text_of(self, state: State) -> str:
+        return str(dealt(state.left + state.right, self.pack, len(state.left)))
+
+
+def _too_much() -> WorkError:
+    return WorkError(
+        f"too much leads to this state: the limits are {MAX_STATES:,} states and {MAX_PILES:,} "
+        "piles tried. Go fewer --moves back"
+    )
+
+
+def backward_tree(
+    deal: WrittenDeal | Game, rules: Rules | None = None, *, suits: int = 1, moves: int = 0
+) -> WarTree:
+    """The moves that lead to a state, in ranks, from at most `moves` back; 0 is no limit."""
+    start, rules = deal_of(deal, suits), rules or Rules()
+    moves, rewinder = whole_number("moves", moves, 0), _Rewinder(start.pack, rules)
+    waiting = [State(start.left, start.right)]
+    distances, edges = {rewinder.text_of(waiting[0]): 0}, []
+    for state in waiting:  # which grows, so the nearest come first
+        target = rewinder.text_of(state)
+        if moves and distances[target] == moves:
+            break
+        for earlier in rewinder.earlier(state):
+            edges.append(Edge(source := rewinder.text_of(earlier), target))
+            if source not in distances:
+                distances[source] = distances[target] + 1
+                waiting.append(earlier)
+        if len(distances) > MAX_STATES:
+            raise _too_much()
+    return WarTree(variant_name(start.pack, rules), next(iter(distances)), distances, edges)
+
+
+def predecessors(
+    deal: WrittenDeal | Game, rules: Rules | None = None, *, suits: int = 1
+) -> list[str]:
+    """Every state from which one move can give this one."""
+    return [edge.source for edge in backward_tree(deal, rules, suits=suits, moves=1).edges]
