@@ -1,5 +1,6 @@
 """The examples in the README and the docs are run."""
 
+import doctest
 import re
 import runpy
 import shlex
@@ -36,6 +37,13 @@ def test_examples_print_what_they_show(cli, page):
         assert printed
         for line in shown:
             assert re.search(re.escape(squeezed(line)) + r"(?![\w.])", squeezed(printed)), printed
+
+
+def test_the_python_page_prints_what_it_shows(few_cycles):
+    session = "\n".join(blocks(ROOT / "docs" / "python.md", "pycon"))
+    examples = doctest.DocTestParser().get_doctest(session, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert (failed, attempted > 30) == (0, True)
 
 
 def test_every_other_command_has_the_options_that_it_is_shown_with():
