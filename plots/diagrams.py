@@ -67,7 +67,7 @@ class Diagram:
 
     def _draw_dots(self, ax: Axes) -> None:
         lines = ((self.places[source], self.places[target]) for source, target in self.moves)
-        width = 0.2 if len(self.moves) > 500 else 0.8
+        width = 0.2 if len(self.moves) > 3000 else 0.5
         draw_lines(ax, lines, color=GREY, linewidth=width, alpha=0.5)
         if self.marked:
             ring: dict[str, Any] = {"facecolor": "none", "edgecolor": "black", "linewidth": 2}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ..catalog.single_games import DEFAULT_DB, AnyDeal, backward_tree
@@ -73,8 +74,8 @@ def _draw(ax: Axes, tree: Tree, places: Mapping[str, Place], is_dense: bool) -> 
     thin = 0.25 if is_dense else 0.6
     draw_lines(ax, lines["other"], color="#b4bac4", linewidth=thin, label="side branch")
     draw_lines(ax, lines["deal"], color=GREY, linewidth=1.6 * thin, label="branch from a deal")
-    trunk = "the cycle" if tree.is_cycle else "trunk: the longest game"
-    draw_lines(ax, lines["trunk"], color=BLUE, linewidth=2.2, label=trunk)
+    if not tree.is_cycle:  # whose trunk is drawn round
+        draw_lines(ax, lines["trunk"], color=BLUE, linewidth=2.2, label="trunk: the longest game")
     if not is_dense:
         _draw_dots(ax, [places[one] for one in tree.trunk if one in places], 14, color=BLUE)
     _draw_dots(
@@ -99,6 +100,9 @@ def _draw_ring(ax: Axes, tree: Tree) -> None:
     for position, (along, tricks) in places.items():
         angle = math.tau * (along - top) / ends[-1]
         places[position] = (inner + tricks) * math.sin(angle), (inner + tricks) * math.cos(angle)
+    angles = [math.tau * degree / 360 for degree in range(361)]
+    circle = [(inner * math.sin(angle), inner * math.cos(angle)) for angle in angles]
+    draw_lines(ax, pairwise(circle), color=BLUE, linewidth=2.2, label="the cycle")
     _draw(ax, tree, places, is_dense=leaves > 20_000)
     text = f"{plural(len(tree.trunk), 'position')},\nplayed clockwise"
     ax.text(0, 0, text, ha="center", va="center", color=BLUE)

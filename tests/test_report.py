@@ -113,9 +113,7 @@ def test_a_name_stays_text_and_does_not_squeeze_the_deals(visit):
     assert page.title() == MARKUP
     assert page.locator("img").count() == 0
     assert page.locator("#records tr:has(.ours) .name").first.text_content() == MARKUP
-    lines = (
-        "(all) => all.map((code) => code.lastChild.offsetTop - code.firstChild.offsetTop)"
-    )
+    lines = "(all) => all.map((code) => code.lastChild.offsetTop - code.firstChild.offsetTop)"
     assert set(page.locator("code").evaluate_all(lines)) == {0}
     assert page.evaluate("() => document.documentElement.scrollWidth") <= DESKTOP["width"]
 
@@ -265,7 +263,11 @@ def test_it_fits_a_phone_and_follows_dark_mode(visit, tab):
     page = visit(fragment=f"#deal={CASELLA}")
     width = page.evaluate("() => document.documentElement.scrollWidth")
     background = page.evaluate("() => getComputedStyle(document.body).backgroundColor")
+    hand1, hand2 = (
+        hand.bounding_box() for hand in page.locator("code").first.locator("span").all()
+    )
     tab.set_viewport_size(DESKTOP)
+    assert hand1["height"] == hand2["height"] < 25  # a line each
     assert (width, background) == (340, "rgb(20, 23, 29)")
 
 

@@ -16,7 +16,8 @@ from ...engine.war.notation import Deal, WrittenDeal, dealt, read_deal
 from ...engine.war.reference import Cards, Referee, State
 from ...engine.war.rules import Pack, Rules, variant_name
 
-MAX_STATES, MAX_PILES = 50_000, 400_000  # the piles are those tried
+MAX_STATE_CARDS = 500_000  # in all the states of a tree
+MAX_PILES = 400_000  # that are tried
 
 
 @dataclass(frozen=True)
@@ -81,17 +82,14 @@ class _Rewinder:
     def _count_a_pile(self) -> None:
         self._piles += 1
         if self._piles > MAX_PILES:
-            raise _too_much()
+            raise _too_much(f"{MAX_PILES:,} piles tried")
 
     def text_of(self, state: State) -> str:
         return str(dealt(state.left + state.right, self.pack, len(state.left)))
 
 
-def _too_much() -> WorkError:
-    return WorkError(
-        f"too much leads to this state: the limits are {MAX_STATES:,} states and {MAX_PILES:,} "
-        "piles tried. Go fewer --moves back"
-    )
+def _too_much(limit: str) -> WorkError:
+    return WorkError(f"too much leads to this state: the limit is {limit}. Go fewer --moves back")
 
 
 def backward_tree(
@@ -100,7 +98,7 @@ def backward_tree(
     """The moves that lead to a state, in ranks, from at most `moves` back; 0 is no limit."""
     start, rules = deal_of(deal, suits), rules or Rules()
     moves, rewinder = whole_number("moves", moves, 0), _Rewinder(start.pack, rules)
-    waiting = [State(start.left, start.right)]
+    waiting, most = [State(start.left, start.right)], MAX_STATE_CARDS // len(start.names)
     distances, edges = {rewinder.text_of(waiting[0]): 0}, []
     for state in waiting:  # which grows, so the nearest come first
         target = rewinder.text_of(state)
@@ -111,8 +109,8 @@ def backward_tree(
             if source not in distances:
                 distances[source] = distances[target] + 1
                 waiting.append(earlier)
-        if len(distances) > MAX_STATES:
-            raise _too_much()
+        if len(distances) > most:
+            raise _too_much(f"{most:,} states of these cards")
     return WarTree(variant_name(start.pack, rules), next(iter(distances)), distances, edges)
 
 
