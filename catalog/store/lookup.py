@@ -99,7 +99,8 @@ def _row_named(catalog: Catalog, target: AnyDeal, notation: dict[str, Any]) -> d
     if isinstance(target, str) and is_id(target):
         if row := representative(catalog, name := target.strip().lower()):
             return row
-        raise BadInputError(f"{catalog.path} has no family, cycle or shape {quoted(name)}")
+        kind = "shape" if name.startswith("s") else "family or cycle"
+        raise BadInputError(f"{catalog.path} has no {kind} {quoted(name)}")
     if isinstance(target, str) and (row := _war_row(catalog, target, notation.get("deck"))):
         return row
     message = f"that deal is not in {catalog.path}"
