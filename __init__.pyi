@@ -49,6 +49,7 @@ from .search.hunt import resume as resume
 from .search.loops.build import loops as loops
 from .search.loops.build import resume_loops as resume_loops
 from .search.measure.bench import bench as bench
+from .search.measure.many import play_many as play_many
 from .search.measure.stats import stats as stats
 from .search.reporting import UnsavedFindsError as UnsavedFindsError
 from .search.reporting import Watcher as Watcher
@@ -60,4 +61,3 @@ from .search.strategy import Tally as Tally
 from .search.strategy import register as register
 
 __version__: str
-from .search.measure.many import play_many as play_many

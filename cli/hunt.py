@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..catalog.store.ids import game_named, is_id
 from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame, card_game
 from ..engine.errors import BadInputError, plural
 from ..engine.game import Game
@@ -55,7 +56,7 @@ if TYPE_CHECKING:
 @click.option(
     "--min-cards", type=COUNT, help="Store every find this long, not only the run's best."
 )
-@click.option("--from", "start", metavar="DEAL", help="Breed or climb from this deal.")
+@click.option("--from", "start", metavar="DEAL|ID", help="Breed or climb from this deal.")
 @resume_option
 @long_run_options
 @place_options
@@ -77,6 +78,8 @@ def hunt(plugins: tuple[str, ...], **options: Any) -> None:
     """
     load_plugins(plugins)
     given = {field.name: options.pop(field.name) for field in fields(Settings)}
+    if is_id(given["start"]):
+        given["start"] = game_named(given["start"], options["db"]).deal
     run_hunt(given, BEGGAR_MY_NEIGHBOUR, **options)
 
 

@@ -12,7 +12,8 @@ from .runs import Run, Settings
 # One random standard deal in exp(cards / _SCALE) / _SHARE lasts that many cards.
 _SHARE, _SCALE = 1.28, 205.2
 
-PROVEN_LONGEST = {"camicia": 4663}  # by N1k06's exhaustive search
+# The longest games that others have proven by playing every deal: the cards, and the source.
+PROVEN_LONGEST = {"camicia": (4663, "github.com/N1k06/cudacamicia")}
 
 Gain: TypeAlias = Callable[[Settings, int], float | None]
 
@@ -79,7 +80,7 @@ class Odds(NamedTuple):
 
 
 def odds_of_passing(record: int, run: Run, gain: Gain) -> Odds | None:
-    if record == PROVEN_LONGEST.get(run.settings.deck):
+    if record == PROVEN_LONGEST.get(run.settings.deck, (None,))[0]:
         return Odds(0.0, None)
     expected = run.games * (chance_of_a_game(run.settings, record + 1, gain) or 0)
     if not expected or not run.seconds:

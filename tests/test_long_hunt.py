@@ -301,6 +301,8 @@ def test_verify_takes_deals_ids_and_a_run(cli):
     with closing(sqlite3.connect("results.db")) as connection, connection:
         connection.execute("UPDATE find SET cards = 1 WHERE deal = ?", [NESSLER])
     assert counts(ANDERSON) == (1, 0)
+    with bmn.Catalog() as catalog:
+        assert bmn.verify(catalog, targets=bmn.play(NESSLER)).failed == 1
     assert counts(ANDERSON, NESSLER, status=1) == (2, 1)
     assert counts(bmn.play(CASELLA).cycle) == (2, 0)
     assert counts("--run", "a", "--provenance") == counts("--run", 1) == (1 + BATCH, 0)

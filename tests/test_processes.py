@@ -13,11 +13,15 @@ import time
 import pytest
 from known import ROOT, hunted, query
 
+import bmn
+
 HUNT = ("hunt", "--json", "--threads", "1", "--seed", "9", "--min-cards", "3000")
 
 
 @pytest.fixture
 def start():
+    """The database is made here, where its first rows have been replayed already."""
+    bmn.Catalog().close()
     started = []
 
     def launch(*arguments):
@@ -72,6 +76,7 @@ def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
     assert hunted("copy.db") == hunted("results.db") != []
 
 
+@pytest.mark.slow
 def test_a_few_rounds_of_the_fault_campaign():
     command = [sys.executable, ROOT / "scripts" / "fault_campaign.py", "6", "--processes", "1"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -93,11 +98,22 @@ def test_after_kill_9_resume_gives_the_finds_of_an_unbroken_run(start, cli):
 
 def test_two_hunts_share_a_new_database(start):
     hunts = [
-        start("hunt", "--games", "5e6", "--min-cards", 2800, "--threads", 1, "--json")
+        start(
+            "hunt",
+            "--games",
+            "5e6",
+            "--min-cards",
+            2800,
+            "--threads",
+            1,
+            "--json",
+            "--db",
+            "new.db",
+        )
         for _ in range(2)
     ]
     summaries = [json.loads(process.communicate(timeout=120)[0]) for process in hunts]
-    stored = query("results.db", "SELECT run, finds FROM runs ORDER BY run")
+    stored = query("new.db", "SELECT run, finds FROM runs ORDER BY run")
     assert stored == sorted((summary["run"], summary["added"]) for summary in summaries)
     assert [run for run, _ in stored] == [1, 2]
 
@@ -164,7 +180,7 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
     for name in ("search", "engine", "catalog", "cli", "plots"):
         (home / f"{name}.py").write_text("raise SystemExit('the wrong module')")
     paths = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
-    command = ["stats", "--games", "100"] if source == "wheel" else ["report"]
+    command = ["report"] if source == "wheel" else ["stats", "--games", "100"]
     done = subprocess.run(
         [sys.executable, "-S", "-m", "bmn", *command, "--json"],
         cwd=home,
@@ -173,7 +189,7 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
         text=True,
         check=True,
     )
-    if source == "wheel":
+    if source == "git":
         assert "Compiling" in done.stderr
         assert json.loads(done.stdout)["mean_cards"] > 100
     else:

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...engine.cards import Deck
+from ...engine.odds import PROVEN_LONGEST
 from ..store.database import Catalog
 from ..store.queries import FINDS
 from ..store.rows import Row, StoredGame
 
-# The longest games that others have proven by playing every deal: the cards, and the source.
-_PUBLISHED_PROOFS = {"camicia": (4663, "github.com/N1k06/cudacamicia")}
 _LINKS = {  # a whole source, and its address
     r"(https?://[\w.-]+(?:[:/?#][!-~]*)?)": r"\1",
     r"((?:www\.|github\.com/|gitlab\.com/|arxiv\.org/|oeis\.org/|doi\.org/)[!-~]+)": r"https://\1",
@@ -74,7 +73,7 @@ class Credits:
             is_whole = run["strategy"] == "census" and run["games"] == Deck.parse(self._deck).deals
             if is_whole and run["best_cards"] == record.cards and not _left_undecided(run):
                 return Proof(run["run"], None)
-        cards, source = _PUBLISHED_PROOFS.get(self._deck, (None, None))
+        cards, source = PROVEN_LONGEST.get(self._deck, (None, None))
         return Proof(None, source) if cards == record.cards else None
 
 

@@ -15,7 +15,7 @@ from ...engine.shell import command_line
 from ...engine.war import notation as war_notation
 from ..single_games import AnyDeal, written_deal
 from .database import Catalog
-from .ids import is_id as is_id
+from .ids import is_id
 from .queries import FINDS
 from .rows import StoredCycle, StoredGame, credit_of, run_of
 

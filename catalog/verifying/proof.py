@@ -13,9 +13,9 @@ from ...engine.card_games import BEGGAR_MY_NEIGHBOUR, card_game
 from ...engine.cards import Position
 from ...engine.errors import BadInputError, WorkError, printable
 from ...engine.game import Game, replay
-from ...engine.notation import read_deal
 from ...engine.version import VERSION
 from ...engine.wording import outcome
+from ..single_games import AnyDeal, written_deal
 from ..store.database import Catalog
 from ..store.lookup import NotStoredError, Provenance, show
 
@@ -133,14 +133,14 @@ class Proof:
         return stored | self.game.as_dict() | texts | {"bmn_version": VERSION}
 
 
-def prove(catalog: Catalog, target: str, **notation: Any) -> Proof:
+def prove(catalog: Catalog, target: AnyDeal, **notation: Any) -> Proof:
     """Of a deal, stored or not, or of the best find of a family or cycle. See `show`."""
     found = None
     with suppress(NotStoredError):
         found = show(catalog, target, **notation)
     if card_game(found.find.deck if found else notation.get("deck")) is not BEGGAR_MY_NEIGHBOUR:
         raise BadInputError("prove is for Beggar-My-Neighbour: `bmn war play --trace` shows War")
-    written = read_deal(found.find.deal) if found else read_deal(target, **notation)
+    written = written_deal(found.find) if found else written_deal(target, **notation)
     game = replay(written.position.led_by(written.first))
     if game.status == "undecided":
         raise WorkError("the game is undecided, so there is nothing to prove")

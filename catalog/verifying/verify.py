@@ -7,14 +7,17 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ...engine.errors import BadInputError, WorkError, quoted
+from ...engine.game import Game
 from ...engine.runs import Find, Run
 from ..store.database import Catalog
-from ..store.lookup import is_id, show
+from ..store.ids import is_id
+from ..store.lookup import show
 from ..store.rows import Credit, Row, credit_of
 from .checks import check_cycle, check_descent, check_find, check_run
 
 Rederive: TypeAlias = Callable[[Run, int, int], list[Find]]
 Retrace: TypeAlias = Callable[[Run, int, int, str], list[Find]]
+Targets: TypeAlias = str | Game | Iterable[str | Game]
 Report: TypeAlias = Callable[[str], None]
 
 MAX_PROBLEMS_KEPT = 100
@@ -34,12 +37,15 @@ class Verdict:
 class _Selection:
     """The rows of some deals, families and cycles, and of a run. With neither, all rows."""
 
-    def __init__(self, catalog: Catalog, targets: Iterable[str], run: int | str | None) -> None:
+    def __init__(self, catalog: Catalog, targets: Targets, run: int | str | None) -> None:
         self._catalog, names, deals = catalog, [], []
-        for target in [targets] if isinstance(targets, str) else targets:
+        for target in [targets] if isinstance(targets, str | Game) else targets:
             find = show(catalog, target).find
             if is_id(target):
-                names.append(find.family or find.cycle)
+                shape = catalog.rows(
+                    "SELECT id FROM cycle WHERE shape = ?", str(target).strip().lower()
+                )
+                names += [row["id"] for row in shape] or [find.family or find.cycle]
             else:
                 deals.append(f"{find.deck} {find.deal}")
         self.is_whole = not (names or deals) and run is None
@@ -60,7 +66,7 @@ class _Selection:
         return self._catalog.rows(f"SELECT {columns} FROM {table} WHERE {condition}", *parameters)
 
 
-def row_count(catalog: Catalog, targets: Iterable[str] = (), run: int | str | None = None) -> int:
+def row_count(catalog: Catalog, targets: Targets = (), run: int | str | None = None) -> int:
     """That `verify` will check."""
     selection = _Selection(catalog, targets, run)
     counts = (selection.rows(table, "count(*) AS n") for table in ("run", "cycle", "find"))
@@ -81,7 +87,7 @@ def verify(
     retrace: Retrace | None = None,
     report: Report | None = None,
     advance: Callable[[], object] | None = None,
-    targets: Iterable[str] = (),
+    targets: Targets = (),
     run: int | str | None = None,
 ) -> Verdict:
     """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
