@@ -32,6 +32,9 @@ _RULE_OPTIONS = stacked(
     click.option(
         "--low-beats-high", is_flag=True, default=None, help="The lowest card beats the highest."
     ),
+    click.option(
+        "--one-high", is_flag=True, default=None, help="1 is the highest card, and 2 the next."
+    ),
     click.option("--face-down", type=COUNT, help="Cards laid face down in a war (3)."),
     click.option(
         "--short",

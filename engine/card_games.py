@@ -125,7 +125,8 @@ class War(CardGame):
         words = ["bmn", "war", "play", game.deal, "--order", rules.order]
         words += ["--face-down", str(rules.face_down)] * (rules.face_down != usual.face_down)
         words += ["--short", rules.short] * (rules.short != usual.short)
-        return command_line(*words, *["--low-beats-high"] * rules.low_beats_high)
+        words += ["--low-beats-high"] * rules.low_beats_high + ["--one-high"] * rules.one_high
+        return command_line(*words)
 
     def line_to_import(self, game: Game) -> str:
         return json.dumps(game.as_dict())

@@ -29,6 +29,8 @@ class KernelRules(NamedTuple):
     upset: int  # the difference of ranks at which the lower card wins; 0 for none
     war_cards: int  # face down and face up
     last_card_stands: bool
+    short_is_draw: bool
+    one_high: bool
 
 
 class Outcome(NamedTuple):
@@ -51,6 +53,8 @@ def kernel_rules(rules: Rules, pack: Pack) -> KernelRules:
         upset,
         int(rules.face_down) + 1,
         rules.short == "last-card",
+        rules.short == "draw",
+        bool(rules.one_high),
     )
 
 
@@ -129,14 +133,14 @@ def play_move(seats: Seats, rules: KernelRules, stream: Stream) -> int:
             else min(has_left, has_right) >= rules.war_cards
         )
         if not can_go_on:
-            if has_left == has_right:
+            if has_left == has_right or rules.short_is_draw:
                 return DRAW
             loser = as_int64(has_left > has_right)
             _collect(seats, 1 - loser, (size(seats, 0), size(seats, 1)), rules, stream)
             return RIGHT_WINS - loser
         left, right = left + min(has_left, rules.war_cards), right + min(has_right, rules.war_cards)
         lead = card(seats, 0, left - 1) - card(seats, 1, right - 1)
-    winner = as_int64((lead < 0) != (abs(lead) == rules.upset))
+    winner = as_int64(((lead < 0) != rules.one_high) != (abs(lead) == rules.upset))
     if left + right == 2:  # nearly always; with constant counts this compiles without loops
         _collect(seats, winner, (as_int64(1), as_int64(1)), rules, stream)
     else:

@@ -45,7 +45,7 @@ class Referee(NamedTuple):
             elif min(has_left, has_right) >= needed:
                 laid_left += needed
                 laid_right += needed
-            elif has_left == has_right:
+            elif has_left == has_right or self.rules.short == "draw":
                 return State((), ()), pile
             else:
                 return State(left + right, ()) if has_left > has_right else State(
@@ -63,6 +63,8 @@ class Referee(NamedTuple):
             left, right = self.rank_of[left], self.rank_of[right]
         if left == right:
             return None
+        if self.rules.one_high:
+            left, right = self.pack.highest + 1 - left, self.pack.highest + 1 - right
         if self.rules.low_beats_high and {left, right} == {self.pack.lowest, self.pack.highest}:
             return 1 if left < right else 2
         return 1 if left > right else 2

@@ -13,9 +13,10 @@ from ..errors import BadInputError, quoted, whole_number
 # A fixed order is a pair of certainties: each player's chance of putting their own card last.
 FIXED_ORDERS = {"left": (0.0, 1.0), "right": (1.0, 0.0), "winner": (0.0, 0.0), "loser": (1.0, 1.0)}
 ORDERS = (*FIXED_ORDERS, "random", "shuffle")
-SHORT_RULES = ("lose", "last-card")
+SHORT_RULES = ("lose", "last-card", "draw")
 _NAME = re.compile(
-    r"war:(standard|\d{1,9}):(left|right|winner|loser)(?::down(\d{1,9}))?(:last-card)?(:low)?"
+    r"war:(standard|\d{1,9}):(left|right|winner|loser)(?::down(\d{1,9}))?"
+    r"(?::(last-card|draw))?(:low)?(:one-high)?"
 )
 
 
@@ -29,6 +30,7 @@ class Rules:
     low_beats_high: bool = False
     face_down: int = 3
     short: str = "lose"
+    one_high: bool = False  # numbered cards rank downwards: 1 beats 2, and 2 beats 3
 
     def __post_init__(self) -> None:
         for name, value, allowed in (
@@ -125,10 +127,12 @@ def variant_name(pack: Pack, rules: Rules) -> str:
     """The `deck` of a game of War, such as `war:10:winner`. Defaults are left out."""
     parts = [pack.name, rules.fixed_order or rules.order]
     if pack.suits > 1:
-        parts += [f"down{rules.face_down}"] * (rules.face_down != 3) + ["last-card"] * (
-            rules.short != "lose"
-        )
-    return WAR_PREFIX + ":".join(parts + ["low"] * rules.low_beats_high)
+        parts += [f"down{rules.face_down}"] * (rules.face_down != 3)
+        parts += [rules.short] * (rules.short != "lose")
+    if rules.one_high and pack == STANDARD:
+        raise BadInputError("one-high is for numbered cards: the standard deck has no 1")
+    parts += ["low"] * rules.low_beats_high + ["one-high"] * rules.one_high
+    return WAR_PREFIX + ":".join(parts)
 
 
 def variant(name: str) -> tuple[Pack, Rules]:
@@ -136,13 +140,14 @@ def variant(name: str) -> tuple[Pack, Rules]:
     if not (match := _NAME.fullmatch(name.strip().lower())):
         raise BadInputError(
             f"unknown deck {quoted(name)}: for War write war:standard:ORDER or war:N:ORDER, "
-            "and then any of :downN, :last-card and :low"
+            "and then any of :downN, :last-card or :draw, :low and :one-high"
         )
-    deck, order, face_down, last_card, low = match.groups()
+    deck, order, face_down, short, low, one_high = match.groups()
     rules = Rules(
         order,
         low_beats_high=bool(low),
         face_down=int(face_down or 3),
-        short=SHORT_RULES[bool(last_card)],
+        short=short or "lose",
+        one_high=bool(one_high),
     )
     return Pack.parse(deck), rules
