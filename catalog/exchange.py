@@ -8,15 +8,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..engine.cards import Deck
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game
-from ..engine.runs import Run, now
-from .files.claims import differences, read_date, whole
-from .files.dealfile import Entry
+from ..engine.runs import Run, Stored, now
+from .files.claims import differences, likely_typo, read_date, whole
+from .files.entries import Entry
 from .files.replaying import chunks, replayed
 from .store.database import Catalog
 from .store.rows import Credit, credit_of, exported, from_json, run_of
 from .verifying.checks import check_cycle, check_find, check_run
+
+# A commit writes each page of the indexes that its rows touch, so small ones make a large import
+# slow. A hunt on the same database waits for one commit at most.
+_ROWS_IN_A_TRANSACTION = 20_000
+_MOST_ODD_DECKS = 1000
 
 
 @dataclass
@@ -29,6 +35,7 @@ class Intake:
     corrected: int = 0  # taken with the replay's figures, which differ from those claimed
     new_cycles: int = 0
     in_known_cycles: int = 0  # infinite games whose cycle was in the catalogue
+    credited: int = 0  # known deals whose missing finder, date or source was filled in
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -46,14 +53,18 @@ class _Receiver:
         self.names_cycles = False
         self.numbers: dict[object, int] = {}  # of runs, from their name there to their number here
         self.runs: dict[str, Run] = {}  # by uid, the furthest copy of each
+        self.odd_decks: set[str] = set()  # that have been remarked on
 
     @contextmanager
     def refusing(self, where: str) -> Iterator[None]:
         try:
             yield
         except BadInputError as error:
-            self.intake.refused += 1
-            self.report(f"{where}: refused: {error}")
+            self.refuse(where, error)
+
+    def refuse(self, where: str, error: BadInputError) -> None:
+        self.intake.refused += 1
+        self.report(f"{where}: refused: {error}")
 
     def decoded(self, text: bytes) -> str:
         """Text of another database. A name that is not UTF-8 is no reason to lose a find."""
@@ -68,8 +79,9 @@ class _Receiver:
         self.numbers[name] = self.catalog.adopt_run(run)
         self.runs[run.uid] = max(run, self.runs.get(run.uid, run), key=lambda copy: copy.games)
 
-    def store(self, finds: list[tuple[Game, Credit]]) -> None:
-        for stored in self.catalog.add_replayed(finds):
+    def store(self, finds: list[tuple[Game, Credit]]) -> list[Stored]:
+        outcomes = self.catalog.add_replayed(finds)
+        for stored in outcomes:
             self.intake.added += stored.is_new
             self.intake.known += not stored.is_new
             self.intake.new_cycles += stored.is_new_cycle
@@ -77,6 +89,7 @@ class _Receiver:
             if stored.game.cycle and stored.is_new and self.names_cycles:
                 kind = "a NEW CYCLE," if stored.is_new_cycle else "the catalogued cycle"
                 self.report(f"{stored.game.deal} runs into {kind} {stored.game.cycle}")
+        return outcomes
 
     def finish(self) -> Intake:
         """A run moves on only now that its finds are in. One that had progress here already stays
@@ -103,44 +116,72 @@ def import_deals(
 ) -> Intake:
     """Replays and stores what `read_deals` gives. `report` hears of bad lines and wrong claims.
 
-    `finder` and `source` are for the entries that name none.
+    `finder` and `source` are for the entries that name none. A deal that was imported before
+    gains the credit that it lacks.
     """
     receiver, default = _Receiver(catalog, report), credit_of({"finder": finder, "source": source})
     receiver.names_cycles = True
-    for chunk in chunks(replayed(entries)):
-        finds = []
+    for chunk in chunks(replayed(entries), _ROWS_IN_A_TRANSACTION):
+        finds, credits, undated = [], [], replace(default, found_at=now())
         for entry, game in chunk:
-            with receiver.refusing(f"line {entry.line}"):
+            try:
                 if entry.error:
                     raise BadInputError(entry.error)
                 if "run_record" in entry.fields:
                     run = check_run(from_json(entry.fields["run_record"], "run_record", dict))
                     receiver.adopt(run.uid, run)
                 if game:
-                    finds.append((game, _credit(entry, game, default, receiver)))
-        receiver.store(finds)
+                    given = _credit(entry, game, default, receiver)
+                    dated = undated if given is default else given
+                    if given is not default and "found_at" not in entry.fields:
+                        dated = replace(given, found_at=undated.found_at)
+                    finds.append((game, dated))
+                    credits.append(given)
+            except BadInputError as error:
+                receiver.refuse(f"line {entry.line}", error)
+        outcomes = zip(receiver.store(finds), credits, strict=True)
+        known = [(stored.game, credit) for stored, credit in outcomes if not stored.is_new]
+        receiver.intake.credited += catalog.fill_in_credit(known)
     return receiver.finish()
 
 
+def _off_the_lists(entry: Entry, game: Game, receiver: _Receiver) -> str | None:
+    """Why a game may not be what was meant. A deck that is no typo is remarked on once."""
+    if entry.is_whole or not entry.written:
+        if game.even or "deck" in entry.fields or not entry.written:
+            return None
+        sizes = " and ".join(str(len(hand)) for hand in entry.written.position)
+        return f"the hands have {sizes} cards, so this is a position, and on no record list"
+    if typo := likely_typo(Deck.parse(game.deck)):
+        return f"this has {typo}, so it is on no record list of a known deck: is it mistyped?"
+    if game.deck in receiver.odd_decks or len(receiver.odd_decks) >= _MOST_ODD_DECKS:
+        return None
+    receiver.odd_decks.add(game.deck)
+    return f"the cards make {game.deck}, so this and its like are on no record list of a known deck"
+
+
 def _credit(entry: Entry, game: Game, default: Credit, receiver: _Receiver) -> Credit:
+    """As it is given, so perhaps without a date. Reports what is amiss with the entry."""
     if game.status == "undecided":
         raise BadInputError("the game is undecided: it neither ends nor repeats within the limit")
-    fields = dict(entry.fields)
-    remarks = list(differences(entry.written, fields, game))
+    fields, credit = entry.fields, default
+    remarks: list[str | None] = list(differences(entry.written, fields, game))
     is_corrected = bool(remarks)
-    found_at, about_date = read_date(fields["found_at"]) if "found_at" in fields else (now(), None)
-    run = receiver.numbers.get(str(fields.get("run_uid")))
-    if "run_uid" in fields and run is None:
-        remarks.append("its run is not in the file, so it counts as imported")
-    numbers = {name: whole(fields.get(name)) if run else None for name in ("batch", "batch_games")}
-    names: dict[str, str] = {
-        name: str(fields[name]) for name in ("finder", "source") if name in fields
-    }
-    credit = credit_of(
-        {**fields, **vars(default), **names, **numbers, "found_at": found_at, "run": run}
-    )
+    if fields:
+        found_at, about_date = (
+            read_date(fields["found_at"]) if "found_at" in fields else (None, None)
+        )
+        run = receiver.numbers.get(str(fields.get("run_uid")))
+        if "run_uid" in fields and run is None:
+            remarks.append("its run is not in the file, so it counts as imported")
+        numbers = {name: run and whole(fields.get(name)) for name in ("batch", "batch_games")}
+        names = {name: str(fields[name]) for name in ("finder", "source") if name in fields}
+        credit = credit_of(
+            {**fields, **vars(default), **names, **numbers, "found_at": found_at, "run": run}
+        )
+        remarks.append(about_date)
     receiver.intake.corrected += is_corrected
-    for remark in filter(None, [*remarks, about_date]):
+    for remark in filter(None, [*remarks, _off_the_lists(entry, game, receiver)]):
         receiver.report(f"line {entry.line}: {remark}")
     return credit
 

@@ -13,6 +13,7 @@ from ..catalog.files.saving import replacing
 from ..catalog.files.spreadsheet import write_csv
 from ..engine.errors import BadInputError, plural
 from .options import (
+    column_option,
     db_option,
     notation_options,
     open_catalog,
@@ -41,6 +42,7 @@ def _take_in(
             note(f"Error: {error}")
     text = f"{total.added} added, {total.known} known, {total.refused} refused"
     text += f"; {plural(total.corrected, 'claim')} corrected" * bool(total.corrected)
+    text += f"; {plural(total.credited, 'credit')} filled in" * bool(total.credited)
     text += f"; {plural(total.new_cycles, 'new cycle')}" * bool(total.new_cycles)
     out.one(total.as_dict(), text)
     return bad_files, total.refused
@@ -51,6 +53,7 @@ def _take_in(
 @click.option("--finder", metavar="NAME", help="Credit for the deals that name no finder.")
 @click.option("--source", metavar="TEXT", help="Where they are published.")
 @notation_options
+@column_option
 @db_option
 @output_options()
 def import_(
@@ -61,10 +64,10 @@ def import_(
     out: Output,
     **notation: Any,
 ) -> int:
-    """Replay and store files of deals: text, CSV or JSON Lines; - is standard input.
+    """Replay and store files of deals: text, logs, CSV or JSON; - is standard input.
 
-    A wrong claim is reported and corrected. A bad line is reported, the good ones are kept, and
-    the exit status is 2.
+    A wrong claim is reported and corrected. Lines without a deal are skipped. A mistyped one is
+    reported, the good ones are kept, and the exit status is 2.
     """
     from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
@@ -72,7 +75,7 @@ def import_(
     catalog = open_catalog(db)
 
     def take(name: str, report: Report) -> Intake:
-        with progress_bar("deals", iterable=read_deals(name, **notation)) as entries:
+        with progress_bar("deals", iterable=read_deals(name, report=report, **notation)) as entries:
             intake = import_deals(catalog, entries, finder=finder, source=source, report=report)
         if not entries.n:
             raise BadInputError(f"no deal given: {name} holds none")

@@ -206,6 +206,11 @@ notation_options = stacked(
         "--alternate", is_flag=True, help="The text is one deck, to be dealt a card each in turn."
     ),
     click.option(
+        "--last-on-top",
+        is_flag=True,
+        help="As --alternate, but the last card dealt to a hand is its top card.",
+    ),
+    click.option(
         "--deck", metavar="D", help="The deck that the cards must make, if it is in doubt."
     ),
     click.option(
@@ -213,6 +218,23 @@ notation_options = stacked(
         type=click.Choice(["penalties", "ranks"]),
         help="What numbers mean, if in doubt.",
     ),
+)
+
+
+def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"{quoted(pair)} is not COLUMN=USE, as in autore=finder")
+    return {column: use for column, _, use in (pair.rpartition("=") for pair in pairs)}
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="COLUMN=USE",
+    multiple=True,
+    callback=_column_map,
+    help="Use a column, by heading or number, as deal, first, finder and so on, or ignore it.",
 )
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import asdict, fields
+from itertools import islice
 from typing import Any
 
 import click
 
 from ..engine.card_games import WAR
-from ..engine.errors import plural
+from ..engine.errors import BadInputError, plural
+from ..engine.notation import MAX_CHARACTERS
 from ..engine.war import game as war_game
 from ..engine.war.rules import Pack, Rules, variant_name
 from ..engine.wording import outcome
@@ -38,6 +40,7 @@ def war() -> None:
 
 @war.command()
 @click.argument("deal", nargs=-1, metavar="DEAL")
+@click.option("--file", metavar="F", help="Take the deal from a file; - is standard input.")
 @rule_options
 @suits_option
 @seed_option
@@ -47,6 +50,7 @@ def war() -> None:
 @output_options(rows=True)
 def play(
     deal: tuple[str, ...],
+    file: str | None,
     rules: Rules,
     seed: int | None,
     traced: bool,
@@ -60,7 +64,14 @@ def play(
     bmn war play 1 4 2/5 3 6 --order left
     bmn war play AH 2C 7D/AS 3H KC --face-down 1 --seed 1 --trace
     """
-    game = war_game.play(" ".join(deal), rules, seed=seed, **limits)
+    text = " ".join(deal)
+    if file is not None:
+        from ..catalog.files.textfile import lines_of
+
+        if deal:
+            raise BadInputError("give --file or a deal, not both")
+        text = "".join(islice(lines_of(file), MAX_CHARACTERS + 1))
+    game = war_game.play(text, rules, seed=seed, **limits)
     if plot is not None:
         from ..plots.war import plot_game
 

@@ -101,7 +101,7 @@ class War(CardGame):
     def deck_name(self, deck: Deck | str) -> str:
         return variant_name(*variant(str(deck)))
 
-    def read(self, deal: str, deck: str) -> tuple[war_notation.Deal, Rules]:
+    def read(self, deal: war_notation.WrittenDeal, deck: str) -> tuple[war_notation.Deal, Rules]:
         """A deal of that deck, without suits, and the rules that the deck names."""
         (pack, rules), written = variant(deck), war_notation.read_deal(deal)
         if sorted(written.left + written.right) != pack.ranks:

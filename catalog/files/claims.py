@@ -9,9 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from ...engine.card_games import deck_name
+from ...engine.cards import Deck
 from ...engine.errors import BadInputError, quoted
 from ...engine.game import Game
-from ...engine.notation import Written
+from ...engine.notation import NAMED_DECKS, Written
 
 _NUMBERS = (
     "winner",
@@ -28,13 +29,15 @@ _CONVENTIONS = {
     ("tricks", -1): "leaves out the last pile",
     ("tricks", 1): "counts one more trick, led after the game is decided",
 }
-_YEARS = range(1900, 2100)
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d[\d:.+Z-]{0,20})?)?)?")
-_DATE_FORMATS = (
-    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d"),
-    *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
-    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"),
+_NOT_OF_THE_DAY = re.compile(
+    r"t?\d\d?:\d\d[\d:.]*(?: ?[ap]\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t)\b)?(?: ?[-+]\d\d:?\d\d)?"
+    r"|\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|the)\b|(?<=\d)(?:st|nd|rd|th)\b"
 )
+_MONTHS = "january february march april may june july august september october november december"
+_COUNT_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
+_COURT_NAMES = ("jack", "queen", "king", "ace")
+_MOST_TYPOS = 3
 
 
 def whole(value: object) -> int | None:
@@ -81,6 +84,8 @@ def differences(written: Written | None, fields: Mapping[str, Any], game: Game) 
     if written and written.first == 2:
         game = replace(game, winner=written.seat_of(game.winner))
     claims = {**(written.claims if written else {}), **fields}
+    if written and written.claims.get("cards") == len(game.deal) - 1 and "cards" not in fields:
+        del claims["cards"]  # "52 cards" is the deck
     if "moves" in claims:
         claims.setdefault(game.card_game.length_column, claims["moves"])
     for name in _NUMBERS:
@@ -90,28 +95,53 @@ def differences(written: Written | None, fields: Mapping[str, Any], game: Game) 
         yield f"the game is claimed as {quoted(claims['status'])}, but the replay is {game.status}"
     if "deck" in claims and not _is_deck(claims["deck"], game):
         yield f"the deck is claimed as {quoted(claims['deck'])}, but the cards make {game.deck}"
-    for figure in set(written.figures if written else ()) - {
-        getattr(game, name) for name in _NUMBERS
-    }:
-        nearest = min(
-            ("cards", "tricks"), key=lambda name: abs((getattr(game, name) or 0) - figure)
-        )
-        if figure not in _YEARS or _likely_convention(nearest, figure, game):
-            yield _wrong_number(nearest, figure, game) or ""
+
+
+def likely_typo(deck: Deck) -> str | None:
+    """How a deck differs from the named one that it nearly is, as in "51 cards"."""
+    for named in NAMED_DECKS:
+        courts = list(zip(deck.courts, named.courts, _COURT_NAMES, strict=True))
+        slips = abs(deck.size - named.size), sum(abs(has - due) for has, due, _ in courts)
+        if 0 < max(slips) <= _MOST_TYPOS:
+            faults = [f"{deck.size} cards"] * bool(slips[0]) + [
+                f"{_COUNT_WORDS[has]} {name}" + "s" * (has != 1)
+                for has, due, name in courts
+                if has != due
+            ]
+            return " and ".join(faults)
+    return None
+
+
+def _readings(text: str) -> set[str]:
+    """Each day or month that a date may mean, in ISO form."""
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    parts = re.findall(r"\d+|[^\W\d]+", text)
+    orders = ["ymd", "dmy", "ym", "my"] + ["mdy"] * (not re.fullmatch(r"[\d. ]+", text))
+    readings = set()
+    for order in orders:
+        with suppress(ValueError, StopIteration):
+            part = dict(zip(order, parts, strict=True))
+            year, month, day = part["y"], part["m"], part.get("d", "1")
+            if len(month) > 2:
+                month = next(
+                    str(n) for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(month)
+                )
+            if len(year) == 4 or (len(year) == 2 and "d" in order):
+                whole_year = int(year) if len(year) == 4 else datetime.strptime(year, "%y").year
+                readings.add(
+                    date(whole_year, int(month), int(day)).isoformat()[: 10 if "d" in order else 7]
+                )
+    return readings
 
 
 def read_date(value: object) -> tuple[str | None, str | None]:
-    """A date in ISO form, as exact as it was given, and a remark if some of it was left out."""
-    text = re.sub(r"^(\d{4})\.0$", r"\1", str(value).strip())
+    """A date in ISO form, and a remark if some of it was left out. Only ISO keeps a time of day."""
+    text = str(value).strip().removesuffix(".0")[:99]
     with suppress(ValueError):
         if match := _ISO.fullmatch(text):
             date(*(int(part or 1) for part in match.groups()))
             return text, None
-    readings = set()
-    for spelling in (*_DATE_FORMATS, "%B %Y", "%b %Y"):
-        with suppress(ValueError):
-            day = datetime.strptime(text, spelling).date().isoformat()
-            readings.add(day if "%d" in spelling else day[:7])
+    readings = _readings(_NOT_OF_THE_DAY.sub(" ", text.lower()).strip())
     if len(readings) == 1:
         return readings.pop(), None
     year = re.search(r"\b(?:19|20)\d\d\b", text)

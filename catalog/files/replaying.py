@@ -7,16 +7,16 @@ from typing import TypeVar
 
 from ...engine.errors import whole_number
 from ...engine.game import MAX_TRICKS, Game, replay
-from .dealfile import Entry
+from .entries import Entry
 
 Item = TypeVar("Item")
 
-CHUNK = 2000  # also the rows of a transaction, so that a hunt on the same database hardly waits
+CHUNK = 2000
 
 
-def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     waiting = iter(items)
-    while chunk := list(islice(waiting, CHUNK)):
+    while chunk := list(islice(waiting, size)):
         yield chunk
 
 

@@ -1,6 +1,7 @@
 """The lines of a file, in whichever encoding an editor or a spreadsheet has saved it."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -12,10 +13,11 @@ from charset_normalizer import CharsetMatch, from_bytes
 from ...engine.errors import BadInputError
 
 STDIN = "-"
-MAX_LINE = 1_000_000
+MAX_LINE = 20_000_000  # characters; a JSON document may be one line
 
 _SAMPLE_BYTES = 1 << 24  # that the encoding is told from; the rest of a file streams
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_UTF_8_LETTER = re.compile(rb"[\xc2-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xe9][\x80-\xbf]{2}")
 _NOT_TEXT = {
     b"SQLite format 3": "a database: use `bmn merge`",
     b"PK\x03\x04": "a workbook or a zip archive: save it as CSV",
@@ -40,6 +42,8 @@ def _encoding(sample: bytes, name: str) -> str:
     best = max(readings, key=_plausibility)
     if "\0" in str(best)[:256]:
         raise BadInputError(f"{name} is not a text file")
+    if best.encoding in ("cp1252", "latin_1") and _UTF_8_LETTER.search(sample):
+        raise BadInputError(f"{name} mixes UTF-8 with another encoding: save it as UTF-8")
     return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
 
 

@@ -47,6 +47,18 @@ _SECONDS_TO_FINISH = 0.5
 
 _FIND = "SELECT * FROM find WHERE deal = ? AND deck = ?"
 
+# A date is lacking too where it is only a year or a month, or the later moment of an import.
+_BETTER_DATE = (
+    "(?2 IS NOT NULL AND found_at IS NOT ?2 AND (found_at IS NULL OR instr(?2, found_at) = 1"
+    " OR found_at LIKE '____-__-__T__:__:__Z' AND instr(found_at, ?2) != 1 AND ?2 < found_at))"
+)
+_FILL_IN_CREDIT = f"""
+UPDATE find SET finder = coalesce(finder, ?1), source = coalesce(source, ?3),
+    found_at = CASE WHEN {_BETTER_DATE} THEN ?2 ELSE found_at END
+WHERE deal = ?4 AND deck = ?5 AND run IS NULL AND (finder IS NULL OR finder = ?1)
+    AND (finder IS NULL AND ?1 IS NOT NULL OR source IS NULL AND ?3 IS NOT NULL OR {_BETTER_DATE})
+"""
+
 Item = TypeVar("Item")
 
 
@@ -168,6 +180,18 @@ class Catalog:
             stored = [self._store(game, credit, cycles) for game, credit in finds]
         self.keep_safe()
         return stored
+
+    def fill_in_credit(self, finds: Sequence[tuple[Game, Credit]]) -> int:
+        """Gives imported finds the finder, date or source that they lack. Returns how many gained."""
+        rows = [
+            (credit.finder, credit.found_at, credit.source, game.deal, game.deck)
+            for game, credit in finds
+            if credit.finder or credit.found_at or credit.source
+        ]
+        if not rows:
+            return 0
+        with self._writing():
+            return self.db.conn.executemany(_FILL_IN_CREDIT, rows).rowcount
 
     def adopt_run(self, run: Run) -> int:
         """The number here of a run from another database. A new one is added as if it had only

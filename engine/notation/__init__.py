@@ -1,9 +1,13 @@
-"""Reads deals as people write them. What could be read in two ways is refused, never guessed."""
+"""Reads deals as people write them. What could be read in two ways is refused, never guessed.
+
+A whole known deck is found whatever stands around it (`scanning`). Any other text must be plainly
+two hands (`layout`), with nothing beside them but labels, names and figures (`remarks`).
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
@@ -11,13 +15,27 @@ from typing import Any, TypeAlias
 from ..cards import MAX_CARDS, SYMBOLS, Deck, Position
 from ..errors import BadInputError, quoted, whole_number
 from .layout import Word, split_hands, words_of
-from .remarks import normalised, take_remarks
+from .remarks import (
+    Remarks,
+    are_swapped,
+    bare_hands,
+    figures_in,
+    normalised,
+    take_remarks,
+    unread_leader,
+    without_comments,
+)
+from .scanning import Found, resembles_deal, whole_deck
 from .symbols import Symbols, dash_an_editor_may_have_joined, is_one_card, spell
 
 WrittenHand: TypeAlias = str | Iterable[Any]
 
 MAX_CHARACTERS = 20_000
+NAMED_DECKS = (Deck.parse("standard"), Deck.parse("camicia"))
+
 _CANONICAL = re.compile(r"[-JQKA]+/[-JQKA]+")
+_CARDS = "\x03"  # stands where a stretch of cards was
+_STRAY_WORDS = 8  # of one letter or digit, that a list of cards may have taken in from prose
 
 
 @dataclass(frozen=True)
@@ -27,7 +45,7 @@ class Written:
     position: Position
     first: int = 1
     claims: Mapping[str, int | str] = field(default_factory=dict)  # by the names of `Game`
-    figures: tuple[int, ...] = ()  # numbers beside the deal that had no name
+    figures: tuple[int, ...] = ()  # numbers beside the deal that had no name, and so claim nothing
 
     def seat_of(self, player: int | None) -> int | None:
         """Where a player of the game as it is stored, leader first, sits in what was written."""
@@ -41,12 +59,15 @@ def read_deal(
     alternate: bool = False,
     deck: Deck | str | None = None,
     symbols: Symbols | None = None,
+    last_on_top: bool = False,
 ) -> Written:
     """Reads a deal or position from text, or from a pair of hands.
 
     The options settle what a text leaves open: who leads `first`; that it is one deck to be dealt
-    `alternate`ly; which `deck` it must make; whether its digits are penalties or ranks.
+    `alternate`ly, and then whether each hand has its `last_on_top`; which `deck` it must make;
+    whether its digits are penalties or ranks.
     """
+    alternate = alternate or last_on_top
     deck = None if deck is None else Deck.parse(deck)
     first = None if first is None else whole_number("first", first, 1, 2)
     if symbols not in (None, "penalties", "ranks"):
@@ -55,29 +76,62 @@ def read_deal(
         hands = _items(text, "a deal")
         if len(hands) != 2:
             raise BadInputError("a deal is text or a pair of hands")
-        return Written(_checked(read_hands(*hands), deck), first or 1)
+        return Written(_checked(read_hands(hands[0], hands[1], symbols), deck), first or 1)
     if _CANONICAL.fullmatch(text) and not alternate:
         return Written(_checked(Position.split(text), deck), first or 1)
 
-    remarks = take_remarks(_within_limit(text))
-    hands, figures = split_hands(remarks.rest)
-    cards = spell(hands, symbols)
-    position = _dealt(cards, alternate, deck)
-    _refuse_unsure_spacing(hands, position, deck)
+    text = _within_limit(text)
+    decks, bare = (deck,) if deck else NAMED_DECKS, without_comments(text)
+    if "/" not in bare and not resembles_deal(bare):  # so a # was only part of the prose
+        bare = text if whole_deck(text, decks, symbols, alternate) else bare
+    if found := whole_deck(bare, decks, symbols, alternate):
+        cards, remarks, figures = _around(found, bare)
+        position = _dealt(cards, alternate, deck)
+    else:
+        remarks = take_remarks(bare)
+        hands, figures = split_hands(bare_hands(remarks.rest), alternate)
+        cards = spell(hands, symbols)
+        position = _dealt(cards, alternate, deck)
+        _refuse_unsure_spacing(hands, position, deck)
+        _refuse_stray_cards(hands, "".join(cards), decks)
+        if figures == (2,):
+            remarks = remarks._replace(doubt="2")
+    if last_on_top:
+        position = Position(position.hand1[::-1], position.hand2[::-1])
+    return Written(_checked(position, deck), _leader(remarks, first), remarks.claims, figures)
+
+
+def _around(found: Found, text: str) -> tuple[list[str], Remarks, tuple[int, ...]]:
+    """The cards of a whole deck in the order of their labels, and what the text says of them."""
+    text = text.replace(_CARDS, " ")
+    for stretch in reversed(found.stretches):
+        text = text[: stretch.start] + _CARDS + text[stretch.end :]
+    remarks = take_remarks(text)
+    before, *between, after = remarks.rest.split(_CARDS)
+    figures = figures_in(before, after)
+    has_bare_2 = figures == (2,) and re.match(r"\W*2", after)
+    doubt = remarks.doubt or ("2" if has_bare_2 else unread_leader(remarks.rest))
+    is_swapped = between and are_swapped(before, between[0], after)
+    return found.cards[::-1] if is_swapped else found.cards, remarks._replace(doubt=doubt), figures
+
+
+def _leader(remarks: Remarks, first: int | None) -> int:
     if remarks.first and first and remarks.first != first:
         raise BadInputError(
             f"the text says that player {remarks.first} leads, but --first is {first}"
         )
-    if figures == (2,) and not (first or remarks.first):
-        raise BadInputError("the 2 after the deal could be who leads or who wins: give --first")
-    return Written(_checked(position, deck), first or remarks.first or 1, remarks.claims, figures)
+    if remarks.doubt and not (first or remarks.first):
+        raise BadInputError(
+            f"the {quoted(remarks.doubt)} beside the deal could say who leads: give --first"
+        )
+    return first or remarks.first or 1
 
 
-def read_hands(hand1: WrittenHand, hand2: WrittenHand) -> Position:
+def read_hands(hand1: WrittenHand, hand2: WrittenHand, symbols: Symbols | None = None) -> Position:
     """Reads two hands, each text, a list of cards, or a vector of penalty values."""
     hands = [_text_or_values(hand, f"hand {n}") for n, hand in enumerate((hand1, hand2), 1)]
     texts = [words_of(_within_limit(hand)) for hand in hands if isinstance(hand, str)]
-    spelled = iter(spell(texts, None))
+    spelled = iter(spell(texts, symbols))
     cards = [next(spelled) if isinstance(h, str) else "".join(SYMBOLS[v] for v in h) for h in hands]
     position = Position(*cards)
     _refuse_unsure_spacing(texts, position, None)
@@ -149,6 +203,17 @@ def _refuse_unsure_spacing(hands: list[list[Word]], position: Position, deck: De
             raise BadInputError(
                 f"cannot tell whether {quoted(words[0].text)} and {quoted(words[1].text)} are one "
                 "hand: the cards make no known deck. Join them, or name the deck with --deck"
+            )
+
+
+def _refuse_stray_cards(hands: list[list[Word]], cards: str, decks: Collection[Deck]) -> None:
+    for deck in decks if any(len(words) > 1 for words in hands) else ():
+        extra = len(cards) - deck.size
+        starts = range(extra + 1) if 0 < extra <= _STRAY_WORDS else ()
+        if any(Deck.of(cards[start : start + deck.size]) == deck for start in starts):
+            raise BadInputError(
+                f"a whole deck stands among {len(cards)} cards: cannot tell whether the others "
+                "belong to the hands. Take them out, or name the deck with --deck"
             )
 
 

@@ -1,4 +1,4 @@
-"""Finds where one hand ends and the other begins."""
+"""Finds where one hand ends and the other begins, in a text that holds nothing else."""
 
 import re
 from itertools import pairwise
@@ -19,6 +19,7 @@ _WEAKEST_FIRST = [r"", r",", r"\t", r"[;:]", r"[\r\n]", r"[])}]", r"[|&\\]", r"/
 _SEPARATORS = [re.compile(pattern) for pattern in _WEAKEST_FIRST]
 _FIGURE = re.compile(r"(\d{1,9})\.?|\d{4}-\d\d(?:-\d\d)?|\.")
 _DIGITS_DASH_DIGITS = re.compile(r"([0-9]+)-([0-9]+)")
+_NUMBERED_ROW = re.compile(r"\d+\.?[\s,;:]+\d{18,}")
 _LONGEST_FIGURE = 10
 _COUNTS = {3: "three", 4: "four"}
 
@@ -60,8 +61,19 @@ def _refuse_a_missing_hand(before: str, after: str) -> None:
         raise BadInputError("hand 1 is empty")
 
 
-def split_hands(text: str) -> Hands:
-    """Hands part at the strongest separator: a label, then `/`, `|`, a bracket, and so on."""
+def _refuse_a_row_number(number: Word, cards: Word) -> None:
+    if len(number.text) < len(cards.text) - 2:
+        raise BadInputError(
+            f"{number.text} looks like a row's number, but the {len(cards.text)} cards after it "
+            "make no known deck. If it is a hand, put a / after it"
+        )
+
+
+def split_hands(text: str, one_deck: bool) -> Hands:
+    """Hands part at the strongest separator: a label, then `/`, `|`, a bracket, and so on.
+
+    `one_deck` may go on over line breaks.
+    """
     text = _JOINING_WORD.sub(lambda match: "&".ljust(len(match[0])), text)
     words, figures = _without_figures(words_of(text))
     if not words:
@@ -74,10 +86,14 @@ def split_hands(text: str) -> Hands:
     if strongest < _strength("/"):
         _refuse_a_missing_hand(before, after)
 
+    if one_deck and strongest == _strength("\n"):
+        return Hands([words], figures)
     if len(cuts) == 1:
         hands, cut = [words[: cuts[0]], words[cuts[0] :]], between[cuts[0] - 1]
         if any(mark in before and mark in cut for mark in HAND_MARKS):
             raise BadInputError("both hands have the same label")
+        if strongest <= _strength("\n") and _NUMBERED_ROW.fullmatch(text.strip()):
+            _refuse_a_row_number(*words)
         return Hands(hands[::-1] if HAND_MARKS[0] in cut else hands, figures)
     if cuts and (strongest >= _strength("/") or not all(is_one_card(w.text) for w in words)):
         count = len(cuts) + 1

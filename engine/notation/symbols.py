@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..cards import COURTS, PLAIN, SYMBOLS
+from ..cards import COURTS, PLAIN
 from ..errors import BadInputError, quoted
 
 Symbols: TypeAlias = Literal["penalties", "ranks"]
@@ -14,11 +14,16 @@ _DASHES = "-\u2010\u2011\u2012\u2212" + _LONG_DASHES
 _PLAIN_SYMBOLS = _DASHES + "._*~+·•0XCNO"
 _SUITS = "SHDC♠♥♦♣♤♡♢♧"
 _RANK = "(?:10|[2-9TJQKA])"
-_ALPHABET = re.escape(_PLAIN_SYMBOLS + _SUITS + COURTS) + "1-9T"
 
-_STRANGE = re.compile(f"[^{_ALPHABET}]", re.IGNORECASE | re.ASCII)
+# Parts of patterns.
+DASHES = re.escape(_DASHES)
+ALPHABET = re.escape(_PLAIN_SYMBOLS + _SUITS + COURTS) + "1-9T"
+ONE_CARD = rf"1[0-4]|\d\.0*|{_RANK}[{_SUITS}]|[{_SUITS}]{_RANK}|[{ALPHABET}]"
+
+_STRANGE = re.compile(f"[^{ALPHABET}]", re.IGNORECASE | re.ASCII)
 _SUITED = re.compile(f"(?:{_RANK}[{_SUITS}])+|(?:[{_SUITS}]{_RANK})+")
-_ONE_CARD = re.compile(rf".|1[0-4]|\d\.0*|{_RANK}[{_SUITS}]|[{_SUITS}]{_RANK}", re.IGNORECASE)
+_ONE_CARD = re.compile(f".|{ONE_CARD}", re.IGNORECASE)
+_NOT_A_CARD = "is not a card: write hands with - J Q K A"
 _NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K", "14": "A"}
 
 
@@ -52,7 +57,7 @@ def _refuse(word: Word, offset: int, reason: str) -> BadInputError:
 def refuse_strange_characters(words: list[Word]) -> None:
     for word in words:
         if match := _STRANGE.search(word.text):
-            raise _refuse(word, match.start(), "is not a card: write hands with - J Q K A")
+            raise _refuse(word, match.start(), _NOT_A_CARD)
 
 
 def spell(hands: list[list[Word]], symbols: Symbols | None) -> list[str]:
@@ -67,12 +72,13 @@ def spell(hands: list[list[Word]], symbols: Symbols | None) -> list[str]:
     if all(re.fullmatch(r"\d\.0*", word.text) for word in words):  # numbers printed as floats
         hands = [[Word(word.text[0], word.start) for word in hand] for hand in hands]
     if re.search(f"[{COURTS}T]", text):
-        return _spelled_with(hands, {court: court for court in COURTS}, ranks_are_plain=True)
-    if symbols == "ranks":
+        return _spelled_with(hands, COURTS)
+    only_ranks = re.search("[5-9]", text) and all(re.fullmatch(_RANK, w.text) for w in words)
+    if symbols == "ranks" or (only_ranks and not symbols):
         return ["".join(map(_numbered_ranks, hand)) for hand in hands]
     if symbols is None:
         _refuse_numbers_that_could_be_ranks(hands)
-    return _spelled_with(hands, dict(zip("1234", SYMBOLS[1:], strict=True)), ranks_are_plain=False)
+    return _spelled_with(hands, "1234")
 
 
 def _has_suits(text: str, symbols: Symbols | None) -> bool:
@@ -100,32 +106,21 @@ def _numbered_ranks(word: Word) -> str:
     return PLAIN * len(word.text.replace("10", "T"))
 
 
-def _spelled_with(
-    hands: list[list[Word]], courts: dict[str, str], ranks_are_plain: bool
-) -> list[str]:
+def _spelled_with(hands: list[list[Word]], courts: str) -> list[str]:
     """A second symbol for plain cards is more likely a slip, or a full stop, than a card."""
-    spelled, plain_symbols = [], set()
-    for hand in hands:
-        cards = []
-        for word in hand:
-            for match in re.finditer("10|." if ranks_are_plain else ".", word.text):
-                symbol = match[0]
-                cards.append(courts.get(symbol, PLAIN))
-                if symbol in courts:
-                    continue
-                if ranks_are_plain and re.fullmatch(_RANK, symbol):
-                    plain_symbols.add("ranks")
-                elif symbol in _PLAIN_SYMBOLS:
-                    plain_symbols.add(PLAIN if symbol in _DASHES else symbol)
-                elif symbol.isdigit() and not ranks_are_plain:
-                    raise _refuse(
-                        word, match.start(), f"is wrong: {symbol} is no penalty value (0 to 4)"
-                    )
-                else:
-                    raise _refuse(word, match.start(), "is not a card: write hands with - J Q K A")
-                if len(plain_symbols) > 1:
-                    raise _refuse(
-                        word, match.start(), "is a second way to write a plain card: use one"
-                    )
-        spelled.append("".join(cards))
-    return spelled
+    has_ranks = courts == COURTS
+    ten = "T" if has_ranks else "10"
+    texts = [" ".join(word.text for word in hand).replace("10", ten) for hand in hands]
+    spelling, kinds = {" ": "", **dict(zip(courts, COURTS, strict=True))}, set()
+    for symbol in [symbol for symbol in dict.fromkeys("".join(texts)) if symbol not in spelling]:
+        is_rank = has_ranks and symbol in "23456789T"
+        kinds.add("rank" if is_rank else PLAIN if symbol in _DASHES else symbol)
+        fault = "is a second way to write a plain card: use one" if len(kinds) > 1 else None
+        if not is_rank and symbol not in _PLAIN_SYMBOLS:
+            is_value = symbol.isdigit() and not has_ranks
+            fault = f"is wrong: {symbol} is no penalty value (0 to 4)" if is_value else _NOT_A_CARD
+        if fault:
+            word = next(w for hand in hands for w in hand if symbol in w.text.replace("10", ten))
+            raise _refuse(word, word.text.replace("10", ten.ljust(2)).index(symbol), fault)
+        spelling[symbol] = PLAIN
+    return [text.translate(str.maketrans(spelling)) for text in texts]

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from ..cards import MAX_CARDS
 from ..errors import BadInputError, quoted, whole_number
 from ..notation import MAX_CHARACTERS
-from ..notation.remarks import normalised
+from ..notation.remarks import are_swapped, labels_in, normalised, without_comments
 from .reference import Cards
 from .rules import STANDARD, Pack
 
@@ -17,6 +17,12 @@ WrittenDeal: TypeAlias = str | Sequence[Iterable[int | str]]
 _RANK_NAMES = "  23456789TJQKA"
 _SUITS = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC")
 _CARD = re.compile(r"(10|[2-9TJQKA])([SHDC]?)")
+_A_CARD = re.compile(r"(?:10|[2-9TJQKA])[SHDC]?")
+_PACKED = re.compile(f"(?:{_A_CARD.pattern})+")
+_TITLE = re.compile(r"^[ \t]{0,99}[A-Z][A-Z\d _]{1,40}[:=]", re.MULTILINE)  # as in "Alice:"
+_SEPARATORS = [  # the strongest first
+    re.compile(pattern) for pattern in (r"[/|]", r"\bVS\b\.?", r"[\])],? ?[\[(]", r"[\r\n]\s*")
+]
 
 
 class Deal(NamedTuple):
@@ -48,25 +54,78 @@ def dealt(ranks: Sequence[int], pack: Pack, split: int | None = None) -> Deal:
     return Deal(tuple(ranks[:split]), tuple(ranks[split:]), pack, rank_names(ranks, pack))
 
 
+def _words(hand: str) -> list[str]:
+    return re.findall(r"""[^\s,;"'`()\[\]{}]+""", hand)
+
+
+def _counted(words: list[str]) -> list[list[str]] | None:
+    """CodinGame's input: how many cards a hand has, and then those cards with their suits."""
+    counts = [place for place, word in enumerate(words) if re.fullmatch("[0-9]{1,4}", word)]
+    if (
+        len(counts) != 2
+        or counts[0] != 0
+        or not all(word[-1] in "SHDC0123456789" for word in words)
+    ):
+        return None
+    hands = [words[1 : counts[1]], words[counts[1] + 1 :]]
+    return hands if [int(words[place]) for place in counts] == list(map(len, hands)) else None
+
+
+def _parts(text: str) -> list[str]:
+    """The text of each hand, left first. They part at labels, or else at the strongest mark."""
+    labels = {label.end(): label for label in labels_in(text)[::-1] if not label[0].endswith(".")}
+    if len(labels) == 2:
+        one, other = sorted(labels.values(), key=re.Match.start)
+        parts = [text[one.end() : other.start()].rstrip("/| \t\r\n"), text[other.end() :]]
+        if not _words(_TITLE.sub("", text[: one.start()])):
+            return parts[::-1] if are_swapped(one[0] + " ", other[0] + " ", "") else parts
+    text = _TITLE.sub("", text).strip()
+    separator = next((mark for mark in _SEPARATORS if mark.search(text)), _SEPARATORS[0])
+    return separator.split(text)
+
+
 def _hands(deal: WrittenDeal) -> list[list[str]]:
     try:
-        text = (
-            deal if isinstance(deal, str) else "/".join(" ".join(map(str, hand)) for hand in deal)
-        )
+        text = deal if isinstance(deal, str) else "/".join(map(_hand_text, deal))
     except TypeError:
         raise BadInputError("a deal is text or a pair of hands") from None
     if len(text) > MAX_CHARACTERS:
         raise BadInputError(f"the text is too long: a deal has at most {MAX_CARDS:,} cards")
-    text = normalised(text).upper().translate(_SUITS)
-    hands = [re.findall(r"""[^\s,;"'()\[\]]+""", hand) for hand in re.split(r"[/|]", text)]
+    text = without_comments(normalised(text)).upper().translate(_SUITS)
+    if not re.search("[/|]", text) and (counted := _counted(_words(text))):
+        cards = counted[0] + counted[1]  # some of its cases hold a card twice; suits do not matter
+        return counted if len(set(cards)) == len(cards) else [[c[:-1] for c in h] for h in counted]
+    hands = list(map(_words, _parts(text)))
     if not any(hands):
         raise BadInputError("no deal given")
     if len(hands) != 2:
-        raise BadInputError("a deal is two hands with one / between them, as in 1 4 2/5 3 6")
+        raise BadInputError(
+            "a deal is two hands with one / between them, as in 1 4 2/5 3 6, or on two lines"
+        )
     for side, hand in zip(("left", "right"), hands, strict=True):
         if not hand:
             raise BadInputError(f"the {side} hand is empty")
-    return hands
+    return _unpacked(hands)
+
+
+def _hand_text(hand: Iterable[int | str]) -> str:
+    return hand if isinstance(hand, str) else " ".join(map(str, hand))
+
+
+def _unpacked(hands: list[list[str]]) -> list[list[str]]:
+    """`K49` is three cards. So is `614`, if each hand is one word and the digits count from 1."""
+    text = "".join(hands[0] + hands[1])
+    if text.isdecimal():
+        is_packed = len(hands[0]) == len(hands[1]) == 1 and "0" not in text and "1" in text
+        return [list(hand[0]) for hand in hands] if is_packed else hands
+    return [
+        [
+            card
+            for word in hand
+            for card in (_A_CARD.findall(word) if _PACKED.fullmatch(word) else [word])
+        ]
+        for hand in hands
+    ]
 
 
 def _refuse_repeats(names: Iterable[str], allowed: int, advice: str = "") -> None:
@@ -100,6 +159,8 @@ def read_deal(deal: WrittenDeal, suits: int = 1) -> Deal:
         names.append(card[1].replace("10", "T") + card[2])
     if len(set(map(len, names))) > 1:
         raise BadInputError("some cards have a suit and some have none")
-    _refuse_repeats(names, 1 if len(names[0]) == 2 else STANDARD.suits)
+    if len(names[0]) == 2:
+        _refuse_repeats(names, 1, ". To play it so, leave out the suits")
+    _refuse_repeats((name[0] for name in names), STANDARD.suits)
     ranks = [_RANK_NAMES.index(name[0]) for name in names]
     return dealt(ranks, STANDARD, len(left))._replace(names=tuple(names))
