@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
-from ..engine.cards import Deck
 from ..engine.errors import BadInputError, quoted
 from ..engine.game import Game
 from ..engine.runs import Run, Stored, now
@@ -21,7 +21,7 @@ from .verifying.checks import check_cycle, check_find, check_run
 
 # A commit writes each page of the indexes that its rows touch, so small ones make a large import
 # slow. A hunt on the same database waits for one commit at most.
-_ROWS_IN_A_TRANSACTION = 20_000
+_ROWS_IN_A_TRANSACTION = 40_000
 _MOST_ODD_DECKS = 1000
 
 
@@ -121,28 +121,31 @@ def import_deals(
     """
     receiver, default = _Receiver(catalog, report), credit_of({"finder": finder, "source": source})
     receiver.names_cycles = True
-    for chunk in chunks(replayed(entries), _ROWS_IN_A_TRANSACTION):
-        finds, credits, undated = [], [], replace(default, found_at=now())
-        for entry, game in chunk:
-            try:
-                if entry.error:
-                    raise BadInputError(entry.error)
-                if "run_record" in entry.fields:
-                    run = check_run(from_json(entry.fields["run_record"], "run_record", dict))
-                    receiver.adopt(run.uid, run)
-                if game:
-                    given = _credit(entry, game, default, receiver)
-                    dated = undated if given is default else given
-                    if given is not default and "found_at" not in entry.fields:
-                        dated = replace(given, found_at=undated.found_at)
-                    finds.append((game, dated))
-                    credits.append(given)
-            except BadInputError as error:
-                receiver.refuse(f"line {entry.line}", error)
-        outcomes = zip(receiver.store(finds), credits, strict=True)
-        known = [(stored.game, credit) for stored, credit in outcomes if not stored.is_new]
+    for chunk in chunks(_accepted(entries, default, receiver), _ROWS_IN_A_TRANSACTION):
+        outcomes = zip(receiver.store([find[:2] for find in chunk]), chunk, strict=True)
+        known = [(game, given) for stored, (game, _, given) in outcomes if not stored.is_new]
         receiver.intake.credited += catalog.fill_in_credit(known)
     return receiver.finish()
+
+
+def _accepted(
+    entries: Iterable[Entry], default: Credit, receiver: _Receiver
+) -> Iterator[tuple[Game, Credit, Credit]]:
+    """Each good game with its credit: dated by this import if need be, and as it is given."""
+    started = now()
+    dated = lru_cache(256)(lambda credit: replace(credit, found_at=started))
+    for entry, game in replayed(entries):
+        try:
+            if entry.error:
+                raise BadInputError(entry.error)
+            if "run_record" in entry.fields:
+                run = check_run(from_json(entry.fields["run_record"], "run_record", dict))
+                receiver.adopt(run.uid, run)
+            if game:
+                given = _credit(entry, game, default, receiver)
+                yield game, given if "found_at" in entry.fields else dated(given), given
+        except BadInputError as error:
+            receiver.refuse(f"line {entry.line}", error)
 
 
 def _off_the_lists(entry: Entry, game: Game, receiver: _Receiver) -> str | None:
@@ -152,36 +155,44 @@ def _off_the_lists(entry: Entry, game: Game, receiver: _Receiver) -> str | None:
             return None
         sizes = " and ".join(str(len(hand)) for hand in entry.written.position)
         return f"the hands have {sizes} cards, so this is a position, and on no record list"
-    if typo := likely_typo(Deck.parse(game.deck)):
+    deck = entry.written.position.deck
+    if typo := likely_typo(deck):
         return f"this has {typo}, so it is on no record list of a known deck: is it mistyped?"
     if game.deck in receiver.odd_decks or len(receiver.odd_decks) >= _MOST_ODD_DECKS:
         return None
     receiver.odd_decks.add(game.deck)
-    return f"the cards make {game.deck}, so this and its like are on no record list of a known deck"
+    return f"the cards make {deck}, so this and its like are on no record list of a known deck"
+
+
+@lru_cache(maxsize=256)
+def _personal_credit(
+    finder: str | None, source: str | None, date: str | None
+) -> tuple[Credit, str | None]:
+    """With any remark on the date. Most rows of a long file have the same."""
+    found_at, remark = (None, None) if date is None else read_date(date)
+    return credit_of({"finder": finder, "source": source, "found_at": found_at}), remark
 
 
 def _credit(entry: Entry, game: Game, default: Credit, receiver: _Receiver) -> Credit:
     """As it is given, so perhaps without a date. Reports what is amiss with the entry."""
     if game.status == "undecided":
         raise BadInputError("the game is undecided: it neither ends nor repeats within the limit")
-    fields, credit = entry.fields, default
-    remarks: list[str | None] = list(differences(entry.written, fields, game))
+    fields = entry.fields
+    remarks = list(differences(entry.written, fields, game))
     is_corrected = bool(remarks)
-    if fields:
-        found_at, about_date = (
-            read_date(fields["found_at"]) if "found_at" in fields else (None, None)
-        )
+    credit, about_date = _personal_credit(
+        str(fields["finder"]) if "finder" in fields else default.finder,
+        str(fields["source"]) if "source" in fields else default.source,
+        str(fields["found_at"]) if "found_at" in fields else None,
+    )
+    if "run_uid" in fields or "parent" in fields or "ancestors" in fields:
         run = receiver.numbers.get(str(fields.get("run_uid")))
         if "run_uid" in fields and run is None:
             remarks.append("its run is not in the file, so it counts as imported")
         numbers = {name: run and whole(fields.get(name)) for name in ("batch", "batch_games")}
-        names = {name: str(fields[name]) for name in ("finder", "source") if name in fields}
-        credit = credit_of(
-            {**fields, **vars(default), **names, **numbers, "found_at": found_at, "run": run}
-        )
-        remarks.append(about_date)
+        credit = credit_of({**fields, **vars(credit), **numbers, "run": run})
     receiver.intake.corrected += is_corrected
-    for remark in filter(None, [*remarks, _off_the_lists(entry, game, receiver)]):
+    for remark in filter(None, [*remarks, about_date, _off_the_lists(entry, game, receiver)]):
         receiver.report(f"line {entry.line}: {remark}")
     return credit
 

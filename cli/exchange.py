@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import json
 from collections.abc import Callable, Iterable
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from ..catalog.exchange import Intake
 
 Report = Callable[[str], None]
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # or the rows that await a commit are searched for garbage
 
 
 def _take_in(
@@ -72,7 +75,9 @@ def import_(
     from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
 
-    catalog = open_catalog(db)
+    catalog, usual = open_catalog(db), gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    click.get_current_context().call_on_close(lambda: gc.set_threshold(*usual))
 
     def take(name: str, report: Report) -> Intake:
         with progress_bar("deals", iterable=read_deals(name, report=report, **notation)) as entries:

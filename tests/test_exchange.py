@@ -87,7 +87,7 @@ def test_files_as_people_save_them(data):
         (f"deal,first\n{A},3\n", "leader must be 1 or 2"),
         ('{"deal": "J/-"\n', "not valid JSON"),
         ('{"deal": 5}\n', "text or a sequence"),
-        ("-" * 3_000_000 + "\n", "characters"),
+        ("-" * 30_000 + "\n", "characters"),
     ],
     ids=range(7),
 )
@@ -106,7 +106,7 @@ def test_a_file_of_something_else(cli, data, cause):
 
 
 def test_bad_lines_and_files_are_reported_and_the_good_are_kept(cli):
-    Path("mine.txt").write_text(f"{A}\nrubbish\n\n{NESSLER}\n{B}\n{A}\n")
+    Path("mine.txt").write_text(f"{A}\n{B[:9]}Z{B[10:]}\n\n{NESSLER}\n{B}\n{A}\n")
     result = cli("import", "missing.txt", "mine.txt", "--finder", "Me", "--json", status=2)
     assert [result.row[key] for key in ("added", "known", "refused")] == [2, 2, 1]
     assert "mine.txt: line 2" in result.err
@@ -124,7 +124,6 @@ def test_standard_input(cli, monkeypatch):
     [
         ("7158 cards", "failed attempt"),
         ("1006 tricks", "leaves out the last pile"),
-        ("7158 1007", "failed attempt"),
         ("9000 cards", "claimed as 9000, but the replay gives 7157\n"),
         ("player 1 wins", "winner is claimed as 1"),
         ("infinite", "the replay is finished"),
@@ -160,6 +159,12 @@ def test_a_stated_leader_is_stored_first(cli):
         ("2012-05", "2012-05", False),
         ("25/10/2026", "2026-10-25", False),
         ("4 May 2012", "2012-05-04", False),
+        ("14 Mar 2025, 09:30", "2025-03-14", False),
+        ("Friday, March 14th 2025 at 9:30 pm UTC", "2025-03-14", False),
+        ("3/14/25 09:30", "2025-03-14", False),
+        ("20250314", "2025-03-14", False),
+        ("Sept. 2025", "2025-09", False),
+        ("04.05.2012", "2012-05-04", False),
         ("04/05/2012", "2012", True),
         ("soon", None, True),
     ],

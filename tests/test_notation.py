@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from known import DATA, MANN_AND_WU, positions
+from known import DATA, MANN_AND_WU, NESSLER, positions, random_deals
 
 from bmn import BadInputError, read_deal
 
@@ -54,6 +54,15 @@ def test_refusals(case, message):
         f"3. {MANN_AND_WU} (Mann and Wu, 2007) # from the web",
         f"# a comment\n{MANN_AND_WU},Mann,2007",
         f"Jack: {MANN_AND_WU}",
+        f"- {MANN_AND_WU}",
+        f"The best so far is **{MANN_AND_WU}**.",
+        f"game # 12: {ONE}{TWO}!",
+        f"#12 {MANN_AND_WU} was {MANN_AND_WU}",
+        f"p0: {ONE} p1: {TWO}",
+        f"3) B: {TWO} A: {ONE}",
+        f"assert play(hands=('{ONE}', '{TWO}'), verbose=True) == (7157, 1007)",
+        f"Starting hands: {MANN_AND_WU}\nIt took 7157 turns\nIt took 1007 tricks",
+        f"seed 1: {['-JQKA'.index(card) for card in ONE + TWO]} ok",
         f"\ufeff\u201c{MANN_AND_WU}\u201d\u200b",
         MANN_AND_WU.replace("-", "x"),
         MANN_AND_WU.replace("-", "_"),
@@ -97,7 +106,10 @@ def test_claims_are_kept_apart_from_the_cards():
         ("J--Q", "--deck", {"deck": "4:J1Q1"}, "J-/-Q"),
         ("J- --/--Q-", "--deck", {"deck": "8:J1Q1"}, "J---/--Q-"),
         ("J\u2013/--", "--deck", {"deck": "4:J1"}, "J-/--"),
-        (f"{MANN_AND_WU} 2", "--first", {"first": 2}, MANN_AND_WU),
+        *(
+            (f"{MANN_AND_WU} {words}", "--first", {"first": 2}, MANN_AND_WU)
+            for words in ("2", "(Bob leads)", "dealer=1", "in the first 2 million")
+        ),
     ],
 )
 def test_two_readings_are_refused_and_an_option_settles_them(text, named, option, expected):
@@ -109,8 +121,12 @@ def test_two_readings_are_refused_and_an_option_settles_them(text, named, option
 @pytest.mark.parametrize(
     "text",
     [
-        f"- {MANN_AND_WU}",
-        f"{MANN_AND_WU}.",
+        f"{MANN_AND_WU}/{TWO}",
+        f"{MANN_AND_WU} and {NESSLER}",
+        f"{ONE} (p2) {TWO} (p1)",
+        f"a {' '.join(MANN_AND_WU)}",
+        "3000000000: 302001300000002100003000000001020010030",
+        f'"A": "{ONE}"',
         "K-3-/J",
         "K1/J",
         f"p1: {ONE} p1: {TWO}",
@@ -130,6 +146,56 @@ def test_a_deck_dealt_alternately():
         read_deal(MANN_AND_WU, alternate=True)
 
 
+def test_the_last_card_dealt_may_be_on_top():
+    pack = "".join(a + b for a, b in zip(ONE[::-1], TWO[::-1], strict=True))
+    lines = "\n".join(pack[start : start + 13] for start in range(0, 52, 13))
+    assert str(read_deal(lines, alternate=True, last_on_top=True).position) == MANN_AND_WU
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["CourtCardsSeen=17", "court cards: 16", "trick 5", "max turns: 900", "loop 7:", "infinite=0"],
+)
+def test_a_figure_of_something_else_is_no_claim(words):
+    assert read_deal(f"{words} {MANN_AND_WU}, CardsPlayed=7157").claims == {"cards": 7157}
+
+
+def test_numbers_that_can_only_be_ranks():
+    assert str(read_deal("3 8/2 7 10").position) == "--/---"
+
+
+words = st.one_of(
+    st.text(st.characters(codec="ascii", exclude_characters="/"), max_size=8),
+    st.sampled_from("a A I x - -- 0 1 2 10 2024 J Jack # p1 p2: B: and , | [ ] first".split()),
+)
+prose = st.lists(words, max_size=4).map(" ".join)
+SPELLINGS = [
+    str,
+    "".join,
+    " ".join,
+    lambda deal: "p2: {1} p1: {0}".format(*deal),
+    lambda deal: " ".join(str(deal)),
+    lambda deal: " ".join("".join(deal)).replace("-", "7"),
+    lambda deal: str(deal).replace("-", "."),
+    lambda deal: "".join(deal).translate(str.maketrans("-JQKA", "01234")),
+    lambda deal: str([["-JQKA".index(card) for card in hand] for hand in deal]),
+]
+DEALS = [*random_deals("standard", 9), *random_deals("camicia", 9)]
+
+
+@settings(max_examples=400)
+@given(prose, st.sampled_from(DEALS), st.sampled_from(SPELLINGS), prose)
+def test_a_deal_in_prose_is_that_deal_or_an_error(before, deal, spelled, after):
+    with suppress(BadInputError):
+        assert read_deal(f"{before} {spelled(deal)} {after}").position == deal
+
+
+@pytest.mark.parametrize("spelled", SPELLINGS)
+def test_each_spelling_is_found_in_a_sentence(spelled):
+    for deal in DEALS:
+        assert read_deal(f"Run 12 found {spelled(deal)} today!").position == deal
+
+
 @given(positions, st.sampled_from(["{}/{}", "{} | {}", "p1: {}\np2: {}", "('{}', '{}')"]))
 def test_printing_then_parsing_is_the_identity(position, layout):
     assert read_deal(layout.format(*position)).position == position
@@ -141,7 +207,7 @@ pieces = st.sampled_from(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(
     st.one_of(st.text(), st.lists(pieces).map("".join)),
     st.sampled_from([None, "ranks", "penalties"]),

@@ -5,6 +5,7 @@ import json
 import math
 import shlex
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -131,6 +132,9 @@ def test_changing_the_order_seldom_but_regularly_need_not_end_a_game():
         ("5 A A/5 2", Rules("left"), 1, "5 A A 5 2/"),
         ("5 A/5 2", Rules("left"), None, "/"),
         ("5 A/5 2 2 2 3 4", Rules("left", short="last-card"), 1, "5 A 5 2 2 2 3/4"),
+        ("9 4/9 2 3 5 K 6", Rules("left", short="draw"), None, "/"),
+        ("1 3/2 4", Rules("winner", one_high=True), 1, "3 1 2/4"),
+        ("1 3/4 2", Rules("winner", one_high=True, low_beats_high=True), 2, "3/2 4 1"),
         ("K/K 2", Rules("left", short="last-card"), 1, "K K 2/"),
         ("2 3/A 3", Rules("loser", low_beats_high=True), 1, "3 A 2/3"),
     ],
@@ -140,6 +144,30 @@ def test_the_first_move_of_a_war(deal, rules, winner, hands):
     assert (move.winner, f"{move.left}/{move.right}") == (winner, hands)
 
 
+@pytest.mark.parametrize(
+    ("text", "deal"),
+    [
+        ("6 1 4\r\n2 5 3\r\n", "6 1 4/2 5 3"),
+        ("Right: 2 5 3\nLeft: 6 1 4", "6 1 4/2 5 3"),
+        ("p1: 6 1 4 p2: 2 5 3", "6 1 4/2 5 3"),
+        ("Alice: 6, 1, 4\nBob: 2, 5, 3", "6 1 4/2 5 3"),
+        ("[[6, 1, 4], [2, 5, 3]]", "6 1 4/2 5 3"),
+        ("614/253", "6 1 4/2 5 3"),
+        ("6 1\n4/2 5 3", "6 1 4/2 5 3"),
+        ("K49/7Q2", "K 4 9/7 Q 2"),
+        ("A: K410\nB: 7Q2", "K 4 T/7 Q 2"),
+        ("Player 1: KS4H | Player 2: 10DAC", "KS 4H/TD AC"),
+        ("2\nAD\n10C\n1\nKH\n", "AD TC/KH"),
+        ("2\nKD\nKD\n1\n2H\n", "K K/2"),
+        ("1 2\n3 4", "1 2/3 4"),
+        ("1 3\n2 4 5", "1 3/2 4 5"),
+    ],
+)
+def test_spellings(cli, text, deal):
+    Path("deal.txt").write_text(text)
+    assert cli("war", "play", "--file", "deal.txt", "--json").row["deal"] == deal
+
+
 packs = st.sampled_from([STANDARD, Pack(1, 7, 1), Pack(1, 12, 1), Pack(1, 3, 4), Pack(1, 1, 5)])
 fixed_rules = st.builds(
     Rules,
@@ -147,11 +175,13 @@ fixed_rules = st.builds(
     low_beats_high=st.booleans(),
     face_down=st.integers(0, 4),
     short=st.sampled_from(SHORT_RULES),
+    one_high=st.booleans(),
 )
 
 
 @given(packs, fixed_rules, st.integers(0, 999))
 def test_the_kernel_agrees_with_the_reference(pack, rules, seed):
+    rules = replace(rules, one_high=rules.one_high and pack != STANDARD)
     deals, outcomes = play_random(new_player(pack, rules, 3000), seed, 0, 3)
     for ranks, (status, result, moves, period) in zip(deals.tolist(), outcomes, strict=True):
         game = replay(dealt(ranks, pack), rules, max_moves=3000)
@@ -276,7 +306,11 @@ def test_war_finds_live_in_the_record_book_apart(cli, few_cycles, strategy):
 
 @pytest.mark.parametrize(
     "rules",
-    ["--deck 8 --order left --low-beats-high", "--order winner --face-down 1 --short last-card"],
+    [
+        "--deck 8 --order left --low-beats-high --one-high",
+        "--order winner --face-down 1 --short last-card",
+        "--order left --short draw",
+    ],
 )
 def test_an_imported_war_find_shows_the_command_that_plays_it(cli, rules):
     best = cli("war", "hunt", "--games", 100, "--seed", 1, *rules.split(), "--json").row["best"]
@@ -317,6 +351,7 @@ def test_plots(cli, command, inside):
         ("play AH ZC/AS 3C", "'ZC'"),
         ("play AH 2/AS 3C", "some have none"),
         ("play 1 2 3 4", "one / between"),
+        ("play K/A --one-high", "numbered cards"),
         ("play 1 2/", "right hand is empty"),
         ("play 1/2 --p-left 1.5", "from 0 to 1"),
         ("play 1/2 --p-right nan", "from 0 to 1"),

@@ -23,6 +23,7 @@ _NUMBERS = (
     "period_cards",
     "period_tricks",
 )
+_CLAIMS = {*_NUMBERS, "moves", "status", "deck"}
 _CONVENTIONS = {
     ("cards", 1): "counts the loser's failed attempt to lay a card, or one more card led",
     ("cards", -1): "leaves out the last card, or counts from zero",
@@ -81,9 +82,11 @@ def _is_deck(text: object, game: Game) -> bool:
 
 def differences(written: Written | None, fields: Mapping[str, Any], game: Game) -> Iterator[str]:
     """`game` is the replay, leader first. A claimed winner sits where the deal was written."""
+    claims = {**(written.claims if written else {}), **fields}
+    if _CLAIMS.isdisjoint(claims):
+        return
     if written and written.first == 2:
         game = replace(game, winner=written.seat_of(game.winner))
-    claims = {**(written.claims if written else {}), **fields}
     if written and written.claims.get("cards") == len(game.deal) - 1 and "cards" not in fields:
         del claims["cards"]  # "52 cards" is the deck
     if "moves" in claims:

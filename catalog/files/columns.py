@@ -140,15 +140,12 @@ class Columns:
         for column in sorted(self._given.keys() - self._met):
             yield f"there is no column {quoted(column)}"
         used = {h: use for h, use in self._used.items() if use in _SYNONYMS}
-        if self._unused or any(
-            _word(h) != _word(use) and not h.isdigit() for h, use in used.items()
-        ):
+        is_plain = (_word(h) in (_word(use), "date") or h.isdigit() for h, use in used.items())
+        if self._unused or not all(is_plain):
             yield "columns used: " + listed(
                 use if heading == use else f"{quoted(heading)} as {use}"
                 for heading, use in used.items()
             )
         if self._unused:
-            yield (
-                f"columns not used: {listed(map(quoted, self._unused))}. "
-                f"To use one, give --column {quoted(next(iter(self._unused)) + '=finder')} or the like"
-            )
+            names = listed(map(quoted, self._unused))
+            yield f"columns not used: {names} (--column COLUMN=USE maps one)"

@@ -54,7 +54,8 @@ def read_deals(
     skipped, named = 0, []
     for chunk in chunks(_entries(map(_without_html, lines_of(source)), Reader(notation, table))):
         for entry in chunk:  # the later rows may show that a column is no leader
-            table.watch(entry.unused)
+            if entry.unused:
+                table.watch(entry.unused)
         for entry in chunk:
             is_open = entry.written and entry.unused and not (first or "first" in entry.fields)
             if is_open and (question := table.question(entry.unused)):

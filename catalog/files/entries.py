@@ -154,7 +154,9 @@ class Reader:
             uses = {h: use for h, use in uses.items() if h not in but and use not in _OF_THE_DEAL}
             spare = [h for h in row if h not in but and (h in spare or h not in uses)]
         fields = {use: row[h] for h, use in uses.items() if row[h] not in (None, "")}
-        unused = dict(pair for heading in spare for pair in _flat(heading, row[heading]))
+        unused = dict(pair for h in spare for pair in _flat(h, row[h])) if spare else {}
+        if around is _NOTHING:
+            return uses, _Context(fields, unused)
         return uses, _Context({**around.fields, **fields}, {**around.unused, **unused})
 
     def _search(self, line: int, row: Mapping[str, Any], around: _Context) -> list[Entry]:

@@ -20,7 +20,7 @@ DELIMITERS = ",;\t|"
 RULE = re.compile(r"[-=_+|:,;\s]*")  # under a header, or an empty row
 
 _LABELLED = re.compile(r"""["']?[\w ]{0,7}([12ab])["']? ?[:=]""", re.IGNORECASE)
-_PLAINLY_HANDS = re.compile(r"[-.JQKA] ?/ ?[-.JQKA]|[\])] ?,? ?[\[(]|2 ?[:=]", re.IGNORECASE)
+_PLAINLY_HANDS = re.compile(r"[-.JQKA] ?/ ?[-.JQKA]|[\])] ?,? ?[\[(]|[a-z ]2 ?[:=]", re.IGNORECASE)
 _JUST_A_DEAL = re.compile(r"[-JQKA]+/[-JQKA]+")
 _SHORTEST_CELL = 20  # characters of a hand that makes its line a row
 _FEW_LETTERS, _FEW_DIGITS = 3, 11  # that spell two hands by chance, as "Q&A" and "12:30" do

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -44,6 +45,7 @@ from .starter import SHIPPED_SOURCE, replayed_starter_rows
 
 _SECONDS_FOR_READERS = 0.5  # that a last fold of the log waits for them
 _SECONDS_TO_FINISH = 0.5
+_KIB_FOR_MANY_ROWS = 128 * 1024  # of pages, at most: new rows fall all over the indexes
 
 _FIND = "SELECT * FROM find WHERE deal = ? AND deck = ?"
 
@@ -134,9 +136,8 @@ class Catalog:
 
     def _insert(self, table: str, row: Row) -> int | None:
         """The new row's id, or None if the table has it already."""
-        columns, marks = ", ".join(row), ", ".join("?" * len(row))
-        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
-        cursor = self.db.conn.execute(sql, tuple(row.values()))
+        given = {name: value for name, value in row.items() if value is not None}  # slow to bind
+        cursor = self.db.conn.execute(_insertion(table, tuple(given)), tuple(given.values()))
         return cursor.lastrowid if cursor.rowcount else None
 
     def _update(self, table: str, row: Row, where: str, *parameters: object) -> bool:
@@ -176,6 +177,8 @@ class Catalog:
     def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
         """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
         cycles = self._new_cycles([game for game, _ in finds])
+        with explained(self.path):
+            self.db.execute(f"PRAGMA cache_size = -{_KIB_FOR_MANY_ROWS}")
         with self._writing():
             stored = [self._store(game, credit, cycles) for game, credit in finds]
         self.keep_safe()
@@ -338,6 +341,12 @@ class Catalog:
     def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
         sql = "SELECT deals FROM cycle WHERE id = ?"
         return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
+
+
+@cache
+def _insertion(table: str, columns: tuple[str, ...]) -> str:
+    names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+    return f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT DO NOTHING"
 
 
 def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:

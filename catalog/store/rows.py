@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from ...engine.errors import BadInputError, quoted
@@ -92,10 +93,15 @@ def credit_for(find: Find, progress: Progress) -> Credit:
     )
 
 
+_OF_A_GAME = ("deal", *FIGURES)
+_figures_of = attrgetter(*_OF_A_GAME)
+
+
 def find_row(game: Game, credit: Credit) -> dict[str, Any]:
-    row = {name: getattr(game, name) for name in ("deal", *FIGURES)} | vars(credit)
+    row = dict(zip(_OF_A_GAME, _figures_of(game), strict=True), **vars(credit))
     *earlier, (row["parent"], row["mutation"]) = row.pop("lineage") or [(None, None)]
-    return row | {"ancestors": json.dumps(earlier) if earlier else None}
+    row["ancestors"] = json.dumps(earlier) if earlier else None
+    return row
 
 
 def cycle_row(game: Game) -> Row:

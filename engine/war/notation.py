@@ -61,11 +61,7 @@ def _words(hand: str) -> list[str]:
 def _counted(words: list[str]) -> list[list[str]] | None:
     """CodinGame's input: how many cards a hand has, and then those cards with their suits."""
     counts = [place for place, word in enumerate(words) if re.fullmatch("[0-9]{1,4}", word)]
-    if (
-        len(counts) != 2
-        or counts[0] != 0
-        or not all(word[-1] in "SHDC0123456789" for word in words)
-    ):
+    if len(counts) != 2 or counts[0] != 0 or sum(w[-1] in "SHDC" for w in words) != len(words) - 2:
         return None
     hands = [words[1 : counts[1]], words[counts[1] + 1 :]]
     return hands if [int(words[place]) for place in counts] == list(map(len, hands)) else None
@@ -73,7 +69,7 @@ def _counted(words: list[str]) -> list[list[str]] | None:
 
 def _parts(text: str) -> list[str]:
     """The text of each hand, left first. They part at labels, or else at the strongest mark."""
-    labels = {label.end(): label for label in labels_in(text)[::-1] if not label[0].endswith(".")}
+    labels = {label.end(): label for label in labels_in(text) if not label[0].endswith(".")}
     if len(labels) == 2:
         one, other = sorted(labels.values(), key=re.Match.start)
         parts = [text[one.end() : other.start()].rstrip("/| \t\r\n"), text[other.end() :]]

@@ -1,0 +1,163 @@
+"""Files as hunters publish them: logs, code, JSON, and tables under any header."""
+
+import json
+from pathlib import Path
+
+import pytest
+from known import query, random_deals
+
+import bmn
+
+pytestmark = pytest.mark.usefixtures("few_cycles")
+
+A, B, C = map(str, random_deals("standard", 3))
+(A1, A2), (B1, B2) = A.split("/"), B.split("/")
+SMALL = str(next(random_deals("20:J2Q2", 1)))
+CAMICIA = str(next(random_deals("camicia", 1)))
+DIGITS = CAMICIA.translate(str.maketrans("-JQK", "0123", "/"))
+
+
+def read(text, **options):
+    """Each deal, leader first, or the number of a bad line; the entries; and the notes."""
+    Path("file").write_text(text, encoding="utf-8")
+    notes = []
+    entries = list(bmn.read_deals("file", report=notes.append, **options))
+    deals = [
+        e.line if e.error else str(e.written.position.led_by(e.written.first)) for e in entries
+    ]
+    return deals, entries, "\n".join(notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "deals"),
+    [
+        (f"checked 5 million\n{A}: 81 turns\n12:30\nQ&A\nN/A\nk = 0\n{B}\n", [A, B]),
+        (f"deal   cards\n-----  -----\n{A}  1684\n", [A]),
+        (f"| Player 1 | Player 2 |\n|---|---|\n| `{A1}` | `{A2}` |\n", [A]),
+        (f"3000000000: {DIGITS}\n0: {DIGITS[:20]}-{DIGITS[20:]}-\n", [CAMICIA] * 2),
+        (f"Best: Result [Deck={DIGITS}, CourtCardsSeen=17]", [CAMICIA]),
+        (f"numero,mazzo\n1,{DIGITS}\n2,{DIGITS}\n", [CAMICIA] * 2),
+        (f"x;y;z\n7;{A1};{A2}\n", [A]),
+        (f"deal,deck\n17,{A1}{A2}\n", [A]),
+        (f"#,deal\n#1,{A}\n# a comment\n#2,{B}\nTotal,two deals\n", [A, B]),
+        (f"deck,deal\n20:J2Q2,{SMALL.replace('/', '')}\n", [SMALL]),
+        (f"hand1,hand2,who starts\n{A2},{A1},2\n", [A]),
+        (f"RECORDS = [\n    ('{A1}', '{A2}'),  # best\n    ('{B1}', '{B2}'),\n]\n", [A, B]),
+        (f"<tr><td>451</td><td>{A1.replace('J', '<em>J</em>')}</td><td>{A2}</td></tr>", [A]),
+        (json.dumps({"trial": {"hands": {"A": A2, "B": A1}, "leader": "B"}}, indent=2), [A]),
+        (json.dumps({"Ann": A, "Bob": {"x": list(B1), "y": list(B2)}}, indent=1), [A, B]),
+        (json.dumps([[A1, A2], [B1, B2]]), [A, B]),
+        (json.dumps({"deals": [A, B]}), [A, B]),
+        (json.dumps({"deal": A}, indent=1) + "\n" + json.dumps({"deal": B}, indent=1), [A, B]),
+        (f'{{"event": "start"}}\n{{"message": "found {A}"}}\n{{"deal": "{B}\n', [A, 3]),
+        ('{"playerA": ["3", "8"], "playerB": ["2", "7", "9"]}', ["--/---"]),
+        (f"{A}\n{B[:9]}X{B[10:]}\nDeal\n{C}\n", [A, 2, C]),
+        (f"7: {DIGITS[1:]}\n", [1]),
+        (f"p1: Z{A1[1:]}\np2: {A2}\np1: {B1}\np2: {B2}\n", [1, B]),
+        (f"{A}\nPlayer 2 leads\n", [A, 2]),
+        (f'{{"deal": "Z{A}", "parent": "{B}"}}', [1]),
+    ],
+    ids=lambda _: "",
+)
+def test_deals_are_found_and_near_misses_are_errors(text, deals):
+    assert read(text)[0] == deals
+
+
+def test_lines_without_a_deal_make_one_note(cli):
+    Path("log").write_text(f"checked 5 million\n{A} 12 34\nchecked 9 million\n")
+    result = cli("import", "log", "--json")
+    assert (result.row["added"], result.row["corrected"]) == (1, 0)
+    assert result.err.count("skipped 2 lines without a deal: 1, 3") == 1
+
+
+def test_columns_are_accounted_for_and_can_be_mapped():
+    _, (entry,), notes = read(f"name,deal,author\nLong game,{A},Wu\n")
+    assert entry.fields["finder"] == "Wu"
+    assert "'author' as finder" in notes
+    assert "not used: 'name'" in notes
+    headless = f"{A},1684,Wu\n"
+    assert "not used: '2', '3'" in read(headless)[2]
+    _, (entry,), notes = read(headless, columns={"3": "finder", "2": "ignore", "x": "source"})
+    assert entry.fields["finder"] == "Wu"
+    assert "no column 'x'" in notes
+    assert "not used" not in notes
+    with pytest.raises(bmn.BadInputError, match="cannot be used as 'fnder'"):
+        read(headless, columns={"3": "fnder"})
+
+
+def test_json_hands_its_credit_down():
+    _, entries, _ = read(json.dumps({"finder": "Wu", "all": [{"deal": A, "author": "Li"}, B]}))
+    assert [entry.fields["finder"] for entry in entries] == ["Li", "Wu"]
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (f"deal,chi\n{A},2\n", "chi"),
+        (f"deal,opening side\n{A},B\n", "opening side"),
+        (f"{A},2,1684\n", "2"),
+        (json.dumps({"deal": A, "to_move": 2}), "to_move"),
+    ],
+)
+def test_a_column_that_could_be_the_leader_is_a_question(text, column):
+    assert f"--column '{column}=first'" in read(text)[1][0].error
+    assert read(text, columns={column: "first"})[0] == [f"{A2}/{A1}"]
+    assert read(text, columns={column: "ignore"})[0] == read(text, first=1)[0] == [A]
+
+
+def test_a_column_that_counts_on_is_no_leader():
+    assert read(f"deal,chi\n{A},1\n{B},2\n{C},3\n")[0] == [A, B, C]
+
+
+@pytest.mark.parametrize(
+    ("deal", "said"),
+    [
+        (A.replace("-", "", 1), "51 cards"),
+        (A.replace("-", "K", 1), "five kings"),
+        (f"{A1}{A2[0]}/{A2[1:]}", "27 and 25 cards"),
+        (SMALL, "20:J2Q2"),
+    ],
+)
+def test_what_is_on_no_record_list_is_stored_aloud(cli, deal, said):
+    Path("file").write_text(deal)
+    result = cli("import", "file", "--json")
+    assert result.row["added"] == 1
+    assert said in result.err
+    assert "on no record list" in result.err
+
+
+def test_a_corrected_file_fills_in_credit_and_changes_none(cli):
+    def credit_after(row):
+        Path("file").write_text(f"deal,finder,date,source\n{A},{row}\n")
+        count = cli("import", "file", "--json").row["credited"]
+        sql = "SELECT finder, found_at, source FROM finds WHERE deal = ?"
+        return count, *query("results.db", sql, A)[0]
+
+    assert credit_after(",,")[:2] == (0, None)
+    assert credit_after("Wu,2012,") == (1, "Wu", "2012", None)
+    assert credit_after("Li,2011,mine") == (0, "Wu", "2012", None)
+    assert credit_after("Wu,4 May 2012,web") == (1, "Wu", "2012-05-04", "web")
+    assert credit_after("Wu,2001,other") == (0, "Wu", "2012-05-04", "web")
+
+
+UVA_162 = """\
+HA H3 H4 CA SK S5 C5 S6 C4 D5 H7 HJ HQ
+D4 D7 SJ DT H6 S9 CT HK C8 C9 D6 CJ C6
+S8 D8 C2 S2 S3 C7 H5 DJ S4 DQ DK D9 D3
+H9 DA SA CK CQ C3 HT SQ H8 S7 ST H2 D2
+"""  # the sample of UVa Online Judge's problem 162: the dealer wins, holding 44 cards
+
+
+def test_decks_over_several_lines():
+    deals, *_ = read(f"{UVA_162.replace('H4 ', '')}{UVA_162}{UVA_162}#\n", last_on_top=True)
+    assert deals[0] == 1
+    assert deals[1:] == [str(bmn.read_deal(UVA_162, last_on_top=True).position)] * 2
+    *_, last = bmn.trace(bmn.play(deals[1]))
+    assert (last.winner, len(last.hand2) - len(last.pile)) == (2, 44)
+    assert read("J--Q\n-QJ-\n", alternate=True)[0] == ["J-/-Q", "-J/Q-"]
+
+
+def test_mixed_encodings_are_refused():
+    Path("file").write_bytes(f"deal,finder\n{A},Zoë\n".encode() + f"{B},Zoë\n".encode("cp1252"))
+    with pytest.raises(bmn.BadInputError, match="mixes UTF-8"):
+        list(bmn.read_deals("file"))
