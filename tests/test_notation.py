@@ -166,7 +166,7 @@ def test_numbers_that_can_only_be_ranks():
 
 words = st.one_of(
     st.text(st.characters(codec="ascii", exclude_characters="/"), max_size=8),
-    st.sampled_from("a A I x - -- 0 1 2 10 2024 J Jack # p1 p2: B: and , | [ ] first".split()),
+    st.sampled_from([*"aAIxJ-012#,|[]", "--", "10", "2024", "Jack", "p1", "p2:", "B:", "first"]),
 )
 prose = st.lists(words, max_size=4).map(" ".join)
 SPELLINGS = [

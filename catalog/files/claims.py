@@ -32,7 +32,8 @@ _CONVENTIONS = {
 }
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d[\d:.+Z-]{0,20})?)?)?")
 _NOT_OF_THE_DAY = re.compile(
-    r"t?\d\d?:\d\d[\d:.]*(?: ?[ap]\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t)\b)?(?: ?[-+]\d\d:?\d\d)?"
+    r"t?\d\d?:\d\d[\d:.]*(?: ?[ap]\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t)\b)?"
+    r"(?: ?[-+]\d\d:?\d\d)?"
     r"|\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|the)\b|(?<=\d)(?:st|nd|rd|th)\b"
 )
 _MONTHS = "january february march april may june july august september october november december"

@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...engine.card_games import WAR, card_game
-from ...engine.cards import Deck
 from ...engine.errors import BadInputError
 from ...engine.game import Game
 from ...engine.notation import NAMED_DECKS, Written, read_deal

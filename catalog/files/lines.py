@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...engine.errors import BadInputError
-from ...engine.notation import MAX_CHARACTERS, NAMED_DECKS
+from ...engine.notation import MAX_CHARACTERS, NAMED_DECKS, Written
 from ...engine.notation.layout import words_of
 from ...engine.notation.remarks import labels_in, take_remarks
 from ...engine.notation.scanning import resembles_deal
@@ -20,10 +20,14 @@ DELIMITERS = ",;\t|"
 RULE = re.compile(r"[-=_+|:,;\s]*")  # under a header, or an empty row
 
 _LABELLED = re.compile(r"""["']?[\w ]{0,7}([12ab])["']? ?[:=]""", re.IGNORECASE)
-_PLAINLY_HANDS = re.compile(r"[-.JQKA] ?/ ?[-.JQKA]|[\])] ?,? ?[\[(]|[a-z ]2 ?[:=]", re.IGNORECASE)
+_PLAINLY_HANDS = re.compile(  # by a slash, a dash, two lists or a label
+    r"[.JQKA] ?/ ?[.JQKAC\d]|[JQKA]\W{0,4}-|-\W{0,4}[JQKA/]|[\])].{0,4}[\[(]|[a-z ]2 ?[:=]"
+    r"""|^\d+/\d+$|^\W*['"]\S+['"], ?['"]""",
+    re.IGNORECASE,
+)
 _JUST_A_DEAL = re.compile(r"[-JQKA]+/[-JQKA]+")
 _SHORTEST_CELL = 20  # characters of a hand that makes its line a row
-_FEW_LETTERS, _FEW_DIGITS = 3, 11  # that spell two hands by chance, as "Q&A" and "12:30" do
+_FEW_LETTERS, _FEW_DIGITS = 3, 11  # may spell two hands by chance, as "Q&A" and "12:30" do
 
 
 class Line(NamedTuple):
@@ -93,15 +97,12 @@ class TextReader:
             if any(entry.written for entry in found):
                 return found
         entry = self._reader.entry(number, text)
-        if entry.written and not entry.is_whole:
-            cards = "".join(entry.written.position)
-            few = _FEW_LETTERS if re.search("[JQKA]", text, re.IGNORECASE) else _FEW_DIGITS
-            is_chance = len(cards) <= few or not cards.strip("-")
-            return [] if is_chance and not _PLAINLY_HANDS.search(text) else [entry]
+        if entry.written and not (entry.is_whole or self._reader.notation["symbols"]):
+            return [] if _is_by_chance(entry.written, text) else [entry]
         return [entry] if entry.written or is_near else []
 
     def _as_row(self, text: str) -> dict[str, str] | None:
-        """The cells of a line in which the cards have cells of their own, and no prose is beside."""
+        """The cells of a line in which the cards have cells of their own, with no prose beside."""
         delimiter = max(DELIMITERS, key=text.count)
         has_delimiter = delimiter in text
 
@@ -193,6 +194,14 @@ class TextReader:
             return lines
         error = f"the {cards} cards from here to line {lines[-1].number} make no known deck"
         return [lines[0]._replace(entries=[Entry(lines[0].number, error=error)])]
+
+
+def _is_by_chance(written: Written, text: str) -> bool:
+    """Whether two hands are more likely an underline, a time of day or a bit of code."""
+    cards = "".join(written.position)
+    few = _FEW_LETTERS if re.search("[JQKA]", text, re.IGNORECASE) else _FEW_DIGITS
+    is_slight = len(cards) <= few or not cards.strip("-")
+    return is_slight and written.first == 1 and not _PLAINLY_HANDS.search(text)
 
 
 def _is_cards(cell: str) -> bool:

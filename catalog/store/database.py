@@ -185,7 +185,7 @@ class Catalog:
         return stored
 
     def fill_in_credit(self, finds: Sequence[tuple[Game, Credit]]) -> int:
-        """Gives imported finds the finder, date or source that they lack. Returns how many gained."""
+        """Gives imported finds the finder, date or source that they lack, and counts those."""
         rows = [
             (credit.finder, credit.found_at, credit.source, game.deal, game.deck)
             for game, credit in finds

@@ -56,7 +56,7 @@ _COUNTS_SOMETHING_ELSE = re.compile(  # the word before a figure, or after it
     re.IGNORECASE,
 )
 (_INFINITE,) = _patterns(
-    r"(?<!not )(?<!no )(?<!\d )(?:infinite|endless|non-?terminating|never ends|loops?|∞)"
+    r"(?<!not )(?<!no )(?:infinite|endless|non-?terminating|never ends|loops?|∞)"
     r"""(?!\w|["']? ?[:=] ?(?:false|no|\d)| \d+:)"""
 )
 _WORDY_LABEL, _SHORT_LABEL = _patterns(
@@ -131,7 +131,7 @@ def are_swapped(before: str, between: str, after: str) -> bool:
         raise BadInputError("both hands have the same label")
     if not one and (behind or two[-1] == HAND_MARKS[0]):
         raise BadInputError("cannot tell which hand is which: put each label before its hand")
-    return two[-1] == HAND_MARKS[0]
+    return two[-1:] == [HAND_MARKS[0]]
 
 
 def labels_in(text: str) -> list[re.Match[str]]:
@@ -207,7 +207,7 @@ def take_remarks(text: str) -> Remarks:
             name = "tricks" if match["figure"].lower().startswith(_TRICK_WORDS) else "cards"
             claims[name] = int(re.sub(r"\D", "", match["number"]))
     text, endless = _take(text, [_INFINITE])
-    if endless:
+    if any(not re.search(r" \d+ loop$", m.string[: m.start() + 4][-20:]) for m in endless):
         claims = {"status": "infinite"}  # any figures are then of the lead-in or period
     return Remarks(text, seats.pop() if seats else None, claims, doubts[0][0] if doubts else None)
 

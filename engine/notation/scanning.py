@@ -22,7 +22,7 @@ _STRETCH = re.compile(
     rf"|{_START}[{ALPHABET}]+{_END}",
     re.IGNORECASE,
 )
-_QUOTES = str.maketrans("\"'", "  ")
+_QUOTED_CARD = re.compile(r"""["']([^\s,"']{1,3})["']""")
 _PUNCTUATION = "._*~+"  # at the end of a sentence, or for emphasis
 
 _LONG_RUN = re.compile(rf"[{ALPHABET}\s,/|\"']{{18,}}", re.IGNORECASE)
@@ -49,7 +49,7 @@ def resembles_deal(text: str) -> bool:
 
 def _stretches(text: str) -> Iterator[Word]:
     """Each unbroken word of cards, and each list of single cards."""
-    for match in _STRETCH.finditer(text.translate(_QUOTES)):
+    for match in _STRETCH.finditer(_QUOTED_CARD.sub(r" \1 ", text)):
         inner = match[0].strip(_PUNCTUATION)
         marks = "".join(mark for mark in _PUNCTUATION if mark not in inner)
         word = match[0].strip(marks) if len(inner) >= SURE_HAND else match[0]
