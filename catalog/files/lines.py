@@ -19,6 +19,7 @@ from .spreadsheet import from_cell
 DELIMITERS = ",;\t|"
 RULE = re.compile(r"[-=_+|:,;\s]*")  # under a header, or an empty row
 
+_COMMENT = re.compile(r"#(?!\d)|//")
 _LABELLED = re.compile(r"""["']?[\w ]{0,7}([12ab])["']? ?[:=]""", re.IGNORECASE)
 _PLAINLY_HANDS = re.compile(  # by a slash, a dash, two lists or a label
     r"[.JQKA] ?/ ?[.JQKAC\d]|[JQKA]\W{0,4}-|-\W{0,4}[JQKA/]|[\])].{0,4}[\[(]|[a-z ]2 ?[:=]"
@@ -63,7 +64,7 @@ class TextReader:
         read = (
             Line(number, text, self._entries_of(number, text))
             for number, text in texts
-            if text.strip(",; \t") and not re.match(r"#(?!\d)|//", text)
+            if text.strip(",; \t") and not _COMMENT.match(text)
         )
         joined = self._decks(read) if self._reader.notation["alternate"] else self._pairs(read)
         for line in joined:
@@ -139,10 +140,13 @@ class TextReader:
                 yield from both
                 held = None
                 continue
-            yield from [held] if held else []
+            if held:
+                yield held
             held = None if line.is_settled else line
-            yield from [] if held else [line]
-        yield from [held] if held else []
+            if not held:
+                yield line
+        if held:
+            yield held
 
     def _paired(self, one: Line, other: Line) -> list[Line] | None:
         """Unlabelled hands are paired only if they make a known deck, lest strangers be paired."""
