@@ -161,7 +161,7 @@ def _off_the_lists(entry: Entry, game: Game, receiver: _Receiver) -> str | None:
     if game.deck in receiver.odd_decks or len(receiver.odd_decks) >= _MOST_ODD_DECKS:
         return None
     receiver.odd_decks.add(game.deck)
-    return f"the cards make {deck}, so this and its like are on no record list of a known deck"
+    return f"the deck is {quoted(deck)}, whose games are on no record list of a known deck"
 
 
 @lru_cache(maxsize=256)

@@ -39,7 +39,7 @@ def read(text, **options):
         (f"numero,mazzo\n1,{DIGITS}\n2,{DIGITS}\n", [CAMICIA] * 2),
         (f"x;y;z\n7;{A1};{A2}\n", [A]),
         (f"deal,deck\n17,{A1}{A2}\n", [A]),
-        (f"#,deal\n#1,{A}\n# a comment\n#2,{B}\nTotal,two deals\n", [A, B]),
+        (f"#,deal\n#1,{A}\n# a comment\n#2,{B}\nTotal,two deals\n,```\n", [A, B]),
         (f"deck,deal\n20:J2Q2,{SMALL.replace('/', '')}\n", [SMALL]),
         (f"hand1,hand2,who starts\n{A2},{A1},2\n", [A]),
         (f"RECORDS = [\n    ('{A1}', '{A2}'),  # best\n    ('{B1}', '{B2}'),\n]\n", [A, B]),
@@ -159,5 +159,5 @@ def test_decks_over_several_lines():
 
 def test_mixed_encodings_are_refused():
     Path("file").write_bytes(f"deal,finder\n{A},Zoë\n".encode() + f"{B},Zoë\n".encode("cp1252"))
-    with pytest.raises(bmn.BadInputError, match="mixes UTF-8"):
+    with pytest.raises(bmn.BadInputError, match="changes its encoding"):
         list(bmn.read_deals("file"))

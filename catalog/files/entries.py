@@ -23,7 +23,7 @@ _OF_THE_DEAL = ("deal", "hand1", "hand2")
 _OF_ANY_DEAL = ("deck", "first", "finder", "found_at", "source")  # unlike claims, which are of one
 _OTHER_DEALS = ("parent", "ancestors", "run_record", "cycle_position")
 _FORMULA_ERRORS = ("#NAME?", "#VALUE!", "Err:")
-_WORDS_OR_NOTHING = re.compile(r"[^/]*[bfgilmpruvwy][^/]*|", re.IGNORECASE)
+_WORDS_OR_NOTHING = re.compile(r"[^/]*[bfgilmpruvwy][^/]*|`*", re.IGNORECASE)
 _LONGEST_ROW = 50  # cells of a JSON list that is a row, and not a list of rows
 
 

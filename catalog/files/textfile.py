@@ -43,7 +43,7 @@ def _encoding(sample: bytes, name: str) -> str:
     if "\0" in str(best)[:256]:
         raise BadInputError(f"{name} is not a text file")
     if best.encoding in ("cp1252", "latin_1") and _UTF_8_LETTER.search(sample):
-        raise BadInputError(f"{name} mixes UTF-8 with another encoding: save it as UTF-8")
+        return "utf_8_sig"  # which fails where the file mixes the two, and garbles no name
     return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
 
 
