@@ -166,6 +166,7 @@ def test_a_stated_leader_is_stored_first(cli):
         ("Sept. 2025", "2025-09", False),
         ("04.05.2012", "2012-05-04", False),
         ("04/05/2012", "2012", True),
+        ("2012/05/" + "9" * 30, "2012", True),
         ("soon", None, True),
     ],
 )

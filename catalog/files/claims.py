@@ -123,7 +123,7 @@ def _readings(text: str) -> set[str]:
     orders = ["ymd", "dmy", "ym", "my"] + ["mdy"] * (not re.fullmatch(r"[\d. ]+", text))
     readings = set()
     for order in orders:
-        with suppress(ValueError, StopIteration):
+        with suppress(ValueError, OverflowError, StopIteration):
             part = dict(zip(order, parts, strict=True))
             year, month, day = part["y"], part["m"], part.get("d", "1")
             if len(month) > 2:

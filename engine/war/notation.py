@@ -69,7 +69,7 @@ def _counted(words: list[str]) -> list[list[str]] | None:
 
 def _parts(text: str) -> list[str]:
     """The text of each hand, left first. They part at labels, or else at the strongest mark."""
-    labels = {label.end(): label for label in labels_in(text) if not label[0].endswith(".")}
+    labels = {label.end(): label for label in labels_in(text) if label[0][-1] not in ".)"}
     if len(labels) == 2:
         one, other = sorted(labels.values(), key=re.Match.start)
         parts = [text[one.end() : other.start()].rstrip("/| \t\r\n"), text[other.end() :]]
