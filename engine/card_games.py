@@ -101,7 +101,7 @@ class War(CardGame):
     def deck_name(self, deck: Deck | str) -> str:
         return variant_name(*variant(str(deck)))
 
-    def read(self, deal: str, deck: str) -> tuple[war_notation.Deal, Rules]:
+    def read(self, deal: war_notation.WrittenDeal, deck: str) -> tuple[war_notation.Deal, Rules]:
         """A deal of that deck, without suits, and the rules that the deck names."""
         (pack, rules), written = variant(deck), war_notation.read_deal(deal)
         if sorted(written.left + written.right) != pack.ranks:
@@ -125,7 +125,8 @@ class War(CardGame):
         words = ["bmn", "war", "play", game.deal, "--order", rules.order]
         words += ["--face-down", str(rules.face_down)] * (rules.face_down != usual.face_down)
         words += ["--short", rules.short] * (rules.short != usual.short)
-        return command_line(*words, *["--low-beats-high"] * rules.low_beats_high)
+        words += ["--low-beats-high"] * rules.low_beats_high + ["--one-high"] * rules.one_high
+        return command_line(*words)
 
     def line_to_import(self, game: Game) -> str:
         return json.dumps(game.as_dict())

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -44,8 +45,21 @@ from .starter import SHIPPED_SOURCE, replayed_starter_rows
 
 _SECONDS_FOR_READERS = 0.5  # that a last fold of the log waits for them
 _SECONDS_TO_FINISH = 0.5
+_KIB_FOR_MANY_ROWS = 128 * 1024  # of pages, at most: new rows fall all over the indexes
 
 _FIND = "SELECT * FROM find WHERE deal = ? AND deck = ?"
+
+# A date is lacking too where it is only a year or a month, or the later moment of an import.
+_BETTER_DATE = (
+    "(?2 IS NOT NULL AND found_at IS NOT ?2 AND (found_at IS NULL OR instr(?2, found_at) = 1"
+    " OR found_at LIKE '____-__-__T__:__:__Z' AND instr(found_at, ?2) != 1 AND ?2 < found_at))"
+)
+_FILL_IN_CREDIT = f"""
+UPDATE find SET finder = coalesce(finder, ?1), source = coalesce(source, ?3),
+    found_at = CASE WHEN {_BETTER_DATE} THEN ?2 ELSE found_at END
+WHERE deal = ?4 AND deck = ?5 AND run IS NULL AND (finder IS NULL OR finder = ?1)
+    AND (finder IS NULL AND ?1 IS NOT NULL OR source IS NULL AND ?3 IS NOT NULL OR {_BETTER_DATE})
+"""
 
 Item = TypeVar("Item")
 
@@ -122,9 +136,8 @@ class Catalog:
 
     def _insert(self, table: str, row: Row) -> int | None:
         """The new row's id, or None if the table has it already."""
-        columns, marks = ", ".join(row), ", ".join("?" * len(row))
-        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
-        cursor = self.db.conn.execute(sql, tuple(row.values()))
+        given = {name: value for name, value in row.items() if value is not None}  # slow to bind
+        cursor = self.db.conn.execute(_insertion(table, tuple(given)), tuple(given.values()))
         return cursor.lastrowid if cursor.rowcount else None
 
     def _update(self, table: str, row: Row, where: str, *parameters: object) -> bool:
@@ -164,10 +177,24 @@ class Catalog:
     def add_replayed(self, finds: Sequence[tuple[Game, Credit]]) -> list[Stored]:
         """Unchecked: each game must come from a replay, leader first. See `import_deals`."""
         cycles = self._new_cycles([game for game, _ in finds])
+        with explained(self.path):
+            self.db.execute(f"PRAGMA cache_size = -{_KIB_FOR_MANY_ROWS}")
         with self._writing():
             stored = [self._store(game, credit, cycles) for game, credit in finds]
         self.keep_safe()
         return stored
+
+    def fill_in_credit(self, finds: Sequence[tuple[Game, Credit]]) -> int:
+        """Gives imported finds the finder, date or source that they lack, and counts those."""
+        rows = [
+            (credit.finder, credit.found_at, credit.source, game.deal, game.deck)
+            for game, credit in finds
+            if credit.finder or credit.found_at or credit.source
+        ]
+        if not rows:
+            return 0
+        with self._writing():
+            return self.db.conn.executemany(_FILL_IN_CREDIT, rows).rowcount
 
     def adopt_run(self, run: Run) -> int:
         """The number here of a run from another database. A new one is added as if it had only
@@ -314,6 +341,12 @@ class Catalog:
     def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
         sql = "SELECT deals FROM cycle WHERE id = ?"
         return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
+
+
+@cache
+def _insertion(table: str, columns: tuple[str, ...]) -> str:
+    names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+    return f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT DO NOTHING"
 
 
 def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
