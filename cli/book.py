@@ -17,6 +17,7 @@ from .options import (
     COUNT,
     DealCommand,
     db_option,
+    deal_argument,
     deck_option,
     limit_option,
     notation_options,
@@ -24,7 +25,7 @@ from .options import (
     output_options,
 )
 from .output import Output, labelled
-from .play import deal_or_id_argument, describe
+from .play import describe
 
 if TYPE_CHECKING:
     from ..catalog.store.lookup import Provenance
@@ -134,7 +135,7 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
 
 
 @click.command(cls=DealCommand)
-@deal_or_id_argument
+@deal_argument
 @notation_options
 @db_option
 @output_options(rows=True)

@@ -142,7 +142,7 @@ def output_options(rows: bool = False) -> Decorator:
     return decorate
 
 
-deal_argument = click.argument("deal", nargs=-1, metavar="DEAL")
+deal_argument = click.argument("deal", nargs=-1, metavar="DEAL|ID")
 _DECKS = "standard (the default), camicia or SIZE:JnQnKnAn."
 deck_option = click.option("--deck", metavar="D", default="standard", help=_DECKS)
 run_deck_option = click.option("--deck", metavar="D", help=_DECKS)  # a resumed run has its own

@@ -14,13 +14,19 @@ from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, Trick, replay, trace
 from ..engine.tree import Node, Tree, backward_tree
 from ..engine.wording import outcome
-from .options import COUNT, DealCommand, db_option, notation_options, output_options
+from .options import (
+    COUNT,
+    DealCommand,
+    column_option,
+    db_option,
+    deal_argument,
+    notation_options,
+    output_options,
+)
 from .output import Output, Row, labelled, note, telling_of_compilation
 
 GAME_COLUMNS = [column.name for column in fields(Game)]
 _SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period_tricks"]
-
-deal_or_id_argument = click.argument("deal", nargs=-1, metavar="DEAL|ID")
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,10 @@ def describe(game: Game) -> dict[str, Any]:
 
 
 @click.command(cls=DealCommand)
-@deal_or_id_argument
+@deal_argument
 @click.option("--file", metavar="F", help="Play every deal of a file; - is standard input.")
 @notation_options
+@column_option
 @click.option("--trace", "traced", is_flag=True, help="List each trick with the hands after it.")
 @click.option("--plot", metavar="F", help="Draw the hand sizes to a .png, .svg or .pdf file.")
 @click.option(
@@ -82,6 +89,7 @@ def play(
     plot: str | None,
     max_tricks: int,
     physical: bool,
+    columns: dict[str, str],
     db: str,
     out: Output,
     **notation: Any,
@@ -104,7 +112,7 @@ def play(
         return 0
     if deal or plot is not None:
         raise BadInputError(f"give --file or {'a deal' if deal else '--plot'}, not both")
-    return _play_file(file, notation, max_tricks, traced, extras, out)
+    return _play_file(file, notation | {"columns": columns}, max_tricks, traced, extras, out)
 
 
 def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -> None:
@@ -137,7 +145,8 @@ def _play_file(
 
     def games() -> Iterator[Game]:
         nonlocal played, bad_lines
-        for entry, game in play_entries(read_deals(file, **notation), max_tricks):
+        entries = read_deals(file, report=lambda text: note(f"{file}: {text}"), **notation)
+        for entry, game in play_entries(entries, max_tricks):
             if entry.error:
                 bad_lines += 1
                 note(f"{file}: line {entry.line}: {entry.error}")
@@ -158,7 +167,7 @@ def _play_file(
 
 
 @click.command(cls=DealCommand)
-@deal_or_id_argument
+@deal_argument
 @click.option(
     "--all", "every", is_flag=True, help="Every deal of the family or cycle, longest first."
 )

@@ -10,6 +10,7 @@ from ..engine.errors import plural
 from .options import (
     DealCommand,
     db_option,
+    deal_argument,
     load_plugins,
     notation_options,
     open_catalog,
@@ -56,7 +57,7 @@ def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **o
 
 
 @click.command(cls=DealCommand)
-@click.argument("deal", nargs=-1, metavar="DEAL|ID")
+@deal_argument
 @notation_options
 @db_option
 @output_options()

@@ -56,7 +56,7 @@ def play(
     traced: bool,
     plot: str | None,
     out: Output,
-    **limits: int,
+    **limits: Any,
 ) -> None:
     """Play one deal, top card first.
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..engine.game import Game
 from ..engine.war.game import MAX_MOVES, WarGame, play, trace
 from ..engine.war.notation import WrittenDeal
 from ..engine.war.rules import Rules
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def plot_game(
-    game: Game | WrittenDeal,
+    game: WrittenDeal,
     rules: Rules,
     path: FilePath | None = None,
     *,
@@ -29,8 +28,7 @@ def plot_game(
 ) -> Figure:
     """Draws the hand sizes over a game."""
     if not isinstance(game, WarGame):
-        deal = game.deal if isinstance(game, Game) else game
-        game = play(deal, rules, suits=suits, max_moves=max_moves)
+        game = play(game, rules, suits=suits, max_moves=max_moves)
     ax = panel(ax, path)
     left, right = game.deal.split("/")
     hands = [

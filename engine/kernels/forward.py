@@ -124,7 +124,7 @@ def _fingerprint(table: Table) -> int:
 
 
 @step
-def _mark_of_cycle(table: Table, period_tricks: int) -> int:
+def mark_of_cycle(table: Table, period_tricks: int) -> int:
     mark = _fingerprint(table)
     for _ in range(period_tricks):
         play_tricks(table, 1)
@@ -155,7 +155,7 @@ def settle(tables: Table, cards: Bytes, split: int, max_tricks: int) -> Outcome:
 
     load(game, cards, split)
     course = _follow(tables, None, max_tricks)
-    mark = _mark_of_cycle(game, course.period_steps) if course.status == INFINITE else 0
+    mark = mark_of_cycle(game, course.period_steps) if course.status == INFINITE else 0
     if course.status == FINISHED:
         winner = play_tricks(game, course.steps)[0]
     status, tricks, laid, period_tricks, period_cards = course

@@ -23,7 +23,7 @@ from .jit import Bytes, Integers, as_int64, inline, kernel, step
 from .lanes import emit
 from .tokens import NEXT, ONE_PLAIN, Slots, Table, get_hands, load, put_token, set_hands, token_at
 from .vector_hands import Hands, collect, lay, opening_of
-from .vector_trick import _measure_pile
+from .vector_trick import measure_pile
 
 EXTRA_ROWS = 8
 LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, GOING = range(-8, -4)
@@ -43,7 +43,7 @@ def _emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
     *tokens, courts, left, right, going, second_leads, tricks, low, high = memory.rows
     opening = opening_of(tokens, ONE_PLAIN)
     hands, laid = lay(Hands(tokens, courts, left, right), opening)
-    pile, cards = _measure_pile(laid)
+    pile, cards = measure_pile(laid)
     hands, decided = collect(hands, pile)
     lead_passes = opening.other_opens ^ (pile.courts & 1).equals(0)
 

@@ -12,7 +12,7 @@ def _gap(token: Lanes) -> Lanes:
     return token >> 2
 
 
-def _measure_pile(laid: Rows) -> tuple[Pile, Lanes]:
+def measure_pile(laid: Rows) -> tuple[Pile, Lanes]:
     """The pile and its cards. It ends at the first court card that the gap after it pays."""
     courts, rank, answering = laid[0].filled(len(laid)), laid[0].filled(0), laid[0].filled(0)
     for index in reversed(range(len(laid) - 1)):
@@ -31,7 +31,7 @@ def play_trick(hands: Hands) -> tuple[Hands, Lanes, Lanes]:
     Where a player is, the game is decided, and the first two results mean nothing.
     """
     hands, laid = lay(hands, opening_of(hands.tokens, ONE_PLAIN))
-    pile, cards = _measure_pile(laid)
+    pile, cards = measure_pile(laid)
     hands, decided = collect(hands, pile)
     return hands, cards, decided
 
@@ -42,6 +42,6 @@ def play_short_trick(hands: Hands, most_cards: Lanes) -> tuple[Hands, Lanes]:
     A game stays as it is if its trick is not short, would decide it, or passes `most_cards`.
     """
     opening = opening_of(hands.tokens, ONE_PLAIN)
-    pile, cards = _measure_pile(lay_short(hands, opening))
+    pile, cards = measure_pile(lay_short(hands, opening))
     hands, waits = collect_short(hands, opening, pile, must_wait=most_cards.is_under(cards))
     return hands, waits.pick(0, cards)

@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeAlias
 
 from ..cards import MAX_CARDS
 from ..errors import BadInputError, quoted, whole_number
+from ..game import Game
 from ..notation import MAX_CHARACTERS
 from ..notation.remarks import are_swapped, labels_in, normalised, without_comments
 from .reference import Cards
 from .rules import STANDARD, Pack
 
-WrittenDeal: TypeAlias = str | Sequence[Iterable[int | str]]
+WrittenDeal: TypeAlias = str | Game | Sequence[Iterable[int | str]]
 
 _RANK_NAMES = "  23456789TJQKA"
 _SUITS = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC")
@@ -81,6 +82,7 @@ def _parts(text: str) -> list[str]:
 
 
 def _hands(deal: WrittenDeal) -> list[list[str]]:
+    deal = deal.deal if isinstance(deal, Game) else deal
     try:
         text = deal if isinstance(deal, str) else "/".join(map(_hand_text, deal))
     except TypeError:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine.kernels.backward import Workspace
-from ...engine.kernels.forward import _mark_of_cycle, play_tricks
+from ...engine.kernels.forward import mark_of_cycle, play_tricks
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from ...engine.kernels.tokens import load, unload
 
@@ -74,6 +74,6 @@ def cycles_of(work: Workspace, positions: Bytes, split: int, tricks: int) -> Int
             unload(table, work.scratch)
             difference = _difference(work.scratch, positions[row])
         if difference == 0:
-            mark = _mark_of_cycle(table, rounds * tricks)
+            mark = mark_of_cycle(table, rounds * tricks)
             cycles[row, 0], cycles[row, 1], cycles[row, 2] = mark, cards, rounds * tricks
     return cycles

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...engine.errors import BadInputError, WorkError, whole_number
-from ...engine.game import Game
 from ...engine.tree import Edge
-from ...engine.war.notation import Deal, WrittenDeal, dealt, read_deal
+from ...engine.war.notation import WrittenDeal, dealt, read_deal
 from ...engine.war.reference import Cards, Referee, State
 from ...engine.war.rules import Pack, Rules, variant_name
 
@@ -31,10 +30,6 @@ class WarTree:
 
     def as_dicts(self) -> list[dict[str, Any]]:
         return [edge._asdict() | {"moves": self.moves[edge.target] + 1} for edge in self.edges]
-
-
-def deal_of(deal: WrittenDeal | Game, suits: int) -> Deal:
-    return read_deal(deal.deal if isinstance(deal, Game) else deal, suits)
 
 
 def _pile_splits(held: int, pack: Pack, rules: Rules) -> list[tuple[int, int]]:
@@ -93,10 +88,10 @@ def _too_much(limit: str) -> WorkError:
 
 
 def backward_tree(
-    deal: WrittenDeal | Game, rules: Rules | None = None, *, suits: int = 1, moves: int = 0
+    deal: WrittenDeal, rules: Rules | None = None, *, suits: int = 1, moves: int = 0
 ) -> WarTree:
     """The moves that lead to a state, in ranks, from at most `moves` back; 0 is no limit."""
-    start, rules = deal_of(deal, suits), rules or Rules()
+    start, rules = read_deal(deal, suits), rules or Rules()
     moves, rewinder = whole_number("moves", moves, 0), _Rewinder(start.pack, rules)
     waiting, most = [State(start.left, start.right)], MAX_STATE_CARDS // len(start.names)
     distances, edges = {rewinder.text_of(waiting[0]): 0}, []
@@ -114,8 +109,6 @@ def backward_tree(
     return WarTree(variant_name(start.pack, rules), next(iter(distances)), distances, edges)
 
 
-def predecessors(
-    deal: WrittenDeal | Game, rules: Rules | None = None, *, suits: int = 1
-) -> list[str]:
+def predecessors(deal: WrittenDeal, rules: Rules | None = None, *, suits: int = 1) -> list[str]:
     """Every state from which one move can give this one."""
     return [edge.source for edge in backward_tree(deal, rules, suits=suits, moves=1).edges]

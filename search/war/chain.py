@@ -10,11 +10,9 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from ...engine.errors import BadInputError, WorkError
-from ...engine.game import Game
-from ...engine.war.notation import Deal, WrittenDeal
+from ...engine.war.notation import Deal, WrittenDeal, read_deal
 from ...engine.war.rules import STANDARD, Pack, Rules, variant_name
 from ..kernels.war import UNREACHED
-from .backward import deal_of
 from .graph import (
     BYTES_FOR_A_STATE,
     BYTES_TO_SOLVE_A_STATE,
@@ -61,13 +59,13 @@ class Chain:
 
 
 def _pack_and_deal(
-    cards: int | None, deal: WrittenDeal | Game | None, suits: int
+    cards: int | None, deal: WrittenDeal | None, suits: int
 ) -> tuple[Pack, Deal | None]:
     if deal is None:
         if cards is None:
             raise BadInputError("give a number of cards, or a deal")
         return Pack.parse(cards, suits), None
-    start = deal_of(deal, suits)
+    start = read_deal(deal, suits)
     if start.pack == STANDARD:
         raise BadInputError(
             "the chain takes cards numbered from 1; for ties, repeat them and give --suits"
@@ -81,7 +79,7 @@ def chain(
     cards: int | None = None,
     rules: Rules | None = None,
     *,
-    deal: WrittenDeal | Game | None = None,
+    deal: WrittenDeal | None = None,
     suits: int = 1,
     solve: bool | None = None,
     threads: int | None = None,
