@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import json
 import math
-import os
 import shutil
 import sys
 import unicodedata
@@ -165,8 +164,7 @@ def _print_table(rows: Iterator[Row], columns: Sequence[str]) -> None:
 
 def _folded(widths: Mapping[str, int]) -> list[list[str]]:
     """The columns of each line of a row. A narrow screen gets several, so that no cell is split."""
-    is_screen = sys.stdout.isatty() or "COLUMNS" in os.environ
-    screen = shutil.get_terminal_size().columns if is_screen else math.inf
+    screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
     lines, used = [list[str]()], 0
     for name, width in widths.items():
         if lines[-1] and used + width > screen:

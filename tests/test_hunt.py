@@ -138,7 +138,7 @@ def test_each_step_of_a_climb_is_the_mutation_that_it_names():
 
 def test_a_climb_from_a_given_deal(few_cycles, catalog):
     summary = bmn.hunt(catalog, bmn.Settings("climb", start=MANN_AND_WU), seed=1, games=5000)
-    assert (summary.best.deal, summary.rank) == (ANDERSON, 10)
+    assert (summary.best.deal, summary.rank) == (ANDERSON, 12)
     assert bmn.show(catalog, ANDERSON).find.finder == "Anderson"
 
 

@@ -115,6 +115,7 @@ def test_quiet_keeps_only_news(cli, without_those_three):
 @pytest.mark.parametrize("command", [["top"], ["cycles"], ["sql", "select * from finds"]])
 def test_a_narrow_screen_splits_no_deal(cli, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     with_deals = [
         line for line in cli(*command).out.splitlines() if re.search("[-JQKA/]{53}", line)
     ]

@@ -88,13 +88,23 @@ def test_every_position_of_a_layout_is_tried():
     assert len(sizes) > 10
 
 
-def test_the_pieces_make_every_cycle_through_the_small_hand_and_count_each_once(catalog):
+def is_in_the_template(game):
+    """Each time that the big hand has gone round, it leads against J- again."""
+    won, returns = 0, set()
+    for trick in bmn.trace(game):
+        won += len(trick.pile) * (trick.winner == 1)
+        returns |= {won} if (trick.winner, trick.hand2) == (1, "J-") else set()
+    pieces = game.deal.index("/") - 1
+    return won % pieces == 0 and returns >= set(range(pieces, won + 1, pieces))
+
+
+def test_the_pieces_make_every_cycle_of_the_template_and_count_each_once(catalog):
     deck, cycles = bmn.Deck.parse("22:J4Q2"), {}
     for courts in combinations(range(2, 18), 4):
         for queens in combinations(courts, 2):
             big = "".join("-JQ"[(place in courts) + (place in queens)] for place in range(18))
             game = replay(bmn.Position(big + "J-", "J-"), max_tricks=300)
-            if game.lead_in_tricks == 0:
+            if game.lead_in_tricks == 0 and is_in_the_template(game):
                 cycles[game.cycle] = game
     built = bmn.loops(catalog, deck, batches=through_the_templates(deck), store_all=True)
     assert {cycle.cycle for cycle in bmn.cycles(catalog, deck, limit=0)} == set(cycles) != set()

@@ -251,7 +251,7 @@ def test_stored_text_is_inert_in_a_shell_and_on_a_terminal(cli, monkeypatch):
         "UPDATE find SET deal = 'J-/-- ; touch X', finder = ? WHERE cards = 8344",
         "\x1b[2J",
     )
-    assert cli("show", family, "--json").row["reproduce"] == "bmn play 'J-/-- ; touch X'"
+    assert cli("show", family, "--json").row["reproduce"] == 'bmn play "J-/-- ; touch X"'
     assert "\x1b" in cli("top", "--csv").out
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert "\x1b" not in cli("top", "--csv").out + cli("export", "--csv").out

@@ -141,7 +141,7 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
     )
     if source == "wheel":
         subprocess.run(
-            [sys.executable, "-m", "build", "--outdir", tmp_path, copy],
+            [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, copy],
             check=True,
             capture_output=True,
         )

@@ -170,9 +170,10 @@ class Cluster(OrderedMap[Batch, Harvest]):
         order = batch.settings, batch.seed, batch.index, batch.games, batch.backend
         answer = asyncio.ensure_future(self._ask(worker, remote.play, *order))
         try:
-            if not await _arrives(answer, patience := self._patience_with(worker)):
-                is_passed_on = True
-                self._pass_on(job, worker, patience)
+            while not (is_passed_on or await _arrives(answer, _ROLL_CALL_SECONDS)):
+                if (waited := time.monotonic() - began) > self._patience_with(worker):
+                    is_passed_on = True
+                    self._pass_on(job, worker, waited)
             harvest = await answer
         except asyncio.CancelledError:
             answer.cancel()
@@ -197,13 +198,13 @@ class Cluster(OrderedMap[Batch, Harvest]):
             return _FIRST_OVERDUE
         return max(_LEAST_OVERDUE, _TIMES_AS_LONG * known.get(worker, max(known.values())))
 
-    def _pass_on(self, job: _Job, worker: str, patience: float) -> None:
+    def _pass_on(self, job: _Job, worker: str, waited: float) -> None:
         self._jobs.put_nowait(job)
         if worker not in self._silent:
             self._silent.add(worker)
             has_others = bool(self._vetted.keys() - self._silent)
             self._news.put(
-                f"Worker {worker} is overdue: no answer in {patience:.0f} s. "
+                f"Worker {worker} is overdue: no answer in {waited:.0f} s. "
                 + ("Its batches go to the others." if has_others else "No other is at work.")
             )
 

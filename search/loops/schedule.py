@@ -25,7 +25,7 @@ class Level(NamedTuple):
 
     @property
     def starts(self) -> int:
-        return _offset_count(2 * self.passes, self.bits) * 2**self.passes
+        return _offset_count(2 * self.passes, self.bits) << self.passes
 
     @property
     def parts(self) -> int:
