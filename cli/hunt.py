@@ -107,7 +107,7 @@ def run_hunt(
             summary = _resumed(open_catalog(db), run_number(resume), given, game, **options)
         else:
             summary = _started(db, name, given, game, **options)
-    out.one(summary.as_dict(), _summary_text(summary, db))
+    out.one(summary.as_dict(), _summary_text(summary, db, name))
 
 
 def _started(
@@ -201,14 +201,15 @@ def _rank_text(summary: Summary, best: Game) -> str:
     return f"{rank}; the record is {summary.record}"
 
 
-def _summary_text(summary: Summary, db: str) -> str:
+def _summary_text(summary: Summary, db: str, name: str | None) -> str:
     best, rate = summary.best, summary.games / (summary.seconds or 1)
     effort = f"{summary.games:,} games in {duration(summary.seconds)}"
     game, new_cycles = card_game(summary.deck), plural(summary.new_cycles, "new cycle")
     cycles = f", with {new_cycles.upper() if game.has_rare_cycles else new_cycles}"
     cycles *= bool(summary.new_cycles)
     to_list = command_line("bmn", "top", "--deck", summary.deck)
-    to_go_on = f"{game.command} hunt --resume {summary.run}"
+    which_run = command_line("--name", name) if name else f"--resume {summary.run}"
+    to_go_on = f"{game.command} hunt {which_run}"
     to_prove = best and f"bmn prove {best.family}"
     is_record = best and game is not WAR and 0 < (summary.record or 0) < (best.length or 0)
     return labelled(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..engine.errors import plural
-from ..engine.wording import duration
+from ..engine.wording import duration, rings_done
 from .hunt import printing_unsaved_finds
 from .options import (
     COUNT,
@@ -27,8 +27,6 @@ from .output import Output, labelled
 
 if TYPE_CHECKING:
     from ..search.loops.build import Built
-
-_PASSES = {"1": "one pass", "2": "two passes"}
 
 
 @click.command()
@@ -103,13 +101,12 @@ def _summary_text(built: Built, db: str) -> str:
     )
     pieces += "; every combination is done" * built.combined
     cards, tricks = built.longest_period_cards, built.longest_period_tricks
-    rings = [f"{_PASSES[passes]} done to {bits} bits" for passes, bits in built.ring_bits.items()]
     return labelled(
         {
             "run": f"{built.run}: {duration(built.seconds)}",
             "pieces": pieces,
             "longest": cards and f"periods of {cards} cards, and of {tricks} tricks",
-            "rings": "; ".join(rings) or None,
+            "rings": rings_done(built.ring_bits) or None,
             "cycles": f"{built.cycles:,} built",
             "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
             "stored": f"{plural(built.new_cycles, 'cycle')} new to {db}",

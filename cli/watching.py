@@ -3,6 +3,7 @@
 A terminal gets a progress bar. Anything else gets a log, whose lines carry the time.
 """
 
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from tqdm import tqdm
 from ..engine.errors import BadInputError, plural, whole_number
 from ..engine.game import Game
 from ..engine.runs import Run, now
-from ..engine.wording import abridged, duration, length_of, outcome
+from ..engine.wording import abridged, duration, length_of, outcome, rings_done
 from ..search.census import seconds_left
 from ..search.loops.build import enumerated, is_combined, ring_bits
 from ..search.reporting import Occasion, Watcher
@@ -90,7 +91,13 @@ class TerminalWatcher(Watcher):
             is_bounded = run.max_games or run.max_seconds
             bar = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}" if is_bounded else "{elapsed}"
             options = {"bar_format": bar + " {desc}", "smoothing": 0, "leave": True}
-            self._bar = progress_bar("games", 1, initial=_share_done(run), **options)
+            self._bar = progress_bar("games", 1, initial=self._share_done(run), **options)
+
+    def _share_done(self, run: Run) -> float:
+        """Of the run's games, or of this stretch's time."""
+        stretch = (run.max_seconds or math.inf) - self._seconds_before
+        of_time = (run.seconds - self._seconds_before) / stretch if stretch > 0 else 1.0
+        return min(max(run.games / (run.max_games or math.inf), of_time), 1.0)
 
     def status(self, run: Run) -> str:
         games, rate = abridged(run.games), abridged(run.recent_rate or 0)
@@ -100,7 +107,7 @@ class TerminalWatcher(Watcher):
         self.run = run
         if self._bar is not None:
             self._bar.set_description_str(self.status(run), refresh=False)
-            self._bar.update(_share_done(run) - self._bar.n)
+            self._bar.update(self._share_done(run) - self._bar.n)
         elif run.seconds >= self._next_log:
             spent = run.seconds - self._seconds_before
             self._next_log = run.seconds + min(spent, _MOST_LOG_SECONDS)
@@ -158,7 +165,7 @@ class BuilderWatcher(TerminalWatcher):
 
     def status(self, run: Run) -> str:
         if is_combined(run) and (bits := ring_bits(run)):
-            return f"ring search, {', '.join(map(str, bits.values()))} bits done, batch {run.games}"
+            return f"batch {run.games}; {rings_done(bits)}"
         complete = enumerated(run).get("J- 1")
         length = f" (all to {complete} cards)" if complete else ""
         return f"{len(run.pieces)} pieces{length}, {run.tally.get('reachable', 0)} cycles reached"
@@ -188,11 +195,3 @@ class CensusWatcher(TerminalWatcher):
 
     def new_cycle(self, game: Game) -> None:
         pass
-
-
-def _share_done(run: Run) -> float:
-    shares = (
-        run.games / (run.max_games or float("inf")),
-        run.seconds / (run.max_seconds or float("inf")),
-    )
-    return min(max(shares), 1.0)

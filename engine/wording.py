@@ -41,3 +41,11 @@ def odds_in_words(chance: float) -> str:
     if chance < 1e-15:
         return "next to none"
     return f"1 in {float(f'{1 / chance:.2g}'):,.0f}"
+
+
+def rings_done(bits_by_passes: dict[str, int]) -> str:
+    """How far a builder's ring search has come."""
+    names = {"1": "one pass", "2": "two passes"}
+    return "; ".join(
+        f"{names[passes]} done to {bits} bits" for passes, bits in bits_by_passes.items()
+    )

@@ -19,6 +19,7 @@ import bmn
 from bmn.catalog.status import LongFinds
 from bmn.catalog.store.ranks import shipped_families
 from bmn.cli import alerts
+from bmn.cli.watching import TerminalWatcher
 from bmn.engine import odds
 from bmn.engine.runs import Progress, now
 from bmn.search.safekeeping import Safekeeper
@@ -68,6 +69,24 @@ def test_one_command_line_starts_a_named_run_and_then_goes_on(cli):
         assert f"this {change[0]}," in cli(*named, *change, status=2).err
     with bmn.Catalog() as catalog, pytest.raises(bmn.BadInputError, match="--deck"):
         bmn.hunt(catalog, bmn.Settings(deck="camicia"), name="night shift")
+
+
+def test_a_stopped_run_is_told_to_go_on_by_its_name(cli, monkeypatch):
+    monkeypatch.setattr(TerminalWatcher, "advanced", lambda watcher, _: watcher.stop.set())
+    assert 'bmn hunt --name "night shift"' in cli(*HUNT, "--name", "night shift").out
+    assert "bmn hunt --resume 2" in cli(*HUNT).out
+
+
+def test_the_bar_of_a_further_stretch_begins_empty(cli, catalog, monkeypatch, capsys):
+    cli(*HUNT, "--games", 1)
+    run = replace(catalog.load_run(1), max_games=None, seconds=900, max_seconds=1000)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    watcher = TerminalWatcher()
+    watcher.started(run)
+    watcher.advanced(replace(run, seconds=925))
+    watcher.close()
+    shown = re.findall(r"(\d+)%", capsys.readouterr().err)
+    assert (shown[0], shown[-1]) == ("0", "25")
 
 
 def test_a_name_belongs_to_its_database(cli):
