@@ -86,10 +86,11 @@ def test_files_as_people_save_them(data):
         (f'deal,finder\n{A},"Wu\n{B},Mann\n', "quote is left open"),
         (f"deal,first\n{A},3\n", "leader must be 1 or 2"),
         ('{"deal": "J/-"\n', "not valid JSON"),
+        (f'[{{"deal": "{A}", "finder": "Wu"}},]\n', "not valid JSON"),
         ('{"deal": 5}\n', "text or a sequence"),
         ("-" * 30_000 + "\n", "characters"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_row_names_its_cause(data, cause):
     (error,) = deals_in(data)

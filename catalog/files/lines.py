@@ -26,6 +26,7 @@ _PLAINLY_HANDS = re.compile(  # by a slash, a dash, two lists or a label
     r"""|^\d+/\d+$|^\W*['"]\S+['"], ?['"]""",
     re.IGNORECASE,
 )
+_OPENS_AN_OBJECT = re.compile(r'[\[\s]*\{\s*"')
 _JUST_A_DEAL = re.compile(r"[-JQKA]+/[-JQKA]+")
 _SHORTEST_CELL = 20  # characters of a hand that makes its line a row
 _FEW_LETTERS, _FEW_DIGITS = 3, 11  # may spell two hands by chance, as "Q&A" and "12:30" do
@@ -87,7 +88,7 @@ class TextReader:
             return self._reader.of_value(number, json.loads(text.rstrip(",")))
         except (ValueError, RecursionError) as error:
             cause = f"this is not valid JSON: {getattr(error, 'msg', 'too large')}"
-            return [Entry(number, error=cause)] if re.match(r'\{\s*"', text) else None
+            return [Entry(number, error=cause)] if _OPENS_AN_OBJECT.match(text) else None
 
     def _of_text(self, number: int, text: str) -> list[Entry]:
         if len(text) > MAX_CHARACTERS:
