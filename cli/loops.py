@@ -90,10 +90,10 @@ def loops(
             changed += ["--strategy-version"] * (version not in (None, run.settings.version))
             refuse_changes(run, {} if deck is None else {"deck": deck}, seed, changed)
             built = build.resume_loops(catalog, run.run, finder=finder, **shared)
-    out.one(built.as_dict(), _summary_text(built, db))
+    out.one(built.as_dict(), _summary_text(built, db, resumed=resume is not None))
 
 
-def _summary_text(built: Built, db: str) -> str:
+def _summary_text(built: Built, db: str, resumed: bool) -> str:
     complete = built.enumerated.get("J- 1")
     pieces = (
         f"{built.pieces:,} kept"
@@ -107,7 +107,7 @@ def _summary_text(built: Built, db: str) -> str:
             "pieces": pieces,
             "longest": cards and f"periods of {cards} cards, and of {tricks} tricks",
             "rings": rings_done(built.ring_bits) or None,
-            "cycles": f"{built.cycles:,} built",
+            "cycles": f"{built.cycles:,} built" + " since the run was resumed" * resumed,
             "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
             "stored": f"{plural(built.new_cycles, 'cycle')} new to {db}",
             "to go on": None if built.finished else hint(f"bmn loops --resume {built.run}", db),

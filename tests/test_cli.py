@@ -120,7 +120,8 @@ def test_a_resumed_run_keeps_its_settings(cli):
     cli("loops", "--batches", 1, "--seed", 1, "--deck", "camicia")
     for change in (["--deck", "standard"], ["--seed", 2], ["--from-known"], ["--store-all"]):
         assert f"this {change[0]}," in cli("loops", "--resume", *change, status=2).err
-    cli("loops", "--resume", "--deck", "40:J4Q4K4", "--seed", 1)
+    resumed = cli("loops", "--resume", "--deck", "40:J4Q4K4", "--seed", 1)
+    assert "built since the run was resumed" in resumed.out
 
 
 def test_time_limits_a_stretch_and_resume_finishes_the_games(cli):
