@@ -9,11 +9,13 @@ import sys
 import sysconfig
 import tarfile
 import time
+from contextlib import contextmanager
 
 import pytest
 from known import ROOT, hunted, query
 
 import bmn
+from bmn.cli.signals import on_stopping_signals
 
 HUNT = ("hunt", "--json", "--threads", "1", "--seed", "9", "--min-cards", "3000")
 
@@ -54,10 +56,28 @@ def test_a_signal_stops_the_hunt_and_saves(start, number):
     ]
 
 
+@contextmanager
+def hangups(action):
+    previous = signal.signal(signal.SIGHUP, action)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGHUP, previous)
+
+
+def test_under_nohup_a_hangup_stops_nothing():
+    heard = []
+    with hangups(signal.SIG_IGN), on_stopping_signals(lambda number, _: heard.append(number)):
+        signal.raise_signal(signal.SIGHUP)
+        signal.raise_signal(signal.SIGINT)
+    assert heard == [signal.SIGINT]
+
+
 def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
     """The fixture keeps the database open, so SQLite does not fold the log in by itself."""
     terminal, line = os.openpty()
-    process = subprocess.Popen([sys.executable, "-m", "bmn", *HUNT], stdout=line, stderr=line)
+    with hangups(signal.SIG_DFL):  # even if the tests run under nohup
+        process = subprocess.Popen([sys.executable, "-m", "bmn", *HUNT], stdout=line, stderr=line)
     try:
         os.close(line)
         shown = b""
