@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = Mapping[str, Any]
 
-COMPILING = "Compiling the kernels. This happens once and takes a few seconds."
+COMPILING = "Compiling the kernels. This happens once, and can take a minute."
 
 _ROWS_TO_ALIGN_BY = 1000
 _INDENT = " " * 4  # of the further lines of a row that is folded

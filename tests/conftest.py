@@ -64,15 +64,21 @@ def catalog():
         yield opened
 
 
-@pytest.fixture
-def few_cycles(monkeypatch, tmp_path_factory):
-    """New databases start with the published rows alone, so that they verify in a moment."""
+@pytest.fixture(scope="session")
+def published_starter(tmp_path_factory):
+    """One file for all tests, since a process replays each starter file only once."""
     fewer = tmp_path_factory.mktemp("starter") / "starter.jsonl"
     cycles = {bmn.play(row["deal"]).cycle for row in PUBLISHED if row["status"] == "infinite"}
     wanted = [*cycles, *(row["deal"] for row in PUBLISHED)]
     lines = starter.STARTER.read_text(encoding="utf-8").splitlines(keepends=True)
     fewer.write_text("".join(line for line in lines if _name(line) in wanted), encoding="utf-8")
-    monkeypatch.setattr(starter, "STARTER", fewer)
+    return fewer
+
+
+@pytest.fixture
+def few_cycles(monkeypatch, published_starter):
+    """New databases start with the published rows alone, so that they verify in a moment."""
+    monkeypatch.setattr(starter, "STARTER", published_starter)
 
 
 def _name(line):

@@ -109,6 +109,7 @@ def test_a_threads_screening_on_a_whole_round():
 
 
 def in_a_process(script, **environment):
+    bmn.Catalog().close()  # here its first rows have been replayed already
     command = [sys.executable, "-c", f"from bmn.cli.main import run\n{script}"]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr

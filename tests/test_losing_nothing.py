@@ -1,5 +1,6 @@
 """A find outlasts what happens to its database, and a command that reads leaves a file alone."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -193,10 +194,27 @@ def test_verify_finds_a_damaged_index(cli):
     assert "damaged" in cli("verify", status=1).err
 
 
-def test_starter_rows_are_replayed_before_they_enter(cli):
-    text = starter.STARTER.read_text(encoding="utf-8")
-    starter.STARTER.write_text(text.replace('"cards":8344', '"cards":8345'), encoding="utf-8")
-    assert NESSLER in cli("top", status=1).err
+@pytest.mark.parametrize(
+    ("table", "column", "value"),
+    [
+        ("find", "cards", 8345),
+        ("cycle", "id", "c-aaaaaaaaaaaa"),
+        ("cycle", "deck", "camicia"),
+        ("cycle", "position", CASELLA),
+        ("cycle", "period_cards", 441),
+        ("cycle", "period_tricks", 63),
+        ("cycle", "swaps_seats", 1),
+    ],
+)
+def test_starter_rows_are_replayed_before_they_enter(cli, monkeypatch, table, column, value):
+    key, name = ("deal", NESSLER) if table == "find" else ("id", bmn.play(CASELLA).cycle)
+    rows = list(starter.starter_rows())
+    (row,) = (row for its_table, row in rows if its_table == table and row[key] == name)
+    row[column] = value
+    damaged = Path("starter.jsonl").resolve()
+    damaged.write_text("\n".join(json.dumps(dict([pair])) for pair in rows), encoding="utf-8")
+    monkeypatch.setattr(starter, "STARTER", damaged)
+    assert f"damaged: {row[key]} replays otherwise" in cli("top", status=1).err
 
 
 def test_a_damaged_kernel_in_the_cache_is_not_loaded():

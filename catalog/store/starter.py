@@ -8,6 +8,7 @@ from typing import Any
 
 from ...engine.card_games import replay_stored
 from ...engine.errors import WorkError
+from ...engine.game import Game
 from .rows import FIGURES
 
 STARTER = files(__package__) / "data" / "starter.jsonl"
@@ -23,13 +24,30 @@ def starter_rows(mentioning: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
 
 @cache
 def _replay_once(starter: str) -> None:
-    """Counting the deals that reach a cycle needs the kernels, and is left to `verify`."""
-    for table, row in starter_rows():
-        game = replay_stored(row["deal" if table == "find" else "position"], row["deck"])
-        names = FIGURES if table == "find" else ("period_cards", "period_tricks", "swaps_seats")
-        is_named_rightly = table == "find" or row["id"] == game.cycle
-        if not is_named_rightly or any(row.get(name) != getattr(game, name) for name in names):
-            raise WorkError(f"{starter} is damaged: {game.deal} replays otherwise. Reinstall bmn")
+    """Every cycle ships with a find that runs into it, so one replay serves for both rows.
+
+    Counting the deals that reach a cycle needs the kernels, and is left to `verify`.
+    """
+    rows = list(starter_rows())
+    game_into: dict[str | None, Game] = {}
+    for find in (row for table, row in rows if table == "find"):
+        game = replay_stored(find["deal"], find["deck"])
+        if any(find.get(name) != getattr(game, name) for name in FIGURES):
+            raise _damaged(starter, find["deal"])
+        game_into[game.cycle] = game
+    for cycle in (row for table, row in rows if table == "cycle"):
+        if cycle["id"] not in game_into or not _describes(cycle, game_into[cycle["id"]]):
+            raise _damaged(starter, cycle["id"])
+
+
+def _describes(cycle: dict[str, Any], game: Game) -> bool:
+    figures = ("deck", "period_cards", "period_tricks", "swaps_seats")
+    has_its_figures = all(cycle.get(name) == getattr(game, name) for name in figures)
+    return has_its_figures and cycle.get("position") == game.cycle_position
+
+
+def _damaged(starter: str, name: str) -> WorkError:
+    return WorkError(f"{starter} is damaged: {name} replays otherwise. Reinstall bmn")
 
 
 def replayed_starter_rows() -> Iterator[tuple[str, dict[str, Any]]]:
