@@ -77,6 +77,23 @@ def test_a_received_run_moves_on_with_its_owner(cli, merged):
 
 
 @pytest.mark.parametrize("command", ["merge", "import"])
+@pytest.mark.parametrize("known_in", ["results.db", "ann.db"])
+def test_a_received_run_moves_on_when_its_new_best_was_known(cli, merged, command, known_in):
+    shutil.copy("ann.db", "ahead.db")
+    go_on_elsewhere(cli, "ahead.db")
+    ((_, _, best),) = query("ahead.db", RUN)
+    assert query("results.db", "SELECT * FROM find WHERE deal = ?", best) == []
+    Path("known.txt").write_text(best)
+    cli("import", "known.txt", "--finder", "Bob", "--db", known_in)
+
+    go_on_elsewhere(cli)
+    cli("export", "--db", "ann.db", "--out", "ann.jsonl")
+    cli(command, "ann.db" if command == "merge" else "ann.jsonl")
+    assert query("results.db", RUN) == [("Ann", 4 * BATCH, best)]
+    assert cli("show", best, "--json").row["finder"] == "Bob"
+
+
+@pytest.mark.parametrize("command", ["merge", "import"])
 def test_a_copy_of_our_own_run_adds_finds_and_changes_nothing(cli, command):
     cli(*HUNT, "--finder", "Me")
     shutil.copy("results.db", "copy.db")

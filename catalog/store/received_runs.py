@@ -21,6 +21,14 @@ def accepted(held: Run, offered: Run, best_find: Row | None) -> Run:
         raise BadInputError("it has more games than the copy here, but less time or a shorter best")
     if not held.games:  # it is new here, and its best may be a deal that keeps an earlier credit
         return offered if best_find else replace(offered, best=None, best_cards=None)
-    if offered.best != held.best and not (best_find and best_find["run"] == held.run):
+    if offered.best != held.best and not _has_met(offered, held.run, best_find):
         raise BadInputError("its new best is not among its finds")
     return offered
+
+
+def _has_met(offered: Run, number_here: int, best_find: Row | None) -> bool:
+    """A deal that was known keeps its first finder, and then only the standings show a meeting."""
+    if best_find is None:
+        return False
+    heads_the_standings = offered.best_cards == max(offered.standings.get("length", []), default=0)
+    return best_find["run"] == number_here or heads_the_standings
