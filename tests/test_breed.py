@@ -246,9 +246,13 @@ def test_a_hunt_breeds_by_default_and_show_gives_the_descent(few_cycles, cli):
     assert again["best"] == summary["best"]
 
 
-@pytest.mark.parametrize("start", [(), ("--from", MANN_AND_WU)], ids=["shuffled", "given"])
-def test_provenance_grows_one_tree_and_never_the_batch(few_cycles, cli, start):
-    cli("hunt", *start, "--games", 400_000, "--seed", 1, "--min-cards", 2400)
+@pytest.mark.parametrize(
+    "options",
+    [("--min-cards", 2400), ("--from", MANN_AND_WU, "--min-cards", 2650)],
+    ids=["shuffled", "given"],
+)
+def test_provenance_grows_one_tree_and_never_the_batch(few_cycles, cli, options):
+    cli("hunt", *options, "--games", 400_000, "--seed", 1)
 
     def no_batch(*_):
         pytest.fail("a whole batch was played")
