@@ -172,7 +172,7 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
 
 
 def _ancestry(found: Provenance) -> dict[str, str]:
-    """A bred find's generations from its root on; any other's parents, the latest first."""
+    """Its parents, the latest first; or if it has swaps, its generations from the root on."""
     if not (children := found.children):
         return {
             "parent" if age == 1 else f"parent {age}": f"{step.parent} ({step.mutation})"

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 @click.option(
     "--strategy",
     metavar="NAME",
-    help="breed (the default on a CPU), rewind, climb, random, or a plugin's.",
+    help="breed (the default), rewind, climb, random, or a plugin's.",
 )
 @time_option
 @click.option(
@@ -133,7 +133,7 @@ def _resumed(
     run = catalog.load_run(number, lambda its: _is_a_hunt(its, game))
     _check_same_run(catalog, run, given, game, options.pop("seed"))
     summary = resume(catalog, run.run, **options)
-    if run.is_finished and summary.games == run.games:
+    if run.is_finished and (summary.run, summary.games) == (run.run, run.games):
         note(f"Run {run.run} was finished already: add --time or --games to extend it.")
     return summary
 

@@ -49,10 +49,14 @@ def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **o
             **only,
         )
     text = f"{plural(verdict.checked, 'row')} checked, {verdict.failed} failed"
-    out.one(
-        verdict.as_dict(),
-        text + f"; {plural(verdict.rederived, 'find')} checked against their seeds" * provenance,
-    )
+    if provenance:
+        text += f"; {plural(verdict.rederived, 'find')} checked against their seeds"
+    if verdict.retired:
+        text += (
+            f"\n{plural(verdict.retired, 'find')} of an earlier version of a strategy, which this "
+            "release cannot play: only the descent was followed"
+        )
+    out.one(verdict.as_dict(), text)
     return 1 if verdict.failed else 0
 
 

@@ -1,4 +1,9 @@
-"""How a bred game descends from its root, in words that one can follow with a pack of cards.
+"""How a bred game came about, as the steps of a find's lineage say it.
+
+    island 4711
+
+says that the step's parent left that island of its run. The finds of version 1 of `breed` have
+their whole descent instead, in words that one can follow with a pack of cards:
 
     swaps 12:3-41 0:7-30
 
@@ -7,7 +12,7 @@ Cards are counted from 1, down the hand of the player who is to lead and then do
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +22,7 @@ from .errors import BadInputError, quoted
 from .notation import read_deal
 from .runs import Step
 
+_ISLAND = re.compile("island ([0-9]{1,18})")
 _SWAP = r" ([0-9]{1,5}):([0-9]{1,4})-([0-9]{1,4})"
 _DESCENT = re.compile(f"swaps(?:{_SWAP}){{1,99}}")
 
@@ -32,15 +38,13 @@ class Child(NamedTuple):
     position: Position  # just after it, leader first
 
 
-def written(swaps: Iterable[Swap]) -> str:
-    """As the mutation of a find's `Step`."""
-    return "swaps" + "".join(f" {tricks}:{card}-{other}" for tricks, card, other in swaps)
+def step_from_island(position: str, island: int) -> Step:
+    return Step(position, f"island {island}")
 
 
-def as_swaps(rows: Iterable[Iterable[int]], tricks_before: int = 0) -> list[Swap]:
-    """Rows of numbers from a kernel, for a root that lies so many tricks earlier."""
-    swaps = [Swap(*map(int, row)) for row in rows]
-    return [swap._replace(tricks=swap.tricks + tricks_before) for swap in swaps[:1]] + swaps[1:]
+def island_of(lineage: Sequence[Step]) -> int | None:
+    match = _ISLAND.fullmatch(lineage[-1].mutation) if lineage else None
+    return int(match[1]) if match else None
 
 
 def children_in(step: Step) -> list[Child]:

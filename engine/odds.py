@@ -26,13 +26,18 @@ class _Rewinding(NamedTuple):
     inherited: int  # cards of past that a game brings with it, beyond its threshold
 
 
-_REWINDING = {"breed": _Rewinding(2.8, 1433, 215), "rewind": _Rewinding(1.26, 1483, 0)}
+_REWINDING = {"breed": _Rewinding(2.2, 1483, 215), "rewind": _Rewinding(1.26, 1483, 0)}
+_RETIRED_BREEDING = _Rewinding(2.8, 1433, 215)  # for the odds of the runs that it left
 _CLIMBING_GAIN = 5.0
+
+
+def _rewinding(settings: Settings) -> _Rewinding | None:
+    return _RETIRED_BREEDING if settings.is_retired else _REWINDING.get(settings.strategy)
 
 
 def cards_needed(settings: Settings) -> int:
     """How long a family must be for a search to notice it at all."""
-    if not (strategy := _REWINDING.get(settings.strategy)):
+    if not (strategy := _rewinding(settings)):
         return 0
     given = settings.survivor_cards
     return strategy.inherited + (strategy.usual_threshold if given is None else given)
@@ -40,7 +45,7 @@ def cards_needed(settings: Settings) -> int:
 
 def measured_gain(settings: Settings, cards: int) -> float | None:
     """`Strategy.gain` of the built-in strategies."""
-    if strategy := _REWINDING.get(settings.strategy):
+    if strategy := _rewinding(settings):
         ways_in = 1 + max(cards - cards_needed(settings), 0) / _SCALE
         return strategy.factor * ways_in
     if settings.strategy == "climb" and not settings.start:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,8 @@ from .game import Game
 AUTOMATIC = "auto"  # in place of a strategy: the best for the deck and the back end
 STANDINGS = 100  # without `min_cards`, a find is stored if it is among the run's best so far
 MAX_NAME = 100  # characters
+
+_RETIRED = {("breed", 1)}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,16 @@ class Settings:
     def parsed_deck(self) -> Deck:
         """Of Beggar-My-Neighbour."""
         return Deck.parse(self.deck)
+
+    @property
+    def is_retired(self) -> bool:
+        """Whether they are of a strategy's version that this release cannot play."""
+        return (self.strategy, self.version) in _RETIRED
+
+    @property
+    def renewed(self) -> Settings:
+        """What a run goes on with."""
+        return replace(self, version=None) if self.is_retired else self
 
 
 class Step(NamedTuple):
@@ -130,6 +142,9 @@ class Ledger(Protocol):
 
     def own_run_named(self, name: str) -> Run | None:
         """Among those that began here."""
+
+    def replace_run(self, old: Run, new: Run) -> Run:
+        """Starts `new` with the name of `old`, or gives it as it stands if it has been started."""
 
     def holding(self, run: Run) -> AbstractContextManager[None]:
         """Keeps any other process from playing this run meanwhile."""

@@ -35,11 +35,17 @@ def fits_vectors(deck: Deck) -> bool:
     return deck.plain_cards <= 63 and 2 <= deck.court_cards <= 32
 
 
-def choose_kernel(deck: Deck) -> str:
+def chosen_kernel() -> str:
     """The kernel's name. `BMN_KERNEL` overrides the choice by CPU; any of them runs anywhere."""
     name = os.environ.get("BMN_KERNEL") or _best_for_this_cpu()
     if name not in (names := (*VECTOR_WIDTHS, PORTABLE)):
         raise BadInputError(f"BMN_KERNEL is {quoted(name)}: use one of {', '.join(names)}")
+    return name
+
+
+def choose_kernel(deck: Deck) -> str:
+    """`chosen_kernel`, if that fits the deck."""
+    name = chosen_kernel()
     return name if fits_vectors(deck) else PORTABLE
 
 

@@ -51,6 +51,10 @@ class Exhaustive(Strategy):
     def total_games(self, settings: Settings) -> int:
         return settings.parsed_deck.deals - settings.first_batch * self.batch_games(settings)
 
+    def warm_up_on(self, settings: Settings, backend: str) -> None:
+        device_for(backend).prepare(settings.parsed_deck)
+        self.warm_up(settings)
+
     def search(self, batch: Batch) -> Iterator[Find | Tally]:
         deck, min_cards, best = batch.deck, batch.settings.min_cards, 0
         first, cards = batch.first_game, to_array(deck.cards)

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..engine.errors import BadInputError
 from ..engine.runs import AUTOMATIC, Run, Settings
+from .breed.strategy import Breed
 from .devices.device import CPU, CUDA
 from .resolved import Search, resolve
-from .strategies.breed.strategy import Breed
 from .strategies.climb import Climb
 from .strategies.random_starts import Rewind
 from .strategies.tail import tail_of
@@ -17,13 +17,11 @@ GPU_SURVIVOR_ONE_IN = 1 << 20  # so that one core of the host keeps up with seve
 _FLAGS = {"start": "--from", "version": "--strategy-version"}
 
 
-def _with_strategy(settings: Settings, backend: str, tell: Callable[[str], None]) -> Settings:
+def _with_strategy(settings: Settings, tell: Callable[[str], None]) -> Settings:
     if settings.strategy not in (AUTOMATIC, Breed.name):
         return settings
     without_breeding = replace(settings, strategy=Climb.name if settings.start else Rewind.name)
-    is_unmeasured = backend == CUDA and not settings.start
-    repeats_an_older_run = settings.version is not None
-    if settings.strategy == AUTOMATIC and (is_unmeasured or repeats_an_older_run):
+    if settings.strategy == AUTOMATIC and settings.version == Rewind.version:  # an older run's
         return without_breeding
     if obstacle := Breed.obstacle(settings):
         tell(f"Using {without_breeding.strategy}, since {obstacle}.")
@@ -35,9 +33,10 @@ def new_search(
     settings: Settings, backend: str, tell: Callable[[str], None] = lambda _: None
 ) -> Search:
     """Every choice is written into the settings, so that the run can be repeated anywhere."""
-    search = resolve(_with_strategy(settings, backend, tell))
+    search = resolve(_with_strategy(settings, tell))
     settings = search.settings
-    if backend == CUDA and search.strategy.screens and settings.survivor_cards is None:
+    host_gets_all_survivors = search.strategy.screens and settings.strategy != Breed.name
+    if backend == CUDA and host_gets_all_survivors and settings.survivor_cards is None:
         threshold = tail_of(settings.parsed_deck).cards_of_one_in(GPU_SURVIVOR_ONE_IN)
         return replace(search, settings=replace(settings, survivor_cards=threshold))
     return search
@@ -48,8 +47,9 @@ def refuse_changes(
 ) -> None:
     """`given` are fields of `Settings`. `changed_flags` are those that the caller has compared."""
     changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
+    kept = new_search(run.settings.renewed, CPU).settings
     for name, value in sorted(given.items()):
-        if new_search(replace(run.settings, **{name: value}), CPU).settings != run.settings:
+        if new_search(replace(kept, **{name: value}), CPU).settings != kept:
             changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
     if changed:
         raise BadInputError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import secrets
 from collections.abc import Iterator
@@ -20,8 +21,10 @@ from .defaults import new_search, refuse_changes
 from .devices.device import CPU, CUDA
 from .hunt_loop import HuntLoop
 from .reporting import Summary, Watcher
-from .resolved import Search, resolve
+from .resolved import Search
 from .strategy import MAX_GAMES
+
+_UID_BYTES = 12
 
 
 def hunt(
@@ -61,7 +64,7 @@ def hunt(
     with _workers_for(search, hardware, watcher, stop) as (workers, circumstances):
         run = Run(
             run=0,
-            uid=secrets.token_hex(12),
+            uid=secrets.token_hex(_UID_BYTES),
             settings=search.settings,
             seed=seed,
             started_at=now(),
@@ -114,20 +117,12 @@ def _go_on(
     stop: Event,
     finder: str | None,
 ) -> Summary:
-    search = resolve(stored.settings)
-    if games is None and not (seconds is not None and stored.is_finished):  # or time is its new end
-        games = stored.max_games
-    games = _checked_games(games, search)
-    seconds = _checked_seconds(seconds)
-    if games is not None and games < stored.games:
-        raise BadInputError(
-            f"run {stored.run} has played {stored.games:,} games: --games is its total"
-        )
-    if seconds is not None:
-        seconds += stored.seconds
-    elif games is None:
-        seconds = stored.max_seconds
-    stored = replace(stored, max_games=games, max_seconds=seconds)
+    search = new_search(stored.settings.renewed, CPU, watcher.news)
+    with_its_end = _with_its_end(stored, search, games, seconds)
+    if stored.settings.is_retired and not with_its_end.is_finished:
+        successor = _successor(ledger, stored, search, watcher)
+        with_its_end = _with_its_end(successor, search, games, seconds)
+    stored = with_its_end
     if stored.received:
         watcher.news(_whose(stored, finder))
     else:
@@ -138,6 +133,42 @@ def _go_on(
     ):
         going_on = replace(stored, **circumstances)
         return HuntLoop(ledger, search, going_on, workers, watcher, stop, finder).play()
+
+
+def _with_its_end(run: Run, search: Search, games: int | None, seconds: float | None) -> Run:
+    """`games` is a new total, and `seconds` how much longer to go on."""
+    if games is None and not (seconds is not None and run.is_finished):  # or time is its new end
+        games = run.max_games
+    games, seconds = _checked_games(games, search), _checked_seconds(seconds)
+    if games is not None and games < run.games:
+        raise BadInputError(f"run {run.run} has played {run.games:,} games: --games is its total")
+    if seconds is not None:
+        seconds += run.seconds
+    elif games is None:
+        seconds = run.max_seconds
+    return replace(run, max_games=games, max_seconds=seconds)
+
+
+def _successor(ledger: Ledger, retired: Run, search: Search, watcher: Watcher) -> Run:
+    """The new run that a run of a retired version goes on as: the same one every time."""
+    kept = ("seed", "finder", "max_games", "max_seconds", "received")
+    kept_until_it_is_played = ("bmn_version", "backend", "kernel", "cpu", "threads")
+    new = Run(
+        run=0,
+        uid=hashlib.sha256(retired.uid.encode()).hexdigest()[: 2 * _UID_BYTES],
+        settings=search.settings,
+        started_at=now(),
+        updated_at=now(),
+        **{name: getattr(retired, name) for name in (*kept, *kept_until_it_is_played)},
+    )
+    with ledger.holding(retired):
+        new = ledger.replace_run(retired, new)
+    watcher.news(
+        f"Run {retired.run} is of version {retired.settings.version} of "
+        f"{retired.settings.strategy}, which this release cannot play. Its finds stay, and it goes "
+        f"on as run {new.run}, with the same name and options."
+    )
+    return new
 
 
 def _whose(run: Run, finder: str | None) -> str:

@@ -1,7 +1,8 @@
 """The hunt loop: workers play a run's batches, and this one writer commits each in order.
 
 A batch goes into the database in one transaction with the run's count of games. So that count says
-exactly which batches are in, and a run can go on from it after any kind of stop.
+exactly which batches are in, and a run can go on from it after any kind of stop. Workers play
+batches in bundles, and a batch with nothing to store goes in with a later one of its bundle.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from threading import Event
 from typing import NamedTuple
 
@@ -24,7 +26,7 @@ from .backends.workers import Workers
 from .reporting import Occasion, Summary, Watcher, with_way_to_resume
 from .resolved import Search
 from .safekeeping import Safekeeper
-from .strategy import MAX_GAMES, Batch, Harvest
+from .strategy import MAX_GAMES, Batch, Bundle, Harvest
 
 _GRACE_SECONDS = 1.0
 _RECENT_SECONDS = 60
@@ -68,7 +70,7 @@ class HuntLoop:
         self.games_before = run.games
         self.cancelled = Event()
         self.origin = 0.0
-        self.uncommitted: list[tuple[Batch, Harvest]] = []
+        self.taken: list[tuple[Batch, Harvest]] = []  # the bundle that is being committed
         self.keeper = Safekeeper(ledger, self._in_hand, watcher.news)
         self.pace = _Pace()
 
@@ -80,8 +82,8 @@ class HuntLoop:
                 self.ledger.keep_safe(at_once=True)
             with suppress(CancelledError):
                 pool = self.workers.pool
-                for batch, result in pool.results(self._batches(), self._must_stop, self._is_late):
-                    self._take(batch, result)
+                for played in pool.results(self._bundles(), self._must_stop, self._is_late):
+                    self._take(*played)
         except LostClusterError as error:
             raise WorkError(with_way_to_resume(error, self.run)) from error
         finally:
@@ -93,22 +95,27 @@ class HuntLoop:
 
     def _in_hand(self) -> tuple[Run, list[Progress], list[Find]]:
         """The run as it is stored, its batches that are not, and all their finds."""
-        in_hand, unsaved, run = self.uncommitted + self.workers.pool.in_hand(), [], self.run
+        waiting = (zip(*played, strict=True) for played in self.workers.pool.in_hand())
+        uncommitted = (pair for pair in self.taken if pair[0].games_of_run > self.run.games)
+        in_hand, unsaved, run = list(chain(uncommitted, *waiting)), [], self.run
         for batch, result in in_hand:
             unsaved.append(self._progress(run, batch, result))
             run = unsaved[-1].after
         return self.run, unsaved, [find for _, result in in_hand for find in result.finds]
 
-    def _batches(self) -> Iterator[Batch]:
+    def _bundles(self) -> Iterator[Bundle]:
         """A last batch that was cut short is played again in full if the run is extended."""
-        run = self.run
-        size, total = self.search.batch_games, run.max_games or MAX_GAMES
+        run, size = self.run, self.search.batch_games
+        total, bundled = run.max_games or MAX_GAMES, size * self.workers.batches_in_a_bundle
         if not run.is_finished:
-            for done in range(run.games // size * size, total, size):
-                batch = self.search.batch_at(
-                    run.seed, run.settings.first_batch + done // size, total - done
+            for done in range(run.games // size * size, total, bundled):
+                yield self.search.bundle_at(
+                    run.seed,
+                    run.settings.first_batch + done // size,
+                    min(bundled, total - done),
+                    cancelled=self.cancelled,
+                    backend=self.workers.backend,
                 )
-                yield replace(batch, cancelled=self.cancelled, backend=self.workers.backend)
 
     def _seconds(self) -> float:
         return time.perf_counter() - self.origin
@@ -153,23 +160,25 @@ class HuntLoop:
             after = replace(after, best=longest.deal, best_cards=longest.cards)
         return Progress(before, after, batch.index, batch.games, finds, self.finder)
 
-    def _with_pace(self, progress: Progress) -> Progress:
-        before, after = progress.before, progress.after
-        self.pace = pace = self.pace.after(progress.batch_games, after.seconds - before.seconds)
+    def _take(self, bundle: Bundle, results: list[Harvest]) -> None:
+        self.taken = list(zip(bundle, results, strict=True))
+        games = sum(batch.games for batch in bundle)
+        self.pace = pace = self.pace.after(games, self._seconds() - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
-        return progress._replace(
-            after=replace(after, recent_rate=rate, recent_pause=pace.longest_pause)
-        )
+        run = replace(self.run, recent_rate=rate, recent_pause=pace.longest_pause)
+        for batch, result in self.taken:
+            progress = self._progress(run, batch, result)._replace(before=self.run)
+            if progress.finds or batch is bundle[-1]:
+                self._commit(progress)
+            self.marks.update(result.cycles)
+            run = progress.after
 
-    def _take(self, batch: Batch, result: Harvest) -> None:
-        self.uncommitted = [(batch, result)]
-        progress = self._with_pace(self._progress(self.run, batch, result))
+    def _commit(self, progress: Progress) -> None:
         # Storing a cycle takes a kernel of its own.
         with timing_compilation(self._leave_out), self.keeper.rescuing():
             stored = self.ledger.commit(progress, self.stop)
-        self.uncommitted, self.run = [], progress.after
+        self.run = progress.after
         self.keeper.remember(progress)
-        self.marks.update(result.cycles)
         new_best = self.run.best if self.run.best != progress.before.best else None
         occasions = [self._occasion(find, find.game.deal == new_best) for find in stored]
         if "record" in occasions or "cycle" in occasions:

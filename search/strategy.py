@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from threading import Event
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame
 from ..engine.cards import Deck
@@ -65,6 +65,9 @@ class Batch:
         """Call it every fraction of a second, so that a hunt can stop promptly."""
         if self.cancelled.is_set():
             raise CancelledError
+
+
+Bundle: TypeAlias = Sequence[Batch]  # batches that follow one another, and are played at once
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,10 @@ class Strategy(ABC):
         """Games in a full batch: about a tenth of a second's work."""
         return 1000
 
+    def batches_in_a_bundle(self, settings: Settings, backend: str) -> int:
+        """How many a back end needs at once to be busy. No find may depend on it."""
+        return 1
+
     def warm_up(self, settings: Settings) -> None:
         """Compiles what `search` needs, before the clock starts."""
         list(self.search(Batch(settings, seed=0, index=0, first_game=0, games=1)))
@@ -139,8 +146,9 @@ class Strategy(ABC):
         """Its number in the run, from a strategy that can tell without playing the batch."""
         return None
 
-    def retrace(self, batch: Batch, start: str) -> Iterable[Find | Tally]:
-        """What `search` makes of one start, if that is much quicker than playing the batch."""
+    def retrace(self, batch: Batch, find: Find) -> Iterable[Find | Tally]:
+        """What `search` makes of a find's start, if that is much quicker than playing the batch."""
+        start = find.lineage[0].parent if find.lineage else find.deal
         game = self.game_that_starts_as(batch, start) if batch.games > _QUICK_TO_PLAY else None
         return () if game is None else self.search(replace(batch, first_game=game, games=1))
 
@@ -153,6 +161,10 @@ class Strategy(ABC):
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
         """Plays the batch. Must yield its longest find, and those of `min_cards` or without end."""
 
+    def search_bundle(self, bundle: Bundle) -> Iterable[Iterable[Find | Tally]]:
+        """What `search` gives for each of some batches that follow one another."""
+        return map(self.search, bundle)
+
 
 class Harvest(NamedTuple):
     """The result of a batch."""
@@ -164,7 +176,7 @@ class Harvest(NamedTuple):
 
 
 _BUILT_IN = (
-    ".strategies.breed.strategy",
+    ".breed.strategy",
     ".strategies.random_starts",
     ".strategies.climb",
     ".census",

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from random import Random
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -62,6 +64,20 @@ def cli(capsys):
 def catalog():
     with bmn.Catalog("results.db") as opened:
         yield opened
+
+
+@pytest.fixture
+def emulated_gpus(monkeypatch):
+    """What `--backend cuda` then uses."""
+    from emulated_gpu import COMPILER, EmulatedStream
+
+    from bmn.search.devices.gpus import Gpus
+
+    if not (shutil.which(COMPILER) or os.environ.get("CI")):
+        pytest.skip("needs a C compiler")
+    gpus = Gpus([EmulatedStream(), EmulatedStream()])
+    monkeypatch.setattr("bmn.search.devices.choice.gpus", lambda: gpus)
+    return gpus
 
 
 @pytest.fixture(scope="session")

@@ -78,7 +78,7 @@ def hunted(path):
 def finds_of(settings, seed, games=None, index=0):
     """Of one batch."""
     search = resolve(settings)
-    return search.harvest(search.batch_at(seed, index, games)).finds
+    return search.harvest([search.batch_at(seed, index, games)])[0].finds
 
 
 def survives(position, threshold):

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path, PureWindowsPath
 from sqlite3 import connect
 from types import SimpleNamespace
@@ -54,10 +53,10 @@ def test_a_shell_reads_any_words_back(words):
     assert not re.search(r'^"[^"]*[$`!]', command_line(words[0], is_windows=False))
 
 
-@pytest.mark.parametrize(("extra", "package"), [("cuda12", "[cu12]"), ("cluster", "distributed")])
+@pytest.mark.parametrize(("extra", "package"), [("cuda12", "-cu12"), ("cluster", "distributed")])
 def test_advice_names_this_python_and_only_the_extra(extra, package):
-    python, *pip, first = shlex.split(command_to_install(extra))[:5]
-    assert (python, pip, package in first) == (sys.executable, ["-m", "pip", "install"], True)
+    words = shlex.split(command_to_install(extra))
+    assert (words[:4], package in words[-1]) == ([sys.executable, "-m", "pip", "install"], True)
     assert "'" not in command_to_install(extra)
 
 
@@ -95,33 +94,6 @@ def test_a_hunt_in_a_clone_leaves_the_tracked_database_alone(script, monkeypatch
     cli("hunt", "--strategy", "shuffling", "--games", 1)
     assert Path("results.db").read_bytes() == tracked
     assert query("mine.db", "SELECT count(*) FROM runs") == [(1,)]
-
-
-@pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs the extra `cuda`")
-def test_a_card_that_is_too_old_is_skipped_and_a_driver_is_named(monkeypatch):
-    from bmn.search.devices import gpu_choice
-
-    assert gpu_choice._least_capability() in [(5, 0), (7, 5)]
-    old, new = (
-        SimpleNamespace(name=name, compute_capability=capability)
-        for name, capability in ((b"GTX 1080", (6, 1)), ("RTX 4090", (8, 9)))
-    )
-    cuda = SimpleNamespace(is_available=lambda: True, gpus=[old, new])
-    monkeypatch.setattr(gpu_choice, "cuda", cuda)
-    monkeypatch.setattr(gpu_choice, "_least_capability", lambda: (7, 5))
-    monkeypatch.setattr(gpu_choice, "_versions", lambda: (13, 13))
-    usable, (remark,) = gpu_choice.usable_gpus()
-    assert usable == [new]
-    assert re.search(r"GTX 1080.* 6\.1, under 7\.5.*\[cu12\]", remark)
-    cuda.gpus = [old]
-    with pytest.raises(bmn.WorkError, match="no GPU can be used"):
-        gpu_choice.usable_gpus()
-    monkeypatch.setattr(gpu_choice, "_versions", lambda: (13, 12))
-    with pytest.raises(bmn.WorkError, match=r"driver is for CUDA 12.*\[cu12\]"):
-        gpu_choice.usable_gpus()
-    cuda.is_available, cuda.cuda_error = lambda: False, lambda: "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"
-    with pytest.raises(bmn.WorkError, match="The driver says: CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"):
-        gpu_choice.usable_gpus()
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")

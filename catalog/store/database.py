@@ -249,6 +249,13 @@ class Catalog:
                 raise WorkError(f"another process has just started a run named {quoted(run.name)}")
         return replace(run, run=row["id"])
 
+    def replace_run(self, old: Run, new: Run) -> Run:
+        with self._writing():
+            self._update("run", {"name": None}, "id = ? AND NOT received", old.run)
+            self._insert("run", run_row(new) | {"received": new.received})
+            self._update("run", {"name": old.name}, "uid = ? AND name IS NULL", new.uid)
+        return run_of(self.row("SELECT * FROM run WHERE uid = ?", new.uid) or {})
+
     def own_run_named(self, name: str) -> Run | None:
         row = self.row("SELECT * FROM run WHERE name = ? AND NOT received", name)
         return run_of(row) if row else None

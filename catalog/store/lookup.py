@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...engine.card_games import WAR, card_game, deck_name
-from ...engine.descent import Child, children_in
+from ...engine.descent import Child, children_in, island_of
 from ...engine.errors import BadInputError, WorkError, quoted
 from ...engine.game import Game, replay
 from ...engine.runs import Run, Step
@@ -38,12 +38,17 @@ class Provenance:
 
     @property
     def root(self) -> str | None:
-        """The game that its run started from on the way to it."""
+        """The earliest game on the way to it that is recorded."""
         return self.lineage[0].parent if self.lineage else self.find.deal if self.run else None
 
     @property
+    def island(self) -> int | None:
+        """Of a bred find: the one in its run that its parent left."""
+        return island_of(self.lineage)
+
+    @property
     def children(self) -> list[Child]:
-        """Of a bred find: each generation from the root to the game that was rewound."""
+        """Of a find with swaps: each generation from the root to the game that was rewound."""
         return [child for step in self.lineage for child in children_in(step)]
 
     def as_dict(self) -> dict[str, Any]:
@@ -57,6 +62,7 @@ class Provenance:
             "seed": run and run.seed,
             "parents": [step._asdict() for step in reversed(self.lineage)],
             "root": self.root,
+            "island": self.island,
             "swaps": [{**swap._asdict(), "position": str(after)} for swap, after in self.children],
             "relatives": self.relatives,
             "family_best": self.family_best and self.family_best.deal,
@@ -148,8 +154,9 @@ def cycle_of(catalog: Catalog, game: Game) -> StoredCycle | None:
 
 
 def _command(run: Run, batch: int | None, games: int | None) -> str:
-    """Plays the one batch that gave a find. A start that is not one deal stays in the run."""
-    if not re.fullmatch("[-JQKA/]*", run.settings.start or ""):
+    """Plays the one batch that gave a find, if a command can: a start that is not one deal stays
+    in the run."""
+    if run.settings.is_retired or not re.fullmatch("[-JQKA/]*", run.settings.start or ""):
         return "bmn verify --provenance"
     options = {
         "--strategy": run.settings.strategy,

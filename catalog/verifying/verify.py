@@ -16,7 +16,7 @@ from ..store.rows import Credit, Row, credit_of
 from .checks import check_cycle, check_descent, check_find, check_run
 
 Rederive: TypeAlias = Callable[[Run, int, int], list[Find]]
-Retrace: TypeAlias = Callable[[Run, int, int, str], list[Find]]
+Retrace: TypeAlias = Callable[[Run, int, int, Find], list[Find]]
 Targets: TypeAlias = str | Game | Iterable[str | Game]
 Report: TypeAlias = Callable[[str], None]
 
@@ -29,6 +29,7 @@ class Verdict:
     failed: int = 0
     rederived: int = 0
     problems: tuple[str, ...] = ()  # the first hundred
+    retired: int = 0  # finds that were not derived again, since no strategy can play their runs
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -92,7 +93,7 @@ def verify(
 ) -> Verdict:
     """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
 
-    `search.retrace` is tried before that, and spares it a GPU's large batches.
+    `search.retrace` is tried before that, and spares it whole batches.
     `report` hears of each bad row as it is met, and `advance` of every row.
     `targets`, which are deals or ids, and `run`, a number or a name, limit it to their rows.
     """
@@ -139,29 +140,24 @@ class _Checks:
             ):
                 raise BadInputError(f"its {table} {name} is not in the database")
         if self.rederive and credit.run is not None:
-            self.verdict.rederived += 1
-            if self._is_retraced(Find(game.deal, game.length, credit.lineage), credit):
-                return
-            lineages = self._batch(credit.run, credit.batch, credit.batch_games)
-            if game.deal not in lineages:
-                raise BadInputError(f"batch {credit.batch} of run {credit.run} does not give it")
-            if lineages[game.deal] != credit.lineage:
-                raise BadInputError(
-                    f"batch {credit.batch} of run {credit.run} gives it other parents"
-                )
+            self._provenance(Find(game.deal, game.length, credit.lineage), credit, credit.run)
 
-    def _is_retraced(self, find: Find, credit: Credit) -> bool:
-        if not self.retrace or credit.batch is None or not credit.batch_games:
-            return False
-        run = self.catalog.load_run(credit.run)
-        # A run that was given a game has that as a find's first parent, and the find's start next.
-        line = [*(step.parent for step in find.lineage), find.deal]
-        batch, retrace = (run, credit.batch, credit.batch_games), self.retrace
-        starts = line[:2] if run.settings.start else line[:1]
-        return any(find in retrace(*batch, start) for start in starts)
-
-    def _play_batch(self, run: int, batch: int | None, games: int | None) -> dict[str, object]:
-        if batch is None or not games or not self.rederive:
+    def _provenance(self, find: Find, credit: Credit, number: int) -> None:
+        run, batch, games = self.catalog.load_run(number), credit.batch, credit.batch_games
+        if batch is None or not games:
             raise BadInputError("it names a run but no batch of it")
-        finds = self.rederive(self.catalog.load_run(run), batch, games)
+        if run.settings.is_retired:
+            self.verdict.retired += 1
+            return
+        self.verdict.rederived += 1
+        if self.retrace and find in self.retrace(run, batch, games, find):
+            return
+        lineages = self._batch(number, batch, games)
+        if find.deal not in lineages:
+            raise BadInputError(f"batch {batch} of run {number} does not give it")
+        if lineages[find.deal] != find.lineage:
+            raise BadInputError(f"batch {batch} of run {number} gives it other parents")
+
+    def _play_batch(self, run: int, batch: int, games: int) -> dict[str, object]:
+        finds = self.rederive(self.catalog.load_run(run), batch, games) if self.rederive else []
         return {find.deal: find.lineage for find in finds}

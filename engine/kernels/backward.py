@@ -114,14 +114,46 @@ def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
 
 
 @inline
-def _is_unstuck(table: Table) -> bool:
+def is_on_a_trunk(table: Table) -> bool:
+    """Whether neither hand is stuck. Such a position has at most one predecessor of its kind."""
     leader, other = get_hands(table)
     return _ends_as_a_pile(table, leader) and _ends_as_a_pile(table, other)
 
 
-@inline
-def longest_stuck_branch(cards: int) -> int:
+def longest_stuck_branch_of(cards: int) -> int:
     return cards + MOST_CARDS_FOR_ONE * (cards // 2)
+
+
+longest_stuck_branch = inline(longest_stuck_branch_of)
+
+
+@inline
+def _unplay_on_the_trunk(table: Table) -> int:
+    """Takes back one trick, and returns its cards; 0 if the trunk begins here.
+
+    The pile starts at the last gap that is wide enough to have paid the court card before it. If
+    the winner laid all their court cards, the one before the first is the last of the pile.
+    """
+    winner = get_hands(table)[0]
+    cards = gap(token_at(table, winner.bottom))
+    for start in range(winner.bottom - NEXT, winner.top - NEXT, -NEXT):
+        before = (start if start > winner.top else winner.bottom) - NEXT
+        above, owed = gap(token_at(table, start)), penalty(token_at(table, before))
+        if above >= owed:
+            _unplay(table, start, above - owed)
+            return cards + 1 + above - owed
+        cards += 1 + above
+    return 0
+
+
+@step
+def cards_along_the_trunk(table: Table) -> int:
+    """Plays a game that ends back to where its trunk begins. Returns the cards taken back."""
+    cards, goes_back = 0, is_on_a_trunk(table)
+    while goes_back:
+        trick = _unplay_on_the_trunk(table)
+        cards, goes_back = cards + trick, trick > 0
+    return cards
 
 
 @step
@@ -133,7 +165,7 @@ def cards_before(work: Workspace, cards: Bytes, split: int, max_visits: int) -> 
     table, furthest = work.waiting[0], 0
     load(table, cards, split)
     work.distances[0] = 0
-    while not _is_unstuck(table):
+    while not is_on_a_trunk(table):
         winner, laid, _ = play_tricks(table, 1)
         work.distances[0] -= laid
         if winner != NOBODY or -work.distances[0] > longest_stuck_branch(len(cards)):
@@ -143,7 +175,7 @@ def cards_before(work: Workspace, cards: Bytes, split: int, max_visits: int) -> 
         if height <= 0:
             break
         furthest = max(furthest, work.distances[height - 1])
-        goes_back = _is_unstuck(work.waiting[height - 1])
+        goes_back = is_on_a_trunk(work.waiting[height - 1])
         height = _expand(work, height, as_bool(False)) if goes_back else height - 1
     return furthest
 

@@ -1,19 +1,20 @@
 """The decorators that compile kernels with numba, and the cache that keeps them on disk.
 
 Compiling a hunt takes many seconds, so it must happen only once. Python calls a `kernel`; kernels
-call a `step` or an `inline`, which cannot allocate, and so also compile for a GPU.
+call a `step` or an `inline`, which cannot allocate.
 """
 
 import hashlib
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba import config, njit
+from numba import njit
 from numba.core import event
 from numpy.typing import NDArray
 
@@ -29,7 +30,11 @@ def _digest(*parts: bytes) -> str:
 _PACKAGE = Path(__file__).parents[2]
 _SOURCES = _digest(
     numba.__version__.encode(),
-    *(path.read_bytes() for path in sorted(_PACKAGE.glob("*/kernels/*.py"))),
+    *(
+        path.read_bytes()
+        for sources in ("*/kernels/*.py", "search/breed/*.py")
+        for path in sorted(_PACKAGE.glob(sources))
+    ),
 )
 
 
@@ -87,8 +92,28 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-IS_SIMULATED = bool(config.ENABLE_CUDASIM)  # CUDA kernels are then Python, and call steps from it
-_STEP = {"error_model": "numpy", "no_cpython_wrapper": not IS_SIMULATED, "no_cfunc_wrapper": True}
+def cached_on_disk(compiler: Function) -> Function:
+    """For a compiler of our own: keeps its machine code beside the kernels', by its arguments."""
+
+    @wraps(compiler)
+    def cached(*arguments: object) -> object:
+        files = code = None
+        with suppress(Exception):  # as for a `kernel`
+            from numba.core.caching import FunctionCache
+
+            files = _CacheFiles(FunctionCache(compiler).cache_path, compiler.__name__)
+            code = files.load(arguments)
+        if code is None:
+            with event.trigger_event("numba:compile"):
+                code = compiler(*arguments)
+            if files:
+                files.save(arguments, code)
+        return code
+
+    return cast(Function, cached)
+
+
+_STEP = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def step(function: Function) -> Function:

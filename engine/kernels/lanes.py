@@ -1,6 +1,6 @@
 """Byte arithmetic on many games at once, as operators that emit LLVM vector code.
 
-LLVM lowers them to AVX-512, AVX2, SSE or NEON; only `look_up` has to name an instruction.
+LLVM lowers them to AVX-512, AVX2, SSE or NEON.
 An operation is emitted when its value is first needed. Results are thus made one after the other,
 which spills fewer registers than making each step for all of them.
 """
@@ -9,27 +9,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-GROUP = 16  # lanes, within which every CPU's byte shuffle works
 
-# By CPU feature, widest first: the instruction that looks up bytes, and its lanes.
-_LOOK_UPS = {
-    "avx512bw": ("llvm.x86.avx512.pshuf.b.512", 64),
-    "avx2": ("llvm.x86.avx2.pshuf.b", 32),
-    "ssse3": ("llvm.x86.ssse3.pshuf.b.128", 16),
-    "neon": ("llvm.aarch64.neon.tbl1.v16i8", 16),
-}
+class Processor(NamedTuple):
+    """In LLVM's words."""
+
+    triple: str
+    name: str
+    features: str
+
+
+def processor() -> Processor:
+    """The CPU that numba compiles for."""
+    return Processor(*cpu_target.target_context.codegen().magic_tuple())
 
 
 @cache
 def cpu_features() -> frozenset[str]:
-    """What the CPU that numba compiles for can do, in LLVM's words."""
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
+    """What that CPU can do."""
+    triple, _, features = processor()
     if triple.startswith(("aarch64", "arm64")):
         return frozenset({"neon"})
     return frozenset(name[1:] for name in features.split(",") if name.startswith("+"))
@@ -59,12 +61,6 @@ class Lanes:
         """Truth values as a 64-bit word, lane 0 lowest."""
         packed = self.builder.bitcast(self.value, ir.IntType(self.width))
         return self.builder.zext(packed, ir.IntType(64))
-
-    @staticmethod
-    def from_bits(builder: Any, word: Any, width: int) -> Lanes:
-        """The inverse of `bits`."""
-        packed, truths = ir.IntType(width), ir.VectorType(ir.IntType(1), width)
-        return Lanes(builder, width, lambda: builder.bitcast(builder.trunc(word, packed), truths))
 
     def repeating(self, values: Sequence[int]) -> Lanes:
         """A constant: `values` again and again, across the lanes."""
@@ -125,47 +121,6 @@ class Lanes:
 
     def pick(self, if_true: Lanes | int, if_false: Lanes | int) -> Lanes:
         return self._apply(self.builder.select, if_true, if_false)
-
-    def at_most(self, limit: int) -> Lanes:
-        return self.is_under(limit).pick(self, limit)
-
-    def look_up(self, table: Lanes | Sequence[int]) -> Lanes:
-        """Each lane's value, which must be under GROUP, names a lane of its group in `table`."""
-        entries = table if isinstance(table, Lanes) else self.repeating(table)
-        return self._apply(lambda places, row: _looked_up(self.builder, row, places), entries)
-
-    def moved_up(self, count: int) -> Lanes:
-        """Within each group, lane i + count becomes lane i, and zeros come in."""
-        zero = self.width  # the first lane of the second operand
-        sources = [lane - count if lane % GROUP >= count else zero for lane in range(self.width)]
-        return self._apply(lambda row, zeros: _chosen(self.builder, row, zeros, sources), 0)
-
-
-def _chosen(builder: Any, first: Any, second: Any, lanes: Sequence[int]) -> Any:
-    """These lanes of two vectors, which are numbered through."""
-    numbers = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-    return builder.shuffle_vector(first, second, numbers)
-
-
-def _looked_up(builder: Any, table: Any, places: Any) -> Any:
-    """One instruction if the CPU has it at this width; else half by half, or lane by lane."""
-    width = places.type.count
-    for feature, (name, lanes) in _LOOK_UPS.items():
-        if lanes == width and feature in cpu_features():
-            kind = ir.FunctionType(places.type, [places.type] * 2)
-            instruction = cgutils.get_or_insert_function(builder.module, kind, name)
-            return builder.call(instruction, [table, places])
-    if width > GROUP:
-        low, high = (
-            _looked_up(builder, *(_chosen(builder, row, row, half) for row in (table, places)))
-            for half in (range(width // 2), range(width // 2, width))
-        )
-        return _chosen(builder, low, high, range(width))
-    result = places
-    for lane in map(ir.IntType(32), range(GROUP)):
-        entry = builder.extract_element(table, builder.extract_element(places, lane))
-        result = builder.insert_element(result, entry, lane)
-    return result
 
 
 def emit(*results: Lanes) -> list[Any]:

@@ -14,7 +14,7 @@ Nine piles in ten have at most SHORT_PILE court cards. `lay_short` and `collect_
 those, for a fraction of the work, and the other games wait for the next full trick.
 
 Nothing here reads a token: the caller finds where the pile ends. Plain cards are counted as they
-are in a token's gap, so screening and breeding can each lay out their tokens in their own way.
+are in a token's gap.
 """
 
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """Batches on the workers of a Dask cluster.
 
-Each batch is pinned to a worker that has been vetted, and goes back into the queue if that worker
+Each bundle is pinned to a worker that has been vetted, and goes back into the queue if that worker
 leaves or is overdue with it. All but `Cluster`'s public methods run on the Dask client's loop.
 """
 
@@ -18,7 +18,7 @@ from typing import Any
 from ...engine.errors import LostClusterError, WorkError
 from ...engine.version import VERSION
 from ..resolved import Search
-from ..strategy import Batch, Harvest
+from ..strategy import Bundle, Harvest
 from . import worker as remote
 from .ordered import OrderedMap
 from .scheduler import PATIENCE_SECONDS, connect, distributed
@@ -34,8 +34,8 @@ _MOST_DEATHS = 5  # of workers that hold the same batch
 @dataclass(order=True)
 class _Job:
     index: int
-    batch: Batch = field(compare=False)
-    future: Future[Harvest] = field(compare=False, default_factory=Future)
+    bundle: Bundle = field(compare=False)
+    future: Future[list[Harvest]] = field(compare=False, default_factory=Future)
     deaths: int = field(compare=False, default=0)
 
     def is_wanted(self) -> bool:
@@ -48,7 +48,7 @@ class _Job:
             self.future.set_exception(LostClusterError(cause))
 
 
-class Cluster(OrderedMap[Batch, Harvest]):
+class Cluster(OrderedMap[Bundle, list[Harvest]]):
     """`tell` hears of workers that come, go, lag or are refused, on the writer's thread."""
 
     def __init__(
@@ -87,8 +87,8 @@ class Cluster(OrderedMap[Batch, Harvest]):
         with suppress(Exception):  # the scheduler may be gone
             self._client.close(timeout=1)
 
-    def _submit(self, task: Batch) -> Future[Harvest]:
-        job = _Job(task.index, task)
+    def _submit(self, task: Bundle) -> Future[list[Harvest]]:
+        job = _Job(task[0].index, task)
         self._client.loop.add_callback(self._jobs.put_nowait, job)
         return job.future
 
@@ -166,15 +166,16 @@ class Cluster(OrderedMap[Batch, Harvest]):
 
     async def _play(self, worker: str, job: _Job) -> None:
         """A batch is a pure function, so if two workers get it, the first answer will do."""
-        batch, began, is_passed_on = job.batch, time.monotonic(), False
-        order = batch.settings, batch.seed, batch.index, batch.games, batch.backend
+        batch, began, is_passed_on = job.bundle[0], time.monotonic(), False
+        games = sum(one.games for one in job.bundle)
+        order = batch.settings, batch.seed, batch.index, games, batch.backend
         answer = asyncio.ensure_future(self._ask(worker, remote.play, *order))
         try:
             while not (is_passed_on or await _arrives(answer, _ROLL_CALL_SECONDS)):
                 if (waited := time.monotonic() - began) > self._patience_with(worker):
                     is_passed_on = True
                     self._pass_on(job, worker, waited)
-            harvest = await answer
+            harvests = await answer
         except asyncio.CancelledError:
             answer.cancel()
             if not is_passed_on:
@@ -190,7 +191,7 @@ class Cluster(OrderedMap[Batch, Harvest]):
         else:
             self._heard_from(worker, time.monotonic() - began)
             if not job.future.done():
-                job.future.set_result(harvest)
+                job.future.set_result(harvests)
 
     def _patience_with(self, worker: str) -> float:
         known = self._seconds_taken

@@ -4,7 +4,6 @@ Dask sends a function by its module and name. A coordinator of any release must 
 worker for its version, so this module stays where it is.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from ...engine import version as this_release
@@ -18,6 +17,7 @@ from ..strategy import Harvest, Strategy, register
 class Machine(NamedTuple):
     device: str
     kernel: str
+    batches_in_a_bundle: int = 1
     remarks: tuple[str, ...] = ()
 
 
@@ -30,13 +30,14 @@ def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machi
     """Compiles what the run needs, and checks the back end."""
     register(strategy)
     searcher = Search.of(settings).strategy
-    if backend != CPU:
-        device_for(backend).prepare(settings.parsed_deck)
+    device = device_for(backend)
     searcher.warm_up_on(settings, backend)
-    device, kernel = device_for(backend), searcher.kernel(settings) if backend == CPU else "word"
-    return Machine(device.name, kernel, device.remarks)
+    kernel = searcher.kernel(settings) if backend == CPU else backend
+    bundled = searcher.batches_in_a_bundle(settings, backend)
+    return Machine(device.name, kernel, bundled, device.remarks)
 
 
-def play(settings: Settings, seed: int, index: int, games: int, backend: str) -> Harvest:
+def play(settings: Settings, seed: int, index: int, games: int, backend: str) -> list[Harvest]:
+    """A bundle of so many games, from batch number `index` on."""
     search = Search.of(settings)
-    return search.harvest(replace(search.batch_at(seed, index, games), backend=backend))
+    return search.harvest(search.bundle_at(seed, index, games, backend=backend))

@@ -6,12 +6,11 @@ from threading import Event
 from typing import NamedTuple
 
 from ...engine.errors import BadInputError
-from ...engine.kernels.word_trick import MAX_COURTS, MAX_PLAIN
 from ..devices.choice import checked_backend
-from ..devices.device import CUDA
+from ..devices.device import CUDA, GPU_COURTS, GPU_PLAIN
 from ..devices.machine import thread_count
 from ..resolved import Search
-from ..strategy import Batch, Harvest
+from ..strategy import Bundle, Harvest
 from . import worker
 from .ordered import OrderedMap
 from .threads import Threads
@@ -28,9 +27,13 @@ class Hardware(NamedTuple):
 class Workers(NamedTuple):
     """Threads or a cluster, ready to play."""
 
-    pool: OrderedMap[Batch, Harvest]
+    pool: OrderedMap[Bundle, list[Harvest]]
     backend: str
     machines: list[tuple[int, worker.Machine]]  # each with its threads
+
+    @property
+    def batches_in_a_bundle(self) -> int:
+        return max(machine.batches_in_a_bundle for _, machine in self.machines)
 
 
 def _check(hardware: Hardware, search: Search) -> None:
@@ -40,10 +43,10 @@ def _check(hardware: Hardware, search: Search) -> None:
         raise BadInputError(f"strategy {search.strategy.name} does not run on {hardware.backend}")
     if hardware.backend == CUDA:
         deck = search.settings.parsed_deck
-        if deck.court_cards > MAX_COURTS or deck.plain_cards > MAX_PLAIN:
+        if deck.court_cards > GPU_COURTS or deck.plain_cards > GPU_PLAIN:
             raise BadInputError(
-                f"deck {deck} is too large for {CUDA}: the limits are {MAX_COURTS} court cards "
-                f"and {MAX_PLAIN} plain cards"
+                f"deck {deck} is too large for {CUDA}: the limits are {GPU_COURTS} court cards "
+                f"and {GPU_PLAIN} plain cards"
             )
 
 

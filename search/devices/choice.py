@@ -5,6 +5,7 @@ from functools import cache
 from ...engine.errors import BadInputError, quoted
 from .cpu import Cpu
 from .device import CPU, CUDA, Device
+from .gpus import Gpus
 
 
 def checked_backend(backend: str) -> str:
@@ -14,9 +15,11 @@ def checked_backend(backend: str) -> str:
 
 
 @cache
-def device_for(backend: str) -> Device:
-    if checked_backend(backend) == CPU:
-        return Cpu()
-    from .cuda import Gpus
+def gpus() -> Gpus:
+    from .cuda import nvidia_gpus
 
-    return Gpus()
+    return nvidia_gpus()
+
+
+def device_for(backend: str) -> Device:
+    return Cpu() if checked_backend(backend) == CPU else gpus()

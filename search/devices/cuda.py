@@ -1,237 +1,139 @@
-"""All the GPUs of a machine as one `Device`, for `--backend cuda`.
+"""NVIDIA's GPUs as streams, through cuda-core. NVRTC compiles the kernels, and needs no GPU."""
 
-Each GPU has two streams, which threads borrow in turn: one plays while the host reads the other's
-results. No stream is used until it has played a small batch exactly as the CPU does.
-"""
-
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
-from queue import SimpleQueue
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...engine.arrays import to_array
-from ...engine.cards import Deck
 from ...engine.errors import WorkError
-from ...engine.kernels.jit import IS_SIMULATED, Bytes, Integers
-from ...engine.kernels.pools import POOLS, ROUND, SIDE
+from ...engine.kernels.jit import cached_on_disk
 from ...engine.shell import command_to_install
-from ..kernels.breed_device import GAME_WORDS, survivors_in, to_words
-from ..kernels.breed_games import MAX_FORKS, NAME_BYTES, Plan
-from ..kernels.dealing import Dealer
-from ..kernels.device import HAND_WORDS
-from ..kernels.ranking import Lengths
-from ..strategy import MAX_GAMES
-from .cpu import Cpu
-from .device import MAX_BRED_SURVIVORS, Grown, parts_of
+from .gpus import STREAMS_FOR_A_GPU, Gpus
+from .stream import BLOCK, Memory, Stream
 
-if not find_spec("numba_cuda"):
+try:
+    from cuda import core
+    from cuda.bindings import driver, nvrtc
+
+    _NVRTC = tuple(map(int, nvrtc.nvrtcVersion()[1:]))
+except (ImportError, RuntimeError) as error:  # the latter if NVRTC's library is missing
     raise WorkError(
-        f"--backend cuda needs numba-cuda. To add it: {command_to_install('cuda')}\n"
+        f"--backend cuda needs cuda-core and NVRTC. To add them: {command_to_install('cuda')}\n"
         f"Or for an older driver or card, such as a GTX 10: {command_to_install('cuda12')}"
-    )
+    ) from error
 
-from numba import cuda
-
-from . import launches
-from .gpu_choice import name_of, usable_gpus
-
-_BLOCK, _BLOCKS_FOR_A_MULTIPROCESSOR = 128, 8
-_STARTS_IN_A_LAUNCH, _RANKS_IN_A_LAUNCH = 1024 * ROUND, 1 << 26
-# A wave's largest generation is about a sixteenth of its games. Two lie in a stream's memory.
-_GAMES_IN_A_WAVE, _GAMES_IN_A_GENERATION = 1 << 25, 1 << 22
-_GENERATIONS_TO_LOOK_AT = (7, 39, 47, 55)  # whether they had children: most waves end near 45
-_ROWS = POOLS * SIDE  # of one round
-_CHECKED_GAMES = 1 << 15
-_STREAMS_FOR_A_DEVICE = 2  # one keeps it busy while the other's launch ends and is read
+LEAST_FOR_CUDA_12 = 50  # compute capability, in tenths
 
 
-class Gpu:
-    """A stream of one device, with memory that it keeps. One thread uses it at a time."""
+@cached_on_disk
+def machine_code(source: str, architecture: int, _compiler: tuple[int, ...] = ()) -> bytes:
+    """The compiler's version only tells cached files apart."""
+    options = core.ProgramOptions(arch=f"sm_{architecture}")
+    return bytes(core.Program(source, "c++", options).compile("cubin").code)
 
+
+@cache
+def _kernel(source: str, name: str, architecture: int) -> Any:
+    return _library(source, architecture).get_kernel(name)
+
+
+@cache
+def _library(source: str, architecture: int) -> Any:
+    return core.ObjectCode.from_cubin(machine_code(source, architecture, _NVRTC))
+
+
+class CudaStream(Stream):
     def __init__(self, device: Any) -> None:
-        self._device, self._rooms = device, dict[str, Any]()
-        with device:
-            self._stream = cuda.stream()
-        self._room_for_survivors = 4  # of each thread
-        self.name, self._grid = "CUDA simulator", (2, 2)
-        if not IS_SIMULATED:
-            self.name = name_of(device)
-            self._grid = device.MULTIPROCESSOR_COUNT * _BLOCKS_FOR_A_MULTIPROCESSOR, _BLOCK
-
-    def _room(self, name: str, shape: tuple[int, ...], dtype: type) -> Any:
-        if name not in self._rooms or self._rooms[name].shape != shape:
-            self._rooms[name] = cuda.device_array(shape, dtype)
-        return self._rooms[name]
-
-    def _sent(self, name: str, array: Any) -> Any:
-        """Into a room that is kept, since freeing memory would hold up the other stream."""
-        room = self._room(name, array.shape, array.dtype)
-        room.copy_to_device(array, stream=self._stream)
-        return room
-
-    def _fetched(self, room: Any) -> Any:
-        array = room.copy_to_host(stream=self._stream)
-        self._stream.synchronize()
-        return array
-
-    def _launch(self, kernel: Any, *arguments: object) -> None:
-        kernel[*self._grid, self._stream](*arguments)
-
-    def prepare(self, deck: Deck) -> None:
-        """Refuses to go on unless a small batch comes out as it does on the CPU."""
-        for mine, expected in zip(_samples(self, deck), _samples(Cpu(), deck), strict=True):
-            self._must_agree(np.array_equal(mine, expected))
-
-    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
-        """Refuses to go on unless these trees, or fewer, come out as they do on the CPU."""
-        while not (expected := Cpu().grow(deck, roots, plan, _CHECKED_GAMES)):
-            roots = roots[: len(roots) // 2]
-        mine = self.grow(deck, roots, plan, _CHECKED_GAMES)
-        self._must_agree(_summed_up(mine) == _summed_up(expected))
-
-    def _must_agree(self, agrees: bool) -> None:
-        if not agrees:
-            raise WorkError(
-                f"the GPU ({self.name}) and the CPU differ on a test batch, so it is not used"
-            )
-
-    def survivors(
-        self, deck: Deck, dealer: Dealer, starts: range, threshold: int
-    ) -> Iterator[Integers]:
-        if threshold <= 0:
-            yield np.arange(starts.start, starts.stop)
-            return
-        first_round, skipped = divmod(starts.start, ROUND)
-        end = skipped + len(starts)
-        with self._device:
-            hands = self._room("hands", (-(-end // ROUND) * _ROWS, 2, HAND_WORDS), np.uint64)
-            cards = self._sent("deck", dealer.deck)
-            self._launch(launches.deal, cards, *dealer[1:], first_round * _ROWS, hands)
-            found = self._screen(hands, range(skipped, end), threshold)
-        yield np.sort(found) + first_round * ROUND
-
-    def _screen(self, hands: Any, starts: range, threshold: int) -> Any:
-        """Plays the starts again, with more room, if a thread had too little for its survivors."""
-        threads = self._grid[0] * self._grid[1]
-        while True:
-            kept = self._room("kept", (threads, self._room_for_survivors), np.int64)
-            found = self._room("found", (threads * self._room_for_survivors,), np.int64)
-            counts = self._sent("counts", np.zeros(2, np.int64))
-            self._launch(
-                launches.screen, hands, starts.start, starts.stop, threshold, kept, found, counts
-            )
-            total, most = self._fetched(counts).tolist()
-            if most <= self._room_for_survivors:
-                return self._fetched(found[:total]) if total else np.empty(0, np.int64)
-            self._room_for_survivors = 2 * most
-
-    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
-        """A launch plays one generation. Most are launched without waiting for the one before."""
-        counts = np.zeros(MAX_FORKS + 3, np.int64)  # the generations, an empty one, the survivors
-        counts[0], shape = len(roots), (_GAMES_IN_A_GENERATION, GAME_WORDS)
-        with self._device:
-            parents, children = (self._room(name, shape, np.uint64) for name in ("even", "odd"))
-            survivors = self._room("bred", (MAX_BRED_SURVIVORS, 2 * GAME_WORDS), np.uint64)
-            if len(roots):
-                parents[: len(roots)].copy_to_device(to_words(roots), stream=self._stream)
-            tallies = self._sent("generations", counts)
-            for generation in range(MAX_FORKS + 1):
-                rooms = parents, children, survivors, tallies
-                self._launch(launches.breed, generation, *rooms, deck.court_cards, tuple(plan))
-                parents, children = children, parents
-                if (
-                    generation in _GENERATIONS_TO_LOOK_AT
-                    and not self._fetched(tallies)[generation + 1]
-                ):
-                    break
-            *generations, found = self._fetched(tallies).tolist()
-            if (
-                sum(generations) > most_games
-                or max(generations) > shape[0]
-                or found > len(survivors)
-            ):
-                return None
-            rows = self._fetched(survivors[: max(found, 1)])[:found]
-        return Grown(sum(generations), survivors_in(rows, deck.court_cards))
-
-    def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
-        with self._device:
-            lengths = self._room("lengths", (len(ranks),), np.uint16)
-            cards = self._sent("deck", to_array(deck.cards))
-            self._launch(launches.measure, cards, deck.deals, ranks.start, lengths)
-            on_host = self._fetched(lengths)
-        yield on_host
-
-
-def _summed_up(grown: Grown | None) -> object:
-    return grown and (grown.games, sorted(map(bytes, grown.survivors.games[:, :NAME_BYTES])))
-
-
-def _samples(device: Gpu | Cpu, deck: Deck) -> Iterator[Any]:
-    starts = range(5 * ROUND - _CHECKED_GAMES, 5 * ROUND + _CHECKED_GAMES)
-    for promising in (False, True):
-        dealer = Dealer(to_array(deck.cards), 1, promising)
-        yield np.concatenate(list(device.survivors(deck, dealer, starts, deck.size**2 // 4)))
-    if deck.deals <= MAX_GAMES:
-        ranks = range(deck.deals // 2, deck.deals)[:_CHECKED_GAMES]
-        yield np.concatenate(list(device.lengths(deck, ranks)))
-
-
-class Gpus:
-    """While one thread rewinds its survivors, another has the stream."""
-
-    def __init__(self) -> None:
-        devices, self.remarks = usable_gpus()
-        self._all = [Gpu(device) for _ in range(_STREAMS_FOR_A_DEVICE) for device in devices]
-        self._free: SimpleQueue[Gpu] = SimpleQueue()
-        for gpu in self._all:
-            self._free.put(gpu)
-        names = Counter(gpu.name for gpu in self._all[: len(devices)])
-        self.name = ", ".join(f"{count} x {name}" for name, count in names.items())
+        super().__init__(device.name, device.properties.multiprocessor_count)
+        self._device, self._architecture = device, int(device.arch)
+        with self._in_use():
+            self._stream = device.create_stream()
 
     @contextmanager
-    def _borrowed(self) -> Iterator[Gpu]:
-        gpu = self._free.get()
+    def _in_use(self) -> Iterator[None]:
+        """The current device is a thread's own. cuda-core's errors have no public class."""
         try:
-            yield gpu
-        finally:
-            self._free.put(gpu)
+            self._device.set_current()
+            yield
+        except Exception as error:
+            raise WorkError(f"the GPU ({self.name}) failed: {_in_one_line(error)}") from error
 
-    def _each(self, check: Callable[[Gpu], None]) -> None:
-        unchecked = set(self._all)
-        while unchecked:
-            with self._borrowed() as gpu:
-                if gpu in unchecked:
-                    check(gpu)
-                    unchecked.remove(gpu)
+    def _allocate(self, size: int) -> Memory:
+        with self._in_use():
+            return Memory(self._device.allocate(size, stream=self._stream), size)
 
-    def prepare(self, deck: Deck) -> None:
-        self._each(lambda gpu: gpu.prepare(deck))
+    def _sleep_until_done(self) -> None:
+        """`Stream.sync` would keep a core busy, and so would a copy that has to wait."""
+        self._stream.record(options=core.EventOptions(blocking_sync=True)).sync()
 
-    def prepare_to_breed(self, deck: Deck, roots: Bytes, plan: Plan) -> None:
-        self._each(lambda gpu: gpu.prepare_to_breed(deck, roots, plan))
+    def _copy(self, source: int, target: int, size: int) -> None:
+        with self._in_use():
+            self._sleep_until_done()
+            giver, taker = (core.Buffer.from_handle(address, size) for address in (source, target))
+            taker.copy_from(giver, stream=self._stream)
+            self._sleep_until_done()
 
-    def games_in_a_wave(self, deck: Deck) -> int:
-        return _GAMES_IN_A_WAVE
+    def _write(self, memory: Memory, array: NDArray[Any]) -> None:
+        self._copy(array.ctypes.data, int(memory.buffer.handle), array.nbytes)
 
-    def grow(self, deck: Deck, roots: Bytes, plan: Plan, most_games: int) -> Grown | None:
-        with self._borrowed() as gpu:
-            return gpu.grow(deck, roots, plan, most_games)
+    def _read(self, memory: Memory, array: NDArray[Any]) -> None:
+        self._copy(int(memory.buffer.handle), array.ctypes.data, array.nbytes)
 
-    def survivors(
-        self, deck: Deck, dealer: Dealer, starts: range, threshold: int
-    ) -> Iterator[Integers]:
-        for part in parts_of(starts, _STARTS_IN_A_LAUNCH):
-            with self._borrowed() as gpu:
-                found = list(gpu.survivors(deck, dealer, part, threshold))
-            yield from found
+    def launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
+        words = (one.buffer if isinstance(one, Memory) else np.uint64(one) for one in arguments)
+        with self._in_use():
+            shape = core.LaunchConfig(grid=-(-threads // BLOCK), block=BLOCK)
+            core.launch(self._stream, shape, _kernel(source, kernel, self._architecture), *words)
 
-    def lengths(self, deck: Deck, ranks: range) -> Iterator[Lengths]:
-        for part in parts_of(ranks, _RANKS_IN_A_LAUNCH):
-            with self._borrowed() as gpu:
-                lengths = list(gpu.lengths(deck, part))
-            yield from lengths
+
+def nvidia_gpus() -> Gpus:
+    """Those that the installed CUDA can compile for. It explains if there is none."""
+    devices, least = _devices(), least_architecture()
+    if (has := _driver_version()) < _NVRTC[0]:
+        raise WorkError(
+            f"the NVIDIA driver is for CUDA {has}, and CUDA {_NVRTC[0]} is installed. "
+            + ("Update the driver" if has < 12 else f"Update it, or {_way_to_cuda_12()}")
+        )
+    usable = [device for device in devices if int(device.arch) >= least]
+    remarks = tuple(_too_old(device, least) for device in devices if int(device.arch) < least)
+    if not usable:
+        raise WorkError(f"no GPU can be used. {' '.join(remarks)}")
+    return Gpus([CudaStream(one) for _ in range(STREAMS_FOR_A_GPU) for one in usable], remarks)
+
+
+def _devices() -> list[Any]:
+    try:
+        if devices := list(core.Device.get_all_devices()):
+            return devices
+        cause = "it sees no device"
+    except Exception as error:
+        cause = _in_one_line(error)
+    raise WorkError(f"no NVIDIA GPU was found: --backend cuda needs one. The driver says: {cause}")
+
+
+def _driver_version() -> int:
+    """The major version of CUDA that it is for."""
+    return int(driver.cuDriverGetVersion()[1]) // 1000
+
+
+def least_architecture() -> int:
+    return int(min(nvrtc.nvrtcGetSupportedArchs()[1]))
+
+
+def _in_one_line(error: Exception) -> str:
+    return " ".join(str(error).split())
+
+
+def _too_old(device: Any, least: int) -> str:
+    has = int(device.arch)
+    remark = (
+        f"Skipping the {device.name}: its compute capability is {has / 10}, under {least / 10}."
+    )
+    return remark + (f" To use it, {_way_to_cuda_12()}" if has >= LEAST_FOR_CUDA_12 else "")
+
+
+def _way_to_cuda_12() -> str:
+    return f"install CUDA 12: {command_to_install('cuda12')}"

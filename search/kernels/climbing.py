@@ -20,7 +20,6 @@ from ...engine.kernels.tokens import load
 
 STACK_DEPTH = 1 << 14
 MAX_VISITS = 1 << 20  # of a larger family, the longest deal seen by then is taken
-ENDLESS = 2**62
 
 SWAP, MOVE, REWIND = range(3)
 PATIENCE = 200  # mutations in a row that gain nothing, before a restart
@@ -72,22 +71,6 @@ def climb_families(
             best = max(best, cards)
         write_outcome(outcomes[row], Outcome(game.status, NOBODY, cards, 0, 0, 0, game.cycle_mark))
     return outcomes
-
-
-@kernel
-def cards_around(
-    work: Workspace, starts: tuple[Bytes, Integers], ends: tuple[Bytes, Integers], max_tricks: int
-) -> Integers:
-    """For games that were played from one position to another, each given as cards and splits: the
-    most that their families can have before the first and after the second. ENDLESS if they go on.
-    """
-    cards = np.empty(len(starts[0]), np.int64)
-    for row in range(len(cards)):
-        rest = settle(work.tables, ends[0][row], ends[1][row], max_tricks)
-        before = cards_before(work, starts[0][row], starts[1][row], as_int64(MAX_VISITS))
-        before += longest_stuck_branch(len(work.scratch))
-        cards[row] = before + rest.cards if rest.status == FINISHED else ENDLESS
-    return cards
 
 
 class Trail(NamedTuple):

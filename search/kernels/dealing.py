@@ -11,7 +11,7 @@ from ...engine.kernels.chance import Stream, below, restart, shuffle
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from ...engine.kernels.pools import POOLS, ROUND, SIDE, pairing
 
-_TRIES = 100  # some hands have too few plain cards to end as a pile
+TRIES = 100  # some hands have too few plain cards to end as a pile
 
 
 class Dealer(NamedTuple):
@@ -38,7 +38,7 @@ def shuffled_deals(deck: Bytes, seed: int, first: int, count: int) -> Bytes:
 def _shuffle_to_end_as_a_pile(stream: Stream, hand: Bytes) -> None:
     """Shuffles from the bottom up, again and again until the last court card is exactly paid."""
     last = len(hand)
-    for _ in range(_TRIES):
+    for _ in range(TRIES):
         for last in range(len(hand) - 1, -1, -1):
             other = below(stream, last + 1)
             hand[last], hand[other] = hand[other], hand[last]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from random import Random
@@ -20,12 +20,12 @@ from ...engine.screening import choose_kernel
 from ...engine.war.reference import Referee, State
 from ...engine.war.rules import STANDARD, Rules
 from ..backends import worker
+from ..breed.strategy import Breed
 from ..defaults import new_search
 from ..devices.choice import device_for
 from ..devices.device import CPU, CUDA
 from ..kernels.dealing import shuffled_deals
 from ..resolved import Search
-from ..strategies.breed.strategy import Breed
 from ..strategies.climb import Climb
 from ..strategies.random_starts import Random as RandomDeals
 from ..strategies.random_starts import Rewind
@@ -62,8 +62,8 @@ def signature(backend: str = CPU, strategies: Iterable[str] = _DEALING) -> str:
     """A hash of the finds of fixed batches. A pure speed-up leaves it unchanged, on any machine."""
     digest = hashlib.sha256()
     for strategy in strategies:
-        settings = Settings(strategy, min_cards=1700, version=1)
-        finds = worker.play(settings, seed=1, index=0, games=1 << 16, backend=backend).finds
+        settings = Settings(strategy, min_cards=1700)
+        ((finds, *_),) = worker.play(settings, seed=1, index=0, games=1 << 16, backend=backend)
         rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
         digest.update(repr(rows).encode())
     return digest.hexdigest()[:16]
@@ -87,8 +87,10 @@ def _war_reference(index: int) -> int:
 
 
 def _strategy(search: Search, backend: str, index: int) -> int:
-    search.harvest(replace(search.batch_at(1, index), backend=backend))
-    return search.batch_games
+    batches = search.strategy.batches_in_a_bundle(search.settings, backend)
+    games = batches * search.batch_games
+    search.harvest(search.bundle_at(1, index * batches, games, backend=backend))
+    return games
 
 
 def _label(name: str, backend: str) -> str:
@@ -129,7 +131,8 @@ def bench(seconds: float = 1.0, backend: str = CPU) -> Benchmark:
 
     With the back end `cuda`, it first tests every GPU against the CPU.
     """
-    worker.prepare(Breed, new_search(Settings(Breed.name), backend).settings, backend)
+    for strategy in (Breed, Rewind):
+        worker.prepare(strategy, new_search(Settings(strategy.name), backend).settings, backend)
     mark, breed_mark = signature(), signature(CPU, [Breed.name])
     if backend != CPU and (signature(backend), signature(backend, [Breed.name])) != (
         mark,

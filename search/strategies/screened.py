@@ -10,6 +10,7 @@ from ...engine.kernels.floyd import FINISHED, INFINITE
 from ...engine.kernels.forward import Outcome
 from ...engine.kernels.jit import Integers
 from ...engine.runs import Settings
+from ..devices.choice import device_for
 from ..devices.device import CPU, CUDA
 from ..strategy import Batch, Strategy
 from .tail import tail_of
@@ -65,6 +66,10 @@ class Screened(Strategy):
         if settings.survivor_cards is not None:
             games = max(games, SLICE * tail_of(deck).games_for_one_of(settings.survivor_cards))
         return min(games, max(1 << deck.deals.bit_length(), 256), _LARGEST_BATCH)
+
+    def warm_up_on(self, settings: Settings, backend: str) -> None:
+        device_for(backend).prepare(settings.parsed_deck)
+        self.warm_up(settings)
 
     def kernel(self, settings: Settings) -> str:
         return screening.choose_kernel(settings.parsed_deck)

@@ -30,9 +30,6 @@ class Tail:
     def cards_in(self, tricks: int) -> int:
         return tricks * self.cards_in_1000_tricks // 1000
 
-    def tricks_in(self, cards: int) -> int:
-        return 1000 * cards // self.cards_in_1000_tricks
-
     def cards_of_one_in(self, games: int) -> int:
         """About the length that one game in `games` reaches. For few games, 0."""
         halvings = games.bit_length() - 1 - _TAIL_BITS

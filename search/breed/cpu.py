@@ -1,0 +1,190 @@
+"""Grows islands on the CPU, one in each element of a vector.
+
+`vector_code` plays each round, and leaves every game as a row. The kernel here then moves rows
+between each island's lanes and its stack, and gives roots to an island that has no game left.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from ...engine import screening
+from ...engine.kernels.blocks import aligned_zeros
+from ...engine.kernels.jit import Integers, inline, kernel, step
+from ...engine.kernels.tokens import new_tables
+from .islands import Job, Survivors
+from .layout import (
+    FASTEST_PACE,
+    FIELDS,
+    HEIGHT_OF_A_PACE,
+    ISLAND_GAMES,
+    LANES,
+    PLANES,
+    ROOTS,
+    ROW_BYTES,
+    STACK_ROOM,
+)
+from .plan import Plan
+from .rows import Origins, Scratch, make_root, trunks_of
+from .vector_code import GROUP, compiled_round, play_round
+
+Planes: TypeAlias = NDArray[np.uint32]  # by plane and island
+Rows: TypeAlias = NDArray[np.complex128]  # no numbers: only a type of 16 bytes, to copy as one
+
+_PACE, _TICKS, _MAY_BREED = (FIELDS[name][0] for name in ("pace", "ticks", "may_breed"))
+_PARENTS, _LEAVERS, _FREE = (FIELDS[name][0] for name in ("parents", "leavers", "free"))
+_EVERY_LANE = 2**LANES - 1
+
+
+class _Islands(NamedTuple):
+    """All but the planes and the lanes have an entry for each island."""
+
+    planes: Planes
+    lanes: Rows  # as `vector_code` lays them out
+    stacks: Rows  # under each lie LANES rows of zeros, for lanes that find it empty
+    heights: Integers
+    next_games: Integers  # numbered through the run
+    end_games: Integers
+    rounds_to_a_tick: Integers
+    is_empty: NDArray[np.bool_]
+
+
+class _Lanes(NamedTuple):
+    """Where an island's rows lie among those of its vector."""
+
+    first: int
+    stride: int
+
+
+class _Leavers(NamedTuple):
+    rows: Rows
+    elements: Integers
+
+
+def islands_in_a_vector() -> int:
+    """The narrowest vector serves every CPU, if need be word by word."""
+    return screening.VECTOR_WIDTHS.get(screening.chosen_kernel(), 16) // 4
+
+
+@step
+def _plant(islands: _Islands, island: int, origins: Origins, plan: Plan, scratch: Scratch) -> None:
+    first = islands.next_games[island]
+    islands.next_games[island] = min(first + ROOTS, islands.end_games[island])
+    for game in range(first, islands.next_games[island]):
+        top = LANES + islands.heights[island]
+        row = islands.stacks[island][top : top + 1].view(np.uint8)
+        islands.heights[island] += make_root(origins, game, plan, scratch, row)
+    islands.rounds_to_a_tick[island] = 0
+
+
+@inline
+def _give_orders(islands: _Islands, island: int, plan: Plan) -> None:
+    """The lower its stack, the faster an island's cards grow old, and the more children come."""
+    planes, height = islands.planes, islands.heights[island]
+    pace = max(FASTEST_PACE - height // HEIGHT_OF_A_PACE, 0)
+    for bit in range(3):
+        planes[_PACE + bit, island] = -(pace >> bit & 1)
+    room = min(STACK_ROOM - height, islands.end_games[island] - islands.next_games[island])
+    planes[_MAY_BREED, island] = -(room >= LANES)
+    wait = islands.rounds_to_a_tick[island]
+    planes[_TICKS, island] = -(wait == 0)
+    islands.rounds_to_a_tick[island] = (wait or plan.rounds_in_a_tick) - 1
+
+
+@inline
+def _lowest(chosen: int, lanes: _Lanes) -> np.uint64:
+    """The row of the lowest of the chosen lanes."""
+    return np.uint64(lanes.first + lanes.stride * trailing_zeros(chosen))
+
+
+@inline
+def _exchange(islands: _Islands, island: int, leavers: _Leavers, found: int) -> int:
+    """Parents go on the stack, and free lanes take from it. Returns the new count of leavers."""
+    planes, rows, stack = islands.planes, islands.lanes, islands.stacks[island]
+    stride, top = planes.shape[1] // GROUP, LANES + islands.heights[island]
+    lanes = _Lanes(island % GROUP * LANES * stride + island // GROUP, stride)
+
+    chosen = np.int64(planes[_LEAVERS, island])
+    while chosen:
+        leavers.rows[found], leavers.elements[found] = rows[_lowest(chosen, lanes)], island
+        chosen, found = chosen & chosen - 1, found + 1
+
+    chosen = np.int64(planes[_PARENTS, island])
+    while chosen:
+        stack[np.uint64(top)] = rows[_lowest(chosen, lanes)]
+        chosen, top = chosen & chosen - 1, top + 1
+    islands.next_games[island] += top - LANES - islands.heights[island]
+
+    chosen = np.int64(planes[_FREE, island])
+    islands.is_empty[island] = chosen == _EVERY_LANE and top == LANES
+    while chosen:
+        rows[_lowest(chosen, lanes)] = stack[np.uint64(top - 1)]
+        chosen, top = chosen & chosen - 1, top - 1
+    islands.heights[island] = max(top - LANES, 0)
+    return found
+
+
+@step
+def _play_out(
+    code: int, islands: _Islands, origins: Origins, plan: Plan, scratch: Scratch, leavers: _Leavers
+) -> int:
+    found = 0
+    while True:
+        any_is_at_work = False
+        for island in range(len(islands.heights)):
+            has_games_to_start = islands.next_games[island] < islands.end_games[island]
+            any_is_at_work |= has_games_to_start or not islands.is_empty[island]
+            if islands.is_empty[island] and has_games_to_start:
+                _plant(islands, island, origins, plan, scratch)
+            _give_orders(islands, island, plan)
+        if not any_is_at_work:
+            return found
+        play_round(code, islands.planes, islands.lanes)
+        for island in range(len(islands.heights)):
+            found = _exchange(islands, island, leavers, found)
+
+
+@kernel
+def _grow_vector(
+    code: int, islands: _Islands, origins: Origins, plan: Plan, scratch: Scratch, leavers: _Leavers
+) -> int:
+    """Plays a vector of islands to their ends. Returns the count of leavers."""
+    return _play_out(code, islands, origins, plan, scratch, leavers)
+
+
+def _new_islands(first: int, width: int, job: Job) -> _Islands:
+    planes = aligned_zeros((PLANES, width), np.uint32)
+    for name in ("age_to_survive", "age_to_keep"):
+        for bit, plane in enumerate(FIELDS[name]):
+            planes[plane] = _EVERY_LANE * (getattr(job.plan, name) >> bit & 1)
+    edges = np.minimum(np.arange(first, first + width + 1) * ISLAND_GAMES, job.games.stop)
+    return _Islands(
+        planes,
+        lanes=aligned_zeros((LANES * width,), np.complex128),
+        stacks=np.zeros((width, LANES + STACK_ROOM), np.complex128),
+        heights=np.zeros(width, np.int64),
+        next_games=edges[:-1].copy(),
+        end_games=edges[1:],
+        rounds_to_a_tick=np.zeros(width, np.int64),
+        is_empty=np.ones(width, np.bool_),
+    )
+
+
+def grow(job: Job) -> Iterator[Survivors]:
+    """A vector of islands at a time."""
+    width = islands_in_a_vector()
+    plan, most = job.plan, min(width * ISLAND_GAMES, len(job.games))  # no game leaves twice
+    code = compiled_round(plan.courts, plan.lower, width)
+    tables, stream = new_tables(1, plan.courts), np.zeros(1, np.uint64)
+    scratch = Scratch(tables, np.empty(plan.cards, np.uint8), stream)
+    leavers = _Leavers(np.empty(most, np.complex128), np.empty(most, np.int64))
+    for first in job.islands[::width]:
+        job.check_cancelled()
+        islands = _new_islands(first, width, job)
+        found = _grow_vector(code.address, islands, job.origins, plan, scratch, leavers)
+        rows = leavers.rows[:found].view(np.uint8).reshape(found, ROW_BYTES)
+        trunks = trunks_of(rows, plan, tables[0])
+        yield Survivors(rows, first + leavers.elements[:found], trunks).hopefuls(job)

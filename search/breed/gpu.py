@@ -1,0 +1,121 @@
+"""Grows islands on GPUs: a wave of as many as a card holds at once, over several short launches.
+
+    clear, then until every island is done:   plant -> grow -> play_ahead -> play_back
+
+Only the hopefuls come back to the host. The kernels, and the records below, are in `islands.c`.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.kernels.jit import Integers
+from ..devices import choice
+from ..devices.stream import BLOCK, Stream
+from . import cpu
+from .gpu_code import source
+from .islands import Job, Survivors
+from .layout import ISLAND_GAMES, KEPT_PLANES, LANES, ROW_BYTES, STACK_ROOM
+
+_ISLANDS_IN_A_MULTIPROCESSOR = 256  # at 256 registers each
+_MOST_ISLANDS = 172 * _ISLANDS_IN_A_MULTIPROCESSOR  # of a stream, for the sake of memory
+_LEAVERS_OF_AN_ISLAND = 64  # at which a launch ends; each queue has room for a round's more
+_SECOND_STAGE_THREADS = 8  # for each island
+_MOST_ROUNDS = 1 << 14
+_CHECKED_GAMES = 3 * ISLAND_GAMES // 2
+
+_ISLAND_BYTES, _STACK_BYTES = 4 * (4 + KEPT_PLANES), ROW_BYTES * (LANES + STACK_ROOM)
+_LEAVER = np.dtype([("row", np.uint8, ROW_BYTES), ("island", np.uint32), ("cards", np.uint32)])
+
+
+class _Counts(NamedTuple):
+    leavers: int = 0
+    lasting: int = 0
+    hopefuls: int = 0
+    waiting: int = 0
+    unfinished: int = 0
+    rounds: int = 0
+
+
+def _islands_at_once(stream: Stream) -> int:
+    return min(stream.multiprocessors * _ISLANDS_IN_A_MULTIPROCESSOR, _MOST_ISLANDS)
+
+
+def islands_in_a_wave() -> int:
+    """Of the largest GPU."""
+    return max(map(_islands_at_once, choice.gpus().streams))
+
+
+class _Wave:
+    """The job's islands, which one stream has room for."""
+
+    def __init__(self, stream: Stream, job: Job) -> None:
+        self.stream, self.job, plan = stream, job, job.plan
+        self.source, self.threads = source(*plan[:3]), -(-len(job.islands) // BLOCK) * BLOCK
+        self.most_leavers = self.threads * _LEAVERS_OF_AN_ISLAND
+        queue_bytes = (self.most_leavers + self.threads * LANES) * _LEAVER.itemsize
+        self.leavers, self.lasting = (stream.room(name, queue_bytes) for name in ("out", "lasting"))
+        self.islands = stream.room("islands", self.threads * _ISLAND_BYTES)
+        self.stacks = stream.room("stacks", self.threads * _STACK_BYTES)
+        self.longest = stream.sent("longest", np.zeros(self.threads + 1, np.uint32))
+        seed, positions, splits, is_shuffled = job.origins
+        origins = stream.sent("positions", positions), stream.sent("splits", splits)
+        self.origins = seed, *origins, len(splits), is_shuffled
+
+    def survivors(self) -> Iterator[Survivors]:
+        stream, job, pacer = self.stream, self.job, self.stream.pacers["grow"]
+        stream.launch(self.source, "clear", self.threads, self.islands, self.stacks, len(job.games))
+        counts = _Counts(unfinished=len(job.islands))
+        while counts.unfinished:
+            job.check_cancelled()
+            counts = self._play(pacer.begin(_MOST_ROUNDS), most_waiting=counts.unfinished // 2)
+            pacer.end(counts.rounds)
+            found = stream.fetched(self.leavers, counts.hopefuls, _LEAVER)
+            islands, trunks = (found[name].astype(np.int64) for name in ("island", "cards"))
+            yield Survivors(found["row"], job.islands[0] + islands, trunks).hopefuls(job)
+
+    def _play(self, rounds: int, most_waiting: int) -> _Counts:
+        """The hopefuls take the place of the leavers."""
+        stream, job, plan = self.stream, self.job, self.job.plan
+        counts = stream.sent("counts", np.array(_Counts(), np.uint32))
+        homes, games = (self.islands, self.stacks), len(job.games)
+        ages = plan.rounds_in_a_tick, plan.age_to_survive, plan.age_to_keep
+        limits = rounds, self.most_leavers, most_waiting
+        lasts = plan.age_to_survive, plan.cards_in_a_tick, plan.most_cards
+        batches = job.islands[0] % job.islands_in_a_batch, job.islands_in_a_batch, self.longest
+        cut = job.min_cards, job.margin
+
+        first_stage, second_stage = self.threads, self.threads * _SECOND_STAGE_THREADS
+        for kernel, threads, arguments in (
+            ("plant", first_stage, (*homes, job.games.start, games, *self.origins)),
+            ("grow", first_stage, (*homes, *ages, *limits, self.leavers, counts)),
+            ("play_ahead", second_stage, (self.leavers, *lasts, self.lasting, counts)),
+            ("play_back", second_stage, (self.lasting, *batches, *cut, self.leavers, counts)),
+        ):
+            stream.launch(self.source, kernel, threads, *arguments)
+        return _Counts(*stream.fetched(counts, len(_Counts._fields), np.uint32).tolist())
+
+
+def grow(job: Job) -> Iterator[Survivors]:
+    """A wave at a time, on whichever stream is free."""
+    left = job.games
+    while left:
+        with choice.gpus().borrowed() as stream:
+            games = left[: _islands_at_once(stream) * ISLAND_GAMES]
+            survivors = Survivors.joined(_Wave(stream, job._replace(games=games)).survivors())
+        left = left[len(games) :]
+        yield survivors
+
+
+def check_against_the_cpu(job: Job) -> None:
+    """Refuses to go on unless every stream gives all the survivors of the job's first islands."""
+    job = job._replace(games=job.games[:_CHECKED_GAMES], min_cards=0)
+
+    def as_one_array(parts: Iterator[Survivors]) -> Integers:
+        return np.column_stack(Survivors.joined(parts).hopefuls(job))
+
+    expected = as_one_array(cpu.grow(job))
+    choice.gpus().on_each(
+        lambda on: on.must_agree(as_one_array(_Wave(on, job).survivors()), expected)
+    )

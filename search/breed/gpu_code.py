@@ -1,0 +1,33 @@
+"""Translates the circuit for a GPU: plain C, in which each gate is one instruction."""
+
+from functools import cache
+from pathlib import Path
+
+from ..devices.stream import c_source
+from . import circuit, layout
+from .gates import Program
+from .rows import ENDLESS
+
+
+def _function(name: str, program: Program) -> str:
+    """Every old plane is read before any is changed."""
+    read = {*program.results.values(), *(w for gate in program.gates.values() for w in gate.inputs)}
+    lines = [f"u32 w{wire} = planes[{wire}];" for wire in sorted(read) if wire < program.planes]
+    for wire, gate in program.gates.items():
+        inputs = [*(f"w{one}" for one in gate.inputs), "0u", "0u", "0u"][:3]
+        lines.append(f"u32 w{wire}; GATE(w{wire}, {gate.table:#04x}, {', '.join(inputs)});")
+    lines += [f"planes[{plane}] = w{wire};" for plane, wire in program.results.items()]
+    return "\n    ".join([f"FN void {name}(u32 *planes) {{", *lines]) + "\n}\n"
+
+
+@cache
+def source(cards: int, courts: int, lower: int) -> str:
+    """Of all of breeding's kernels for a deck. A field's name stands for its first plane."""
+    constants = {"CARDS": cards, "COURTS": courts, "LOWER": lower, "ENDLESS": ENDLESS}
+    constants |= {
+        name: it for name, it in vars(layout).items() if name.isupper() and type(it) is int
+    }
+    constants |= {name.upper(): planes[0] for name, planes in layout.WITHIN_A_ROUND.items()}
+    programs = circuit.programs(courts, lower, gate_inputs=3)
+    functions = (_function(name, program) for name, program in programs.items())
+    return c_source(constants, *functions, Path(__file__).with_name("islands.c").read_text("utf-8"))

@@ -1,0 +1,307 @@
+// Grows islands on a GPU, one in each thread's registers. `reference.py` has the rule, `layout.py`
+// the constants, and `gpu.py` the order of the launches. `step`, `depart` and `arrive` come before
+// this file: they are the circuit, gate by gate.
+
+typedef struct ALIGNED(16) {
+    u32 words[ROW_PLANES / 32];
+} Row;
+
+// Between launches.
+typedef struct {
+    u32 unstarted;  // games
+    u32 height;     // of its stack
+    u32 rounds_to_a_tick;
+    u32 has_games;  // in its lanes or on its stack
+    u32 planes[KEPT_PLANES];
+} Island;
+
+// Under each stack lie LANES rows of zeros, for lanes that find it empty.
+typedef struct {
+    Row rows[LANES + STACK_ROOM];
+} Stack;
+
+typedef struct {
+    u32 words[ROW_PLANES / 32];  // its row
+    u32 island;                  // among those of the wave
+    u32 cards;                   // of its trunk, as far as that is known
+} Leaver;
+
+// Of one launch of `grow` and of the second stage after it.
+typedef struct {
+    u32 leavers, lasting, hopefuls;
+    u32 waiting;     // islands that have stopped for want of roots
+    u32 unfinished;  // islands
+    u32 rounds;      // the most that one played
+} Counts;
+
+// The games that this thread's island starts, of all those of the wave.
+FN int games_of_the_island(u64 games) {
+    u64 before = (u64)THREAD * ISLAND_GAMES;
+    return games <= before ? 0 : games - before < ISLAND_GAMES ? games - before : ISLAND_GAMES;
+}
+
+// ---- Rows and tokens, as in `rows.py`
+
+#define OLD (3 << STAGE_BIT)
+
+FN int byte_of(int token) {
+    int rank = penalty(token);
+    if (rank == LOWER || rank == LOWER + 1) return gap(token) | (rank - LOWER) << HIGH_BIT | OLD;
+    return gap(token) | (rank > 1) << HIGH_BIT;
+}
+
+FN int token_of(int byte) {
+    int high = byte >> HIGH_BIT & 1;
+    int rank = byte & OLD ? LOWER + high : 1 + high * (LOWER == 3 ? 1 : 3);
+    return (byte & MAX_GAP) * ONE_PLAIN + rank - 1;
+}
+
+// With the leader as hand A, and every card old. False if a gap is too wide.
+FN bool pack(const u8 *ring, Hands hands, Row *row) {
+    int split = (hands.leader.bottom - hands.leader.top) / NEXT;
+    u32 header = split << SPLIT_AT | 1 << A_LEADS_AT;
+    header |= (gap(TOKEN(hands.leader.bottom)) - 1) << BOTTOM_A_AT;
+    header |= (gap(TOKEN(hands.other.bottom)) - 1) << BOTTOM_B_AT;
+    bool fits = true;
+    UNROLLED for (int place = 0; place < ROW_BYTES; place++) {
+        u32 byte = (header >> place & 1) << HEADER_BIT;
+        if (place < COURTS) {
+            int token = TOKEN(place < split ? hands.leader.top + NEXT * place
+                                            : hands.other.top + NEXT * (COURTS - 1 - place));
+            byte |= byte_of(token);
+            fits &= gap(token) <= MAX_GAP;
+        }
+        row->words[place / 4] |= byte << 8 * (place % 4);
+    }
+    return fits;
+}
+
+FN int byte_at(Leaver leaver, int place) { return leaver.words[place / 4] >> 8 * (place % 4) & 255; }
+
+FN int header_of(Leaver leaver) {
+    int header = 0;
+    UNROLLED for (int place = 0; place < ROW_BYTES; place++)
+        header |= byte_at(leaver, place) >> HEADER_BIT << place;
+    return header;
+}
+
+FN Hands unpacked(Leaver leaver, u8 *ring) {
+    int header = header_of(leaver), split = header >> SPLIT_AT & 15;
+    Hands hands = {{0, NEXT * split}, {1, 1 + NEXT * (COURTS - split)}};
+    UNROLLED for (int place = 0; place < COURTS; place++) {
+        int slot = place < split ? NEXT * place : 1 + NEXT * (COURTS - 1 - place);
+        TOKEN(slot) = token_of(byte_at(leaver, place));
+    }
+    TOKEN(hands.leader.bottom) = ((header >> BOTTOM_A_AT & 3) + 1) * ONE_PLAIN;
+    TOKEN(hands.other.bottom) = ((header >> BOTTOM_B_AT & 3) + 1) * ONE_PLAIN;
+    if (!(header >> A_LEADS_AT & 1)) swap_hands(&hands.leader, &hands.other);
+    return hands;
+}
+
+// ---- Roots
+
+typedef struct {
+    u64 seed;
+    GLOBAL const u8 *positions;
+    GLOBAL const u8 *splits;
+    u64 count;
+    bool is_shuffled;
+} Origins;
+
+// Plays an origin until each hand ends in a paid court card. False if the game ends first, or if
+// the circuit cannot hold it.
+FN bool make_root(Origins origins, u64 game, Row *row) {
+    u8 cards[CARDS], ring[RING];
+    u64 stream = stream_of(origins.seed, game), place = game % origins.count;
+    for (int index = 0; index < CARDS; index++)
+        cards[index] = origins.positions[place * CARDS + index];
+    if (origins.is_shuffled) shuffle(&stream, cards, CARDS);
+    for (u64 laps = origins.is_shuffled ? 0 : game / origins.count; laps; laps >>= 1) {
+        int one = below(&stream, CARDS), other = below(&stream, CARDS);
+        swap_cards(cards, one, other);
+    }
+    Hands hands = loaded(ring, cards, origins.splits[place], CARDS);
+    for (int laid = 0; !is_on_a_trunk(ring, hands);)
+        if (!play_trick(ring, &hands, &laid)) return false;
+    return pack(ring, hands, row);
+}
+
+// Makes a wave of islands that have not begun.
+KERNEL clear(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 games) {
+    Island new_island = {(u32)games_of_the_island(games)};
+    Row zeros = {{0}};
+    islands[THREAD] = new_island;
+    for (int lane = 0; lane < LANES; lane++) stacks[THREAD].rows[lane] = zeros;
+}
+
+// Gives roots to each island that has no game left.
+KERNEL plant(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 first_game, u64 games, u64 seed,
+             GLOBAL const u8 *positions, GLOBAL const u8 *splits, u64 count, u64 is_shuffled) {
+    GLOBAL Island *island = islands + THREAD;
+    int first = games_of_the_island(games) - island->unstarted;
+    int roots = least_of(ROOTS, island->unstarted);
+    if (island->has_games || !roots) return;
+    Origins origins = {seed, positions, splits, count, is_shuffled != 0};
+    for (int game = first; game < first + roots; game++) {
+        Row root = {{0}};
+        if (make_root(origins, first_game + (u64)THREAD * ISLAND_GAMES + game, &root))
+            stacks[THREAD].rows[LANES + island->height++] = root;
+    }
+    island->unstarted -= roots;
+    island->rounds_to_a_tick = 0;
+    island->has_games = true;
+}
+
+// ---- A round
+
+// Swaps the blocks of `bits` by `bits` that lie across the diagonal of 32 words.
+FN void cross(u32 *words, int bits, u32 low_blocks) {
+    UNROLLED for (int index = 0; index < 32; index++) {
+        if (index & bits) continue;
+        u32 upper = words[index], lower = words[index + bits];
+        if (bits >= 8) {
+            words[index] = permuted(upper, lower, bits == 16 ? 0x5410 : 0x6240);
+            words[index + bits] = permuted(upper, lower, bits == 16 ? 0x7632 : 0x7351);
+        } else {
+            GATE(words[index], 0xE4, upper, lower << bits, low_blocks);
+            GATE(words[index + bits], 0xE4, upper >> bits, lower, low_blocks);
+        }
+    }
+}
+
+// Turns planes into rows, and back. Word w of lane j's row is then planes[32 * w + j].
+FN void transpose(u32 *planes) {
+    UNROLLED for (int first = 0; first < ROW_PLANES; first += 32) {
+        cross(planes + first, 16, 0x0000FFFF);
+        cross(planes + first, 8, 0x00FF00FF);
+        cross(planes + first, 4, 0x0F0F0F0F);
+        cross(planes + first, 2, 0x33333333);
+        cross(planes + first, 1, 0x55555555);
+    }
+}
+
+#define WORDS_OF(lane) {planes[lane], planes[32 + lane], planes[64 + lane], planes[96 + lane]}
+
+FN void send_leavers_on(const u32 *planes, GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
+    if (!planes[LEAVERS]) return;
+    leavers += ATOMIC_ADD(&counts->leavers, (u32)POPCOUNT(planes[LEAVERS]));
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        Leaver leaver = {WORDS_OF(lane), THREAD, 0};
+        if (planes[LEAVERS] >> lane & 1) *leavers++ = leaver;
+    }
+}
+
+// Parents go on the stack, and free lanes take from it.
+FN void exchange(u32 *planes, GLOBAL Island *island, GLOBAL Stack *stack) {
+    int children = POPCOUNT(planes[PARENTS]), free_lanes = POPCOUNT(planes[FREE]);
+    int height = island->height + children;
+    GLOBAL Row *top = stack->rows + LANES + island->height;
+    island->unstarted -= children;
+    island->has_games = free_lanes < LANES || height > 0;
+    island->height = height - least_of(free_lanes, height);
+
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        Row row = {WORDS_OF(lane)};
+        if (planes[PARENTS] >> lane & 1) *top++ = row;
+    }
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        if (!(planes[FREE] >> lane & 1)) continue;
+        Row row = *--top;
+        UNROLLED for (int word = 0; word < ROW_PLANES / 32; word++)
+            planes[32 * word + lane] = row.words[word];
+    }
+}
+
+// Gives every lane the same number.
+FN void fill(u32 *planes, int bits, u32 number) {
+    UNROLLED for (int bit = 0; bit < bits; bit++) planes[bit] = -(number >> bit & 1);
+}
+
+// In pairs, the second step can put each plane back in the register that the first took it from.
+FN void play_the_steps(u32 *planes) {
+    IN_PAIRS for (int number = 0; number < STEPS; number++) {
+        step(planes);
+        if (number <= STEPS / 2) planes[RAN] = planes[MOVED];
+    }
+}
+
+typedef struct {
+    u32 rounds_in_a_tick, age_to_survive, age_to_keep;
+} Ages;
+
+// The lower its stack, the faster an island's cards grow old, and the more children come.
+FN void give_orders(u32 *planes, GLOBAL Island *island, Ages ages) {
+    int height = island->height, wait = island->rounds_to_a_tick;
+    fill(planes + PACE, 3, FASTEST_PACE - least_of(height / HEIGHT_OF_A_PACE, FASTEST_PACE));
+    fill(planes + MAY_BREED, 1, least_of(STACK_ROOM - height, island->unstarted) >= LANES);
+    fill(planes + TICKS, 1, wait == 0);
+    fill(planes + AGE_TO_SURVIVE, 4, ages.age_to_survive);
+    fill(planes + AGE_TO_KEEP, 4, ages.age_to_keep);
+    island->rounds_to_a_tick = (wait ? wait : ages.rounds_in_a_tick) - 1;
+}
+
+// Plays up to `most_rounds` of each island, and puts it down again. All stop early once the
+// leavers might not have room for another round's, or once too many islands wait for roots.
+// It needs every register: after a change, look for spills with scripts/count_instructions.py.
+KERNEL grow(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 rounds_in_a_tick, u64 age_to_survive,
+            u64 age_to_keep, u64 most_rounds, u64 most_leavers, u64 most_waiting,
+            GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
+    GLOBAL Island *island = islands + THREAD;
+    GLOBAL const volatile Counts *so_far = counts;
+    Ages ages = {(u32)rounds_in_a_tick, (u32)age_to_survive, (u32)age_to_keep};
+    u32 planes[PLANES], rounds = 0;
+    if (!island->has_games) return;
+    UNROLLED for (int plane = 0; plane < PLANES; plane++)
+        planes[plane] = plane < KEPT_PLANES ? island->planes[plane] : 0;
+
+    do {
+        play_the_steps(planes);
+        give_orders(planes, island, ages);
+        depart(planes);
+        transpose(planes);
+        send_leavers_on(planes, leavers, counts);
+        exchange(planes, island, stacks + THREAD);
+        transpose(planes);
+        arrive(planes);
+    } while ((++rounds < (u32)most_rounds) & (island->has_games != 0) &
+             (so_far->leavers <= (u32)most_leavers) & (so_far->waiting <= (u32)most_waiting));
+
+    UNROLLED for (int plane = 0; plane < KEPT_PLANES; plane++) island->planes[plane] = planes[plane];
+    if (!island->has_games && island->unstarted) ATOMIC_ADD(&counts->waiting, 1u);
+    if (island->has_games || island->unstarted) ATOMIC_ADD(&counts->unfinished, 1u);
+    ATOMIC_MAX(&counts->rounds, rounds);
+}
+
+// ---- The second stage, in two kernels, so that the few games that go back are side by side
+
+// Plays each leaver to its end, and passes it on if it lasts until it would have been a survivor.
+KERNEL play_ahead(GLOBAL const Leaver *leavers, u64 age_to_survive, u64 cards_in_a_tick,
+                  u64 most_cards, GLOBAL Leaver *lasting, GLOBAL Counts *counts) {
+    u8 ring[RING];
+    for (u32 index = THREAD; index < counts->leavers; index += THREADS) {
+        Leaver leaver = leavers[index];
+        int ticks_to_last = (int)age_to_survive - (header_of(leaver) >> AGE_AT);
+        int cards = cards_to_the_end(ring, unpacked(leaver, ring), most_cards, most_cards);
+        leaver.cards = cards ? cards : ENDLESS;
+        if ((int)leaver.cards >= ticks_to_last * (int)cards_in_a_tick)
+            lasting[ATOMIC_ADD(&counts->lasting, 1u)] = leaver;
+    }
+}
+
+// Plays each back along its trunk, and passes it on unless it has already lost the cut of
+// `Survivors.hopefuls`. The wave begins `skipped` islands into the first batch of `longest`.
+KERNEL play_back(GLOBAL const Leaver *lasting, u64 skipped, u64 islands_in_a_batch,
+                 GLOBAL u32 *longest, u64 min_cards, u64 margin, GLOBAL Leaver *hopefuls,
+                 GLOBAL Counts *counts) {
+    u8 ring[RING];
+    for (u32 index = THREAD; index < counts->lasting; index += THREADS) {
+        Leaver leaver = lasting[index];
+        if (leaver.cards != ENDLESS) {
+            leaver.cards += cards_along_the_trunk(ring, unpacked(leaver, ring));
+            u32 batch = ((u32)skipped + leaver.island) / (u32)islands_in_a_batch;
+            u32 to_beat = ATOMIC_MAX(longest + batch, leaver.cards);
+            if (leaver.cards + margin < (to_beat < min_cards ? to_beat : min_cards)) continue;
+        }
+        hopefuls[ATOMIC_ADD(&counts->hopefuls, 1u)] = leaver;
+    }
+}

@@ -1,0 +1,176 @@
+"""Games that are off the planes: roots on their way in, and leavers in the second stage.
+
+Both are played by the engine's plain kernels. `islands.c` does the same for a GPU.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.kernels.backward import cards_along_the_trunk, is_on_a_trunk
+from ...engine.kernels.chance import Stream, below, restart, shuffle
+from ...engine.kernels.forward import NOBODY, play_on, play_tricks
+from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
+from ...engine.kernels.tokens import (
+    NEXT,
+    ONE_PLAIN,
+    Slots,
+    Table,
+    gap,
+    get_hands,
+    load,
+    penalty,
+    put_token,
+    set_hands,
+    size,
+    token_at,
+    unload,
+)
+from .layout import (
+    A_LEADS_AT,
+    AGE_AT,
+    BOTTOM_A_AT,
+    BOTTOM_B_AT,
+    HEADER_BIT,
+    HIGH_BIT,
+    MAX_GAP,
+    ROW_BYTES,
+    SPLIT_AT,
+    STAGE_BIT,
+)
+from .plan import Plan
+
+ENDLESS = 2**30  # in place of a trunk's length, for a game that was not played to its end
+
+_OLD = 3 << STAGE_BIT
+
+
+class Origins(NamedTuple):
+    """What a run makes its roots of."""
+
+    seed: int
+    positions: Bytes  # a row of penalty values for each, the leader's hand first
+    splits: Bytes  # the cards of each leader
+    is_shuffled: bool  # if not, they get a few swaps, and more as the run goes on
+
+
+@step
+def _origin(origins: Origins, game: int, stream: Stream, cards: Bytes) -> int:
+    """Writes the position that a game starts from if it is a root. Returns its split."""
+    laps, place = game // len(origins.splits), game % len(origins.splits)
+    restart(stream, origins.seed, game)
+    copy(cards, origins.positions[place])
+    if origins.is_shuffled:
+        shuffle(stream, cards)
+    while laps and not origins.is_shuffled:
+        one, other = below(stream, len(cards)), below(stream, len(cards))
+        cards[one], cards[other], laps = cards[other], cards[one], laps >> 1
+    return as_int64(origins.splits[place])
+
+
+@kernel
+def origins_of(origins: Origins, games: Integers) -> tuple[Bytes, Integers]:
+    """Cards and splits."""
+    cards = np.empty((len(games), origins.positions.shape[1]), np.uint8)
+    splits, stream = np.empty(len(games), np.int64), np.zeros(1, np.uint64)
+    for index in range(len(games)):
+        splits[index] = _origin(origins, games[index], stream, cards[index])
+    return cards, splits
+
+
+@inline
+def _byte_of(token: int, lower: int) -> int:
+    rank = penalty(token)
+    if lower <= rank <= lower + 1:
+        return gap(token) | (rank - lower) << HIGH_BIT | _OLD
+    return gap(token) | (rank > 1) << HIGH_BIT
+
+
+@inline
+def _token_of(byte: int, lower: int) -> int:
+    high = byte >> HIGH_BIT & 1
+    rank = lower + high if byte & _OLD else 1 + high * (1 if lower == 3 else 3)
+    return (byte & MAX_GAP) * ONE_PLAIN + rank - 1
+
+
+@inline
+def _pack(table: Table, plan: Plan, row: Bytes) -> bool:
+    """With the leader as hand A, and every card old. False if a gap is too wide."""
+    leader, other = get_hands(table)
+    split, widest = (leader.bottom - leader.top) // NEXT, 0
+    bottom_a, bottom_b = gap(token_at(table, leader.bottom)), gap(token_at(table, other.bottom))
+    header = split << SPLIT_AT | 1 << A_LEADS_AT
+    header |= (bottom_a - 1) << BOTTOM_A_AT | (bottom_b - 1) << BOTTOM_B_AT
+    for place in range(ROW_BYTES):
+        row[place] = (header >> place & 1) << HEADER_BIT
+    for place in range(plan.courts):
+        depth = place if place < split else plan.courts - 1 - place
+        token = token_at(table, (leader.top if place < split else other.top) + NEXT * depth)
+        row[place] |= _byte_of(token, plan.lower)
+        widest = max(widest, gap(token))
+    return widest <= MAX_GAP
+
+
+class Scratch(NamedTuple):
+    tables: Table  # two
+    cards: Bytes
+    stream: Stream
+
+
+@step
+def make_root(origins: Origins, game: int, plan: Plan, scratch: Scratch, row: Bytes) -> bool:
+    """Plays an origin until each hand ends in a paid court card, as it does once its player has
+    won a trick. False if the game ends first, or if the circuit cannot hold it."""
+    table = scratch.tables[0]
+    load(table, scratch.cards, _origin(origins, game, scratch.stream, scratch.cards))
+    while not is_on_a_trunk(table):
+        if play_tricks(table, 1)[0] != NOBODY:
+            return False
+    return _pack(table, plan, row)
+
+
+@step
+def _unpack(row: Bytes, plan: Plan, table: Table) -> int:
+    """Returns the game's age."""
+    header = 0
+    for place in range(ROW_BYTES):
+        header |= as_int64(row[place] >> HEADER_BIT) << place
+    split = header >> SPLIT_AT & 15
+    hand_a, hand_b = Slots(0, NEXT * split), Slots(1, 1 + NEXT * (plan.courts - split))
+    for place in range(plan.courts):
+        slot = NEXT * place if place < split else 1 + NEXT * (plan.courts - 1 - place)
+        put_token(table, slot, _token_of(as_int64(row[place]), plan.lower))
+    put_token(table, hand_a.bottom, ((header >> BOTTOM_A_AT & 3) + 1) * ONE_PLAIN)
+    put_token(table, hand_b.bottom, ((header >> BOTTOM_B_AT & 3) + 1) * ONE_PLAIN)
+    leader, other = (hand_a, hand_b) if header >> A_LEADS_AT & 1 else (hand_b, hand_a)
+    set_hands(table, leader, other)
+    return header >> AGE_AT
+
+
+@kernel
+def trunks_of(leavers: Bytes, plan: Plan, table: Table) -> Integers:
+    """The second stage: the cards of each game's trunk, from where it begins to the game's end.
+
+    It is 0 for a game that left early and does not last until it would have been a survivor.
+    """
+    trunks = np.zeros(len(leavers), np.int64)
+    for index in range(len(leavers)):
+        age = _unpack(leavers[index], plan, table)
+        winner, ahead, _ = play_on(table, as_int64(2**62), plan.most_cards)
+        if winner == NOBODY:
+            trunks[index] = ENDLESS
+        elif ahead >= (plan.age_to_survive - age) * plan.cards_in_a_tick:
+            _unpack(leavers[index], plan, table)
+            trunks[index] = ahead + cards_along_the_trunk(table)
+    return trunks
+
+
+@kernel
+def positions_of(rows: Bytes, plan: Plan, table: Table) -> tuple[Bytes, Integers]:
+    """Cards and splits, the leader's hand first."""
+    cards, splits = np.empty((len(rows), plan.cards), np.uint8), np.empty(len(rows), np.int64)
+    for index in range(len(rows)):
+        _unpack(rows[index], plan, table)
+        unload(table, cards[index])
+        splits[index] = size(table, get_hands(table)[0])
+    return cards, splits

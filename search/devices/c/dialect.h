@@ -1,0 +1,117 @@
+// All that the GPU's kernels need beyond plain C. Each compiler gets a branch here, and nowhere else.
+//
+// A kernel's arguments are GLOBAL pointers and u64s. It is run by THREADS threads, which share
+// nothing but GLOBAL memory and never wait for each other, so a CPU may run them one by one.
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+
+#ifdef __CUDACC__
+
+typedef unsigned long long u64;
+
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
+#define FN static __device__ __forceinline__
+#define GLOBAL
+#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
+#define THREADS (gridDim.x * blockDim.x)
+#define UNROLLED _Pragma("unroll")
+#define IN_PAIRS _Pragma("unroll 2")
+#define ROLLED _Pragma("unroll 1")
+#define ALIGNED(bytes) __align__(bytes)
+#define ATOMIC_ADD atomicAdd  // both give the old value
+#define ATOMIC_MAX atomicMax
+#define POPCOUNT __popc
+
+// Instructions that the compiler does not choose by itself. Their plain forms are below.
+#define GATE(out, table, a, b, c) \
+    asm("lop3.b32 %0, %1, %2, %3, " #table ";" : "=r"(out) : "r"(a), "r"(b), "r"(c))
+#define PERMUTED(out, low, high, places) \
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(out) : "r"(low), "r"(high), "r"(places))
+#define SHIFTED_LEFT(out, word, bits) asm("shl.b64 %0, %1, %2;" : "=l"(out) : "l"(word), "r"(bits))
+#define SHIFTED_RIGHT(out, word, bits) asm("shr.b64 %0, %1, %2;" : "=l"(out) : "l"(word), "r"(bits))
+#if __CUDA_ARCH__ >= 610
+#define WEIGHTED_SUM(out, values, weights, start) \
+    asm("dp4a.u32.s32 %0, %1, %2, %3;" : "=r"(out) : "r"(values), "r"(weights), "r"(start))
+#endif
+
+#else  // a CPU's C compiler, for the tests
+
+#include <stdbool.h>
+
+typedef unsigned long long u64;
+
+_Thread_local u32 THREAD, THREADS;
+
+#define KERNEL void
+#define FN static inline
+#define GLOBAL
+#define UNROLLED
+#define IN_PAIRS
+#define ROLLED
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define ATOMIC_ADD(place, value) ((*(place) += (value)) - (value))
+#define POPCOUNT __builtin_popcount
+
+FN u32 ATOMIC_MAX(u32 *place, u32 value) {
+    u32 old = *place;
+    *place = old > value ? old : value;
+    return old;
+}
+
+#endif
+
+// Any function of three bits, in each of 32 places. `table` is its result on 0xF0, 0xCC and 0xAA.
+#ifndef GATE
+#define EITHER(where, yes, no) (((where) & (yes)) | (~(where) & (no)))
+#define OF_ONE(table, c) EITHER(c, (table) & 2 ? ~0u : 0u, (table) & 1 ? ~0u : 0u)
+#define OF_TWO(table, b, c) EITHER(b, OF_ONE((table) >> 2, c), OF_ONE(table, c))
+#define GATE(out, table, a, b, c) out = EITHER(a, OF_TWO((table) >> 4, b, c), OF_TWO(table, b, c))
+#endif
+
+// Four of the eight bytes of `low` and `high`. Each hex digit of `places` names one, 0 to 7.
+FN u32 permuted(u32 low, u32 high, u32 places) {
+    u32 chosen = 0;
+#ifdef PERMUTED
+    PERMUTED(chosen, low, high, places);
+#else
+    u64 both = low | (u64)high << 32;
+    for (int byte = 0; byte < 4; byte++)
+        chosen |= (u32)(both >> 8 * (places >> 4 * byte & 7) & 255) << 8 * byte;
+#endif
+    return chosen;
+}
+
+// 0 unless `bits` is 0 to 63.
+FN u64 shifted_left(u64 word, u32 bits) {
+#ifdef SHIFTED_LEFT
+    SHIFTED_LEFT(word, word, bits);
+    return word;
+#else
+    return bits < 64 ? word << bits : 0;
+#endif
+}
+
+// 0 unless `bits` is 0 to 63.
+FN u64 shifted_right(u64 word, u32 bits) {
+#ifdef SHIFTED_RIGHT
+    SHIFTED_RIGHT(word, word, bits);
+    return word;
+#else
+    return bits < 64 ? word >> bits : 0;
+#endif
+}
+
+// `total` plus each byte of `values` times that of `weights`, which has a sign.
+FN u32 weighted_sum(u32 values, u32 weights, u32 total) {
+#ifdef WEIGHTED_SUM
+    WEIGHTED_SUM(total, values, weights, total);
+#else
+    for (int bits = 0; bits < 32; bits += 8)
+        total += (u8)(values >> bits) * (signed char)(weights >> bits);
+#endif
+    return total;
+}
+
+FN int least_of(int one, int other) { return one < other ? one : other; }

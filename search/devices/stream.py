@@ -1,0 +1,105 @@
+"""All that kernels need of a GPU, whoever made it: a queue of launches, and its memory."""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ...engine.errors import WorkError
+from ...engine.kernels.tokens import ONE_PLAIN
+from .device import GPU_COURTS, GPU_PLAIN
+
+BLOCK = 128  # threads that are launched together
+LAUNCH_SECONDS = 0.05  # so that a desktop stays usable, and Ctrl-C is prompt
+
+
+def c_file(name: str) -> str:
+    return Path(__file__).with_name("c").joinpath(name).read_text(encoding="utf-8")
+
+
+def c_source(constants: Mapping[str, int], *parts: str) -> str:
+    """A whole program: its constants, what all kernels share, and its own parts."""
+    shared = {"BLOCK": BLOCK, "ONE_PLAIN": ONE_PLAIN, "MAX_CARDS": GPU_COURTS + GPU_PLAIN}
+    shared |= {"MAX_COURTS": GPU_COURTS, "MAX_PLAIN": GPU_PLAIN}
+    defines = (f"#define {name} {value}" for name, value in {**shared, **constants}.items())
+    return "\n".join([*defines, *map(c_file, ("dialect.h", "chance.c", "exact.c")), *parts])
+
+
+class Memory(NamedTuple):
+    """On the card."""
+
+    buffer: Any
+    size: int  # in bytes
+
+
+class Pacer:
+    """Sizes the launches of one kernel, in any unit of work, to last LAUNCH_SECONDS."""
+
+    def __init__(self) -> None:
+        self._work, self._began = 1.0, 0.0
+
+    def begin(self, most: int) -> int:
+        """The work to launch now."""
+        self._began = time.perf_counter()
+        return max(int(min(self._work, most)), 1)
+
+    def end(self, work: float) -> None:
+        """Once the launch is over, having done so much. A short one says little of a long one."""
+        seconds = time.perf_counter() - self._began
+        if seconds > LAUNCH_SECONDS:
+            self._work = work * LAUNCH_SECONDS / seconds
+        else:
+            self._work = max(self._work, work * LAUNCH_SECONDS / max(seconds, LAUNCH_SECONDS / 4))
+
+
+class Stream(ABC):
+    """What is asked of it is done in order. One thread uses it at a time."""
+
+    def __init__(self, name: str, multiprocessors: int) -> None:
+        self.name, self.multiprocessors = name, multiprocessors
+        self.pacers = defaultdict[str, Pacer](Pacer)
+        self._rooms: dict[str, Memory] = {}
+
+    @abstractmethod
+    def _allocate(self, size: int) -> Memory: ...
+
+    @abstractmethod
+    def _write(self, memory: Memory, array: NDArray[Any]) -> None: ...
+
+    @abstractmethod
+    def _read(self, memory: Memory, array: NDArray[Any]) -> None:
+        """Sleeps until all that was launched is done."""
+
+    @abstractmethod
+    def launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
+        """`threads` are rounded up to whole blocks. It does not wait."""
+
+    def room(self, name: str, size: int) -> Memory:
+        """At least so many bytes. They are kept, since freeing memory holds up other streams."""
+        if name not in self._rooms or self._rooms[name].size < size:
+            self._rooms.pop(name, None)
+            self._rooms[name] = self._allocate(size)
+        return self._rooms[name]
+
+    def sent(self, name: str, array: NDArray[Any]) -> Memory:
+        self._write(memory := self.room(name, array.nbytes), np.ascontiguousarray(array))
+        return memory
+
+    def fetched(self, memory: Memory, count: int, dtype: DTypeLike) -> NDArray[Any]:
+        array = np.empty(count, dtype)
+        if count:
+            self._read(memory, array)
+        return array
+
+    def must_agree(self, its: NDArray[Any], the_cpus: NDArray[Any]) -> None:
+        if not np.array_equal(its, the_cpus):
+            raise WorkError(
+                f"the GPU ({self.name}) and the CPU differ on a test batch, so it is not used"
+            )

@@ -1,1 +1,0 @@
-"""Breeding: a search in which games have children that inherit their past."""
