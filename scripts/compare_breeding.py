@@ -1,9 +1,10 @@
-"""Times whole hunts of `breed` and `rewind` in turns, on one thread, and prints breeding's gain.
+"""Times whole hunts in turns, on one thread, and prints what `breed` gains on a baseline.
 
-    python scripts/compare_breeding.py [ROUNDS [SECONDS]]
+    python scripts/compare_breeding.py ROUNDS SECONDS [OTHER_PYTHON]
 
-Run it with the Python that bmn is installed in, on a machine that is otherwise idle. BMN_KERNEL
-chooses the kernel for both.
+The baseline is `rewind`, or else `breed` of the bmn that is installed in OTHER_PYTHON. Run it with
+the Python that this bmn is installed in, on a machine that is otherwise idle. BMN_KERNEL chooses
+the kernel for both.
 """
 
 import math
@@ -14,36 +15,39 @@ from collections import Counter
 from compare_yardstick import hunt, summary
 
 LENGTHS = (3500, 4000, 4500)
-STRATEGIES = ("breed", "rewind")
 
 
-def main(rounds: int = 10, seconds: int = 15) -> None:
-    rates: dict[str, list[float]] = {name: [] for name in STRATEGIES}
-    found = {name: Counter[int]() for name in STRATEGIES}
-    spent = dict.fromkeys(STRATEGIES, 0.0)
+def main(rounds: int, seconds: int, other_python: str | None = None) -> None:
+    baseline = ("breed", other_python) if other_python else ("rewind", sys.executable)
+    contenders = {"breed": ("breed", sys.executable), "baseline": baseline}
+    rates: dict[str, list[float]] = {name: [] for name in contenders}
+    found = {name: Counter[int]() for name in contenders}
+    spent = dict.fromkeys(contenders, 0.0)
     for number in range(rounds):
-        for name in STRATEGIES[:: -1 if number % 2 else 1]:
-            rate, took, families = hunt(name, 1, seconds, LENGTHS)
+        for name, (strategy, python) in list(contenders.items())[:: -1 if number % 2 else 1]:
+            rate, took, families = hunt(strategy, 1, seconds, LENGTHS, python)
             rates[name].append(rate)
             found[name] += families
             spent[name] += took
 
-    ratios = [breed / rewind for breed, rewind in zip(*rates.values(), strict=True)]
+    ratios = [mine / theirs for mine, theirs in zip(*rates.values(), strict=True)]
     timing_error = statistics.stdev(ratios) / statistics.mean(ratios) / math.sqrt(rounds)
-    for name in STRATEGIES:
+    for name in contenders:
         millions = summary([rate / 1e6 for rate in rates[name]])
-        games = seconds * sum(rates[name])
+        games = spent[name] * statistics.mean(rates[name])
         print(f"{name}: {millions} million games/s, about {games:.3g} games")
-    print(f"games/s of breed against rewind: {summary(ratios)}")
+    print(f"games/s against the baseline: {summary(ratios)}")
     for length in LENGTHS:
-        bred, rewound = (found[name][length] for name in STRATEGIES)
-        line = f"families of {length}+ cards: {bred} against {rewound}"
-        if bred and rewound:
-            gain = bred / spent["breed"] / (rewound / spent["rewind"])
-            error = gain * math.sqrt(1 / bred + 1 / rewound + timing_error**2)
+        mine, theirs = (found[name][length] for name in contenders)
+        line = f"families of {length}+ cards: {mine} against {theirs}"
+        if mine and theirs:
+            gain = mine / spent["breed"] / (theirs / spent["baseline"])
+            error = gain * math.sqrt(1 / mine + 1 / theirs + timing_error**2)
             line += f", {gain:.2f} +/- {error:.2f} times as many a second"
         print(line)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
+    main(int(sys.argv[1]), int(sys.argv[2]), *sys.argv[3:])

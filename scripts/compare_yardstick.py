@@ -36,29 +36,23 @@ def built_yardstick() -> Iterator[Path]:
         yield yardstick
 
 
-def bmn(*arguments: object) -> list[dict[str, Any]]:
-    return output_of(sys.executable, "-P", "-m", "bmn", *arguments, "--json")
+def bmn(python: str, *arguments: object) -> list[dict[str, Any]]:
+    return output_of(python, "-P", "-m", "bmn", *arguments, "--json")
 
 
 def hunt(
-    strategy: str, threads: int, seconds: int, lengths: Collection[int]
+    strategy: str,
+    threads: int,
+    seconds: int,
+    lengths: Collection[int],
+    python: str = sys.executable,
 ) -> tuple[float, float, Counter[int]]:
     """Games a second, seconds, and the distinct families found of each length."""
     with tempfile.TemporaryDirectory() as folder:
         db = ("--db", Path(folder, "hunt.db"))
-        (run,) = bmn(
-            "hunt",
-            "--strategy",
-            strategy,
-            "--threads",
-            threads,
-            "--time",
-            seconds,
-            "--min-cards",
-            min(lengths),
-            *db,
-        )
-        best = [row["cards"] for row in bmn("top", "--ours", "--limit", 0, *db)]
+        options = ("--threads", threads, "--time", seconds, "--min-cards", min(lengths))
+        (run,) = bmn(python, "hunt", "--strategy", strategy, *options, *db)
+        best = [row["cards"] for row in bmn(python, "top", "--ours", "--limit", 0, *db)]
     families = Counter({length: sum(cards >= length for cards in best) for length in lengths})
     return run["games"] / run["seconds"], run["seconds"], families
 

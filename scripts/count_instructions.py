@@ -29,14 +29,15 @@ def tool(name: str) -> Path:
 def dump(code: bytes, *options: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         (cubin := Path(folder, "islands.cubin")).write_bytes(code)
-        command = [tool("cuobjdump"), *options, "-fun", "grow", cubin]
+        command = [str(tool("cuobjdump")), *options, "-fun", "grow", str(cubin)]
         environment = os.environ | {"NVDISASM_PATH": str(tool("nvdisasm").parent)}
         return subprocess.check_output(command, text=True, env=environment)
 
 
 def loops(code: bytes) -> list[Counter[str]]:
     """The instructions between each backward branch and its target, the longest loop first."""
-    listed = [(int(at, 16), *rest) for at, *rest in INSTRUCTION.findall(dump(code, "-sass"))]
+    lines = INSTRUCTION.findall(dump(code, "-sass"))
+    listed = [(int(at, 16), name, rest) for at, name, rest in lines]
     jumps = [(int(rest.split()[-1], 16), at) for at, name, rest in listed if name == "BRA"]
     spans = sorted((span for span in jumps if span[0] < span[1]), key=lambda s: s[0] - s[1])
     return [Counter(name for at, name, _ in listed if low <= at <= high) for low, high in spans]

@@ -42,6 +42,13 @@ def new_search(
     return search
 
 
+def _comes_to(settings: Settings, kept: Settings) -> bool:
+    try:
+        return new_search(settings, CPU).settings == kept
+    except BadInputError:  # such as for another strategy, which lacks the run's version
+        return False
+
+
 def refuse_changes(
     run: Run, given: dict[str, Any], seed: int | None, changed_flags: Iterable[str] = ()
 ) -> None:
@@ -49,7 +56,7 @@ def refuse_changes(
     changed = [*changed_flags, *["--seed"] * (seed not in (None, run.seed))]
     kept = new_search(run.settings.renewed, CPU).settings
     for name, value in sorted(given.items()):
-        if new_search(replace(kept, **{name: value}), CPU).settings != kept:
+        if not _comes_to(replace(kept, **{name: value}), kept):
             changed.append(_FLAGS.get(name, "--" + name.replace("_", "-")))
     if changed:
         raise BadInputError(

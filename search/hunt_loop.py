@@ -99,7 +99,7 @@ class HuntLoop:
         uncommitted = (pair for pair in self.taken if pair[0].games_of_run > self.run.games)
         in_hand, unsaved, run = list(chain(uncommitted, *waiting)), [], self.run
         for batch, result in in_hand:
-            unsaved.append(self._progress(run, batch, result))
+            unsaved.append(self._progress(run, batch, result, self._seconds()))
             run = unsaved[-1].after
         return self.run, unsaved, [find for _, result in in_hand for find in result.finds]
 
@@ -144,12 +144,12 @@ class HuntLoop:
             self.ledger.commit(Progress(self.run, after, 0, 0, (), self.finder), self.stop)
             self.run = after
 
-    def _progress(self, before: Run, batch: Batch, result: Harvest) -> Progress:
+    def _progress(self, before: Run, batch: Batch, result: Harvest, seconds: float) -> Progress:
         finds, standings = _admitted(result.finds, before, self.watcher.alert_cards)
         after = replace(
             before,
             games=batch.games_of_run,
-            seconds=self._seconds(),
+            seconds=seconds,
             updated_at=now(),
             standings=standings,
             tally=dict(Counter(before.tally) + Counter(result.tally)),
@@ -162,12 +162,12 @@ class HuntLoop:
 
     def _take(self, bundle: Bundle, results: list[Harvest]) -> None:
         self.taken = list(zip(bundle, results, strict=True))
-        games = sum(batch.games for batch in bundle)
-        self.pace = pace = self.pace.after(games, self._seconds() - self.run.seconds)
+        games, seconds = sum(batch.games for batch in bundle), self._seconds()
+        self.pace = pace = self.pace.after(games, seconds - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
         run = replace(self.run, recent_rate=rate, recent_pause=pace.longest_pause)
         for batch, result in self.taken:
-            progress = self._progress(run, batch, result)._replace(before=self.run)
+            progress = self._progress(run, batch, result, seconds)._replace(before=self.run)
             if progress.finds or batch is bundle[-1]:
                 self._commit(progress)
             self.marks.update(result.cycles)

@@ -226,14 +226,14 @@ def test_a_card_that_is_too_old_is_skipped_and_a_driver_is_named(monkeypatch):
     monkeypatch.setattr(cuda, "CudaStream", lambda card: card)
     monkeypatch.setattr(cuda, "least_architecture", lambda: 75)
     monkeypatch.setattr(cuda, "_NVRTC", (13, 0))
-    monkeypatch.setattr(cuda, "_driver_version", lambda: 13)
+    monkeypatch.setattr(cuda, "driver", SimpleNamespace(cuDriverGetVersion=lambda: (0, 13000)))
     usable = cuda.nvidia_gpus()
     assert (usable.name, len(usable.streams)) == ("1 x RTX", 2)
     assert re.search(r"GTX 1080.* 6\.1, under 7\.5.*nvrtc-cu12", *usable.remarks)
     del cards[1]
     with pytest.raises(bmn.WorkError, match="no GPU can be used"):
         cuda.nvidia_gpus()
-    monkeypatch.setattr(cuda, "_driver_version", lambda: 12)
+    cuda.driver.cuDriverGetVersion = lambda: (0, 12040)
     with pytest.raises(bmn.WorkError, match=r"driver is for CUDA 12.*nvrtc-cu12"):
         cuda.nvidia_gpus()
 

@@ -256,7 +256,7 @@ def test_the_odds_of_runs_add_up_and_a_sick_machine_shows(cli):
 
 
 def test_status_judges_a_real_hunt_and_its_odds_know_the_strategies(catalog):
-    from bmn.search.strategies.breed.strategy import Breed
+    from bmn.search.breed.strategy import Breed
     from bmn.search.strategies.random_starts import Rewind
     from bmn.search.strategies.tail import tail_of
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...engine import screening
 from ...engine.kernels.blocks import aligned_zeros
-from ...engine.kernels.jit import Integers, inline, kernel, step
+from ...engine.kernels.jit import Integers, as_int64, inline, kernel, step
 from ...engine.kernels.tokens import new_tables
 from .islands import Job, Survivors
 from .layout import (
@@ -107,18 +107,18 @@ def _exchange(islands: _Islands, island: int, leavers: _Leavers, found: int) -> 
     stride, top = planes.shape[1] // GROUP, LANES + islands.heights[island]
     lanes = _Lanes(island % GROUP * LANES * stride + island // GROUP, stride)
 
-    chosen = np.int64(planes[_LEAVERS, island])
+    chosen = as_int64(planes[_LEAVERS, island])
     while chosen:
         leavers.rows[found], leavers.elements[found] = rows[_lowest(chosen, lanes)], island
         chosen, found = chosen & chosen - 1, found + 1
 
-    chosen = np.int64(planes[_PARENTS, island])
+    chosen = as_int64(planes[_PARENTS, island])
     while chosen:
         stack[np.uint64(top)] = rows[_lowest(chosen, lanes)]
         chosen, top = chosen & chosen - 1, top + 1
     islands.next_games[island] += top - LANES - islands.heights[island]
 
-    chosen = np.int64(planes[_FREE, island])
+    chosen = as_int64(planes[_FREE, island])
     islands.is_empty[island] = chosen == _EVERY_LANE and top == LANES
     while chosen:
         rows[_lowest(chosen, lanes)] = stack[np.uint64(top - 1)]

@@ -97,7 +97,7 @@ def one_of(cases: Sequence[tuple[Plane, Plane]], otherwise: Plane) -> Plane:
     A chain of picks is shortest in gates of three inputs, and masking each value in gates of two.
     """
     if otherwise.trace and otherwise.trace.gate_inputs == 3:
-        return reduce(lambda rest, case: pick(*case, rest), cases, otherwise)
+        return reduce(lambda rest, case: pick(case[0], case[1], rest), cases, otherwise)
     elsewhere = ~any_of(where for where, _ in cases)
     return any_of(where & value for where, value in [*cases, (elsewhere, otherwise)])
 

@@ -127,7 +127,7 @@ class Island:
             is_answered_in_time = bool(answer.strip(PLAIN))
             if place == places[-1]:  # the pile stops at its penalty, but the other's might not
                 unpaid = self.plan.lower - len(answer)
-                is_answered_in_time = bool(after[1 - seat][:unpaid].strip(PLAIN))
+                is_answered_in_time = bool((after.hand2, after.hand1)[seat][:unpaid].strip(PLAIN))
             moves.append(Move(seat, game.courts[seat][turn // 2], not is_answered_in_time))
         return after, moves
 

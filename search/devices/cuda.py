@@ -91,12 +91,8 @@ class CudaStream(Stream):
 
 def nvidia_gpus() -> Gpus:
     """Those that the installed CUDA can compile for. It explains if there is none."""
+    _check_the_driver()
     devices, least = _devices(), least_architecture()
-    if (has := _driver_version()) < _NVRTC[0]:
-        raise WorkError(
-            f"the NVIDIA driver is for CUDA {has}, and CUDA {_NVRTC[0]} is installed. "
-            + ("Update the driver" if has < 12 else f"Update it, or {_way_to_cuda_12()}")
-        )
     usable = [device for device in devices if int(device.arch) >= least]
     remarks = tuple(_too_old(device, least) for device in devices if int(device.arch) < least)
     if not usable:
@@ -104,26 +100,38 @@ def nvidia_gpus() -> Gpus:
     return Gpus([CudaStream(one) for _ in range(STREAMS_FOR_A_GPU) for one in usable], remarks)
 
 
+def _no_gpu(cause: object) -> WorkError:
+    cause = _in_one_line(cause)
+    return WorkError(f"no NVIDIA GPU was found: --backend cuda needs one. The driver says: {cause}")
+
+
+def _check_the_driver() -> None:
+    try:
+        its_cuda = int(driver.cuDriverGetVersion()[1]) // 1000
+    except Exception as error:
+        raise _no_gpu(error) from error
+    if its_cuda < _NVRTC[0]:
+        raise WorkError(
+            f"the NVIDIA driver is for CUDA {its_cuda}, and CUDA {_NVRTC[0]} is installed. "
+            + ("Update the driver" if its_cuda < 12 else f"Update it, or {_way_to_cuda_12()}")
+        )
+
+
 def _devices() -> list[Any]:
     try:
-        if devices := list(core.Device.get_all_devices()):
-            return devices
-        cause = "it sees no device"
+        devices = list(core.Device.get_all_devices())
     except Exception as error:
-        cause = _in_one_line(error)
-    raise WorkError(f"no NVIDIA GPU was found: --backend cuda needs one. The driver says: {cause}")
-
-
-def _driver_version() -> int:
-    """The major version of CUDA that it is for."""
-    return int(driver.cuDriverGetVersion()[1]) // 1000
+        raise _no_gpu(error) from error
+    if not devices:
+        raise _no_gpu("it sees no device")
+    return devices
 
 
 def least_architecture() -> int:
     return int(min(nvrtc.nvrtcGetSupportedArchs()[1]))
 
 
-def _in_one_line(error: Exception) -> str:
+def _in_one_line(error: object) -> str:
     return " ".join(str(error).split())
 
 

@@ -1,0 +1,84 @@
+"""The host's part of breeding: each hopeful becomes the longest deal of its family, as a find."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine import descent
+from ...engine.arrays import deal_text, to_position
+from ...engine.game import MAX_TRICKS
+from ...engine.kernels.backward import new_workspace
+from ...engine.kernels.jit import Bytes, Integers
+from ...engine.runs import Find, Step
+from ..devices.device import parts_of
+from ..kernels import climbing
+from ..strategies.screened import SLICE, notable_rows
+from .islands import Job, Survivors
+from .layout import ISLAND_GAMES
+from .rows import origins_of, positions_of
+
+_NO_ISLAND = -1
+
+
+class _Candidates(NamedTuple):
+    cards: Bytes
+    splits: Integers
+    islands: Integers
+
+    def position(self, row: int) -> str:
+        return str(to_position(self.cards[row], self.splits[row]))
+
+
+class Rewinder:
+    """For the survivors of some batches, which begin with the games `first_games`.
+
+    A batch's first origin goes before its survivors, so that the shortest batch has a best game.
+    """
+
+    def __init__(
+        self, job: Job, start: str | None, survivors: Survivors, first_games: Sequence[int]
+    ) -> None:
+        self._job, self._start = job, start
+        self._work = new_workspace(job.plan.cards, job.plan.courts, climbing.STACK_DEPTH)
+        firsts = np.array(first_games, np.int64)
+        places = np.searchsorted(survivors.islands, firsts // ISLAND_GAMES)
+        cards, splits = positions_of(survivors.rows, job.plan, self._work.tables[0])
+        origin_cards, origin_splits = origins_of(job.origins, firsts)
+        self._candidates = _Candidates(
+            np.insert(cards, places, origin_cards, axis=0),
+            np.insert(splits, places, origin_splits),
+            np.insert(survivors.islands, places, _NO_ISLAND),
+        )
+
+    def finds_by_batch(self) -> Iterator[list[Find]]:
+        islands = self._candidates.islands
+        for first, end in pairwise([*np.flatnonzero(islands == _NO_ISLAND).tolist(), len(islands)]):
+            yield list(self._finds(range(first, end)))
+
+    def finds_like(self, find: Find) -> Iterator[Find]:
+        """Of the positions that it names."""
+        named = {find.deal, *(step.parent for step in find.lineage)}
+        for row in range(len(self._candidates.islands)):
+            if self._candidates.position(row) in named:
+                yield from self._finds(range(row, row + 1))
+
+    def _finds(self, all_rows: range) -> Iterator[Find]:
+        (cards, splits, _), min_cards, cycles = self._candidates, self._job.min_cards, set[int]()
+        for rows in parts_of(all_rows, SLICE):
+            self._job.check_cancelled()
+            deals, its_splits = cards[rows.start : rows.stop].copy(), splits[rows.start : rows.stop]
+            outcomes = climbing.climb_families(self._work, deals, its_splits, min_cards, MAX_TRICKS)
+            for index, length in notable_rows(outcomes, max(min_cards, 1), cycles):
+                yield self._find(rows[index], deal_text(deals[index]), length)
+
+    def _find(self, row: int, longest_deal: str, length: int | None) -> Find:
+        met, island = self._candidates.position(row), int(self._candidates.islands[row])
+        deal = met if length is None else longest_deal
+        steps = [Step(self._start, "breed")] if self._start and self._start != met else []
+        if island != _NO_ISLAND:
+            steps.append(descent.step_from_island(met, island))
+        elif deal != met:
+            steps.append(Step(met, "rewind"))
+        return Find(deal, length, tuple(steps))
