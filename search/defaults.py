@@ -23,7 +23,7 @@ def _with_strategy(settings: Settings, tell: Callable[[str], None]) -> Settings:
     without_breeding = replace(settings, strategy=Climb.name if settings.start else Rewind.name)
     if settings.strategy == AUTOMATIC and settings.version == Rewind.version:  # an older run's
         return without_breeding
-    if obstacle := Breed.obstacle(settings):
+    if obstacle := Breed.obstacle(settings, is_asked_for=settings.strategy == Breed.name):
         tell(f"Using {without_breeding.strategy}, since {obstacle}.")
         return without_breeding
     return replace(settings, strategy=Breed.name)

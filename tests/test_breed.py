@@ -103,7 +103,8 @@ def test_every_find_of_a_hunt_from_a_game_descends_from_it(few_cycles, cli):
 @pytest.mark.parametrize(
     ("options", "strategy", "cause"),
     [
-        (["--deck", "20:J2K2"], "rewind", "no neighbouring ranks"),
+        (["--deck", "30:J4K4"], "rewind", "no neighbouring ranks"),
+        (["--deck", "14:J2Q2"], "rewind", "too small"),
         (["--deck", "60:J9Q9", "--strategy", "breed"], "rewind", "over 16 court cards"),
         (["--deck", "40:J2Q2"], "rewind", "too few court cards"),
         (["--from", "-J--K-/K---J-"], "climb", "no neighbouring ranks"),
@@ -114,6 +115,11 @@ def test_a_deck_that_the_circuit_cannot_serve_falls_back_and_says_so(cli, option
     assert result.row["strategy"] == strategy
     assert result.err.count(f"Using {strategy}, since the deck") == result.err.count(cause) == 1
     assert cli("hunt", *options, "--resume", "--games", 200, "--json").row["games"] == 200
+
+
+def test_a_default_hunt_of_a_small_deck_finds_what_a_census_proves(catalog):
+    best = bmn.hunt(catalog, bmn.Settings(deck="16:J2Q2"), games=100_000, seed=1).best
+    assert best.cards == bmn.census(catalog, "16:J2Q2").longest.cards == 314
 
 
 def test_a_version_without_a_strategy_repeats_a_run_from_before_breeding(cli):

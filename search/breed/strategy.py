@@ -21,6 +21,7 @@ from .origins import origins_for
 from .plan import obstacle, plan_for
 from .rewinding import Rewinder
 
+_LEAST_CARDS_THAT_PAY = 28  # a smaller deck's longest games may end before they are survivors
 _SMALLEST_BATCH = 16 * ISLAND_GAMES  # fills the widest vector
 _LONG_DEALS_IN_A_BUNDLE = 256  # uniform ones of `min_cards`; its finds are some 15 times as many
 
@@ -35,10 +36,14 @@ class Breed(Screened):
     one_survivor_in = 1024
 
     @staticmethod
-    def obstacle(settings: Settings) -> str | None:
-        """Why it cannot serve a deck of its own game."""
-        is_its_game = card_game(settings.deck) is BEGGAR_MY_NEIGHBOUR
-        return obstacle(settings.parsed_deck) if is_its_game else None
+    def obstacle(settings: Settings, is_asked_for: bool = True) -> str | None:
+        """Why it cannot serve a deck of its own game, or should not be chosen for it."""
+        if card_game(settings.deck) is not BEGGAR_MY_NEIGHBOUR:
+            return None
+        deck = settings.parsed_deck
+        if deck.size < _LEAST_CARDS_THAT_PAY and not (is_asked_for or settings.start):
+            return f"the deck {deck} is too small for breeding to pay"
+        return obstacle(deck)
 
     def checked(self, settings: Settings) -> Settings:
         if reason := self.obstacle(settings):

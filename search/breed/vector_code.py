@@ -8,21 +8,25 @@ LLVM lowers it to AVX-512, AVX2, SSE or NEON, or to plain words. It is compiled 
 kernels, so that those serve every deck, and without LLVM's rewriting, which would undo the gates.
 """
 
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from ctypes import CFUNCTYPE, c_void_p
+from functools import cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic
 
+from ...engine.kernels.blocks import aligned_zeros
 from ...engine.kernels.jit import cached_on_disk
 from ...engine.kernels.lanes import Processor, processor
 from . import circuit
 from .gates import AND, AND_NOT, NOT, OR, XOR, ZERO, Gate, Program
-from .layout import FIELDS, ROW_BYTES, ROW_PLANES, STEPS
+from .layout import FIELDS, PLANES, ROW_BYTES, ROW_PLANES, STEPS
 
 GROUP = 4  # islands in 128 bits, within which every CPU's byte shuffles work
 
@@ -242,9 +246,18 @@ def loaded(object_code: bytes) -> Round:
     return Round(engine.get_function_address("round"), engine)
 
 
+def _seconds_for(code: Round, width: int) -> float:
+    planes, rows = aligned_zeros((2, PLANES, width), np.uint32)
+    play = CFUNCTYPE(None, c_void_p, c_void_p)(code.address)
+    return min(timeit.repeat(partial(play, planes.ctypes.data, rows.ctypes.data), number=20))
+
+
 @cache
 def compiled_round(courts: int, lower: int, width: int) -> Round:
-    return loaded(_object_code(courts, lower, width, processor()))
+    """The quickest of a few copies. On AMD's Zen 3, up to one copy in twenty lands in memory where
+    it runs at half speed for as long as the process lives."""
+    object_code = _object_code(courts, lower, width, processor())
+    return min((loaded(object_code) for _ in range(3)), key=lambda code: _seconds_for(code, width))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
