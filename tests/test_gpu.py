@@ -164,7 +164,8 @@ def test_a_gpu_that_differs_from_the_cpu_is_refused(emulated_gpus, cli, strategy
     faulty, launch = emulated_gpus.streams[1], emulated_gpus.streams[1].launch
     faulty.launch = lambda source, *rest: launch(source.replace(right, wrong), *rest)
     hunt = ("hunt", "--backend", "cuda", "--deck", "camicia", "--strategy", strategy, "--games", 1)
-    assert "differ on a test batch" in cli(*hunt, status=1).err
+    too_high_to_survive = ("--survivor-cards", 9000)
+    assert "differ on a test batch" in cli(*hunt, *too_high_to_survive, status=1).err
     assert query("results.db", "SELECT * FROM runs") == []
 
 

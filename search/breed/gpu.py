@@ -23,7 +23,6 @@ _MOST_ISLANDS = 172 * _ISLANDS_IN_A_MULTIPROCESSOR  # of a stream, for the sake 
 _LEAVERS_OF_AN_ISLAND = 64  # at which a launch ends; each queue has room for a round's more
 _SECOND_STAGE_THREADS = 8  # for each island
 _MOST_ROUNDS = 1 << 14
-_CHECKED_GAMES = 3 * ISLAND_GAMES // 2
 
 _ISLAND_BYTES, _STACK_BYTES = 4 * (4 + KEPT_PLANES), ROW_BYTES * (LANES + STACK_ROOM)
 _LEAVER = np.dtype([("row", np.uint8, ROW_BYTES), ("island", np.uint32), ("cards", np.uint32)])
@@ -109,8 +108,8 @@ def grow(job: Job) -> Iterator[Survivors]:
 
 
 def check_against_the_cpu(job: Job) -> None:
-    """Refuses to go on unless every stream gives all the survivors of the job's first islands."""
-    job = job._replace(games=job.games[:_CHECKED_GAMES], min_cards=0)
+    """Refuses to go on unless every stream gives all the survivors of the job that the CPU gives."""
+    job = job._replace(min_cards=0)
 
     def as_one_array(parts: Iterator[Survivors]) -> Integers:
         return np.column_stack(Survivors.joined(parts).hopefuls(job))

@@ -23,6 +23,7 @@ from .rewinding import Rewinder
 
 _LEAST_CARDS_THAT_PAY = 28  # a smaller deck's longest games may end before they are survivors
 _SMALLEST_BATCH = 16 * ISLAND_GAMES  # fills the widest vector
+_TESTED_GAMES, _ONE_TESTED_SURVIVOR_IN = 3 * ISLAND_GAMES // 2, 64  # by which a GPU is judged
 _LONG_DEALS_IN_A_BUNDLE = 256  # uniform ones of `min_cards`; its finds are some 15 times as many
 
 
@@ -72,7 +73,8 @@ class Breed(Screened):
     def warm_up_on(self, settings: Settings, backend: str) -> None:
         self.warm_up(settings)
         if backend != CPU:
-            batch = Batch(settings, 0, 0, 0, self.batch_games(settings))
+            threshold = tail_of(settings.parsed_deck).cards_of_one_in(_ONE_TESTED_SURVIVOR_IN)
+            batch = Batch(replace(settings, survivor_cards=threshold), 0, 0, 0, _TESTED_GAMES)
             gpu.check_against_the_cpu(self.job_for([batch]))
 
     def job_for(self, batches: Sequence[Batch]) -> Job:
