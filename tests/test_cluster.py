@@ -75,7 +75,8 @@ def finds_on_threads(games):
     return hunted("local.db")
 
 
-def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
+def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog, monkeypatch):
+    monkeypatch.setattr("bmn.search.backends.workers.Workers.batches_in_a_bundle", 2)  # as on GPUs
     first = cluster.add_worker()
     events = Events(
         lambda: (first.kill(), cluster.add_worker()),
@@ -84,7 +85,7 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog):
     summary = bmn.hunt(
         catalog, SETTINGS, seed=1, cluster=cluster.address, watcher=events, stop=events.stop
     )
-    assert summary.games == events.batches * BATCH
+    assert summary.games % (2 * BATCH) == 0 < events.batches <= summary.games // BATCH
     assert hunted("results.db") == finds_on_threads(summary.games) != []
     assert query("results.db", "SELECT backend FROM runs") == [("cpu cluster",)]
 
