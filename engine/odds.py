@@ -26,7 +26,7 @@ class _Rewinding(NamedTuple):
     inherited: int  # cards of past that a game brings with it, beyond its threshold
 
 
-_REWINDING = {"breed": _Rewinding(2.2, 1483, 215), "rewind": _Rewinding(1.26, 1483, 0)}
+_REWINDING = {"breed": _Rewinding(2.4, 1483, 215), "rewind": _Rewinding(1.26, 1483, 0)}
 _RETIRED_BREEDING = _Rewinding(2.8, 1433, 215)  # for the odds of the runs that it left
 _CLIMBING_GAIN = 5.0
 

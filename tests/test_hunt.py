@@ -316,7 +316,7 @@ def test_the_odds(catalog):
     assert rewinding / summary.record_chance == pytest.approx(43.4, rel=0.02)
     assert with_less / rewinding == pytest.approx(0.9, rel=0.01)
     breeding = bmn.hunt(catalog, games=1_000_000).record_chance
-    assert breeding / rewinding == pytest.approx(2.17, rel=0.02)
+    assert breeding / rewinding == pytest.approx(1.85, rel=0.02)
     assert bmn.hunt(catalog, bmn.Settings(deck="camicia"), games=1000).record_chance == 0
     assert bmn.hunt(catalog, bmn.Settings(deck=SMALL), games=1000).record_chance is None
 

@@ -108,7 +108,7 @@ def grow(job: Job) -> Iterator[Survivors]:
 
 
 def check_against_the_cpu(job: Job) -> None:
-    """Refuses to go on unless every stream gives all the survivors of the job that the CPU gives."""
+    """Refuses to go on unless every stream gives the same survivors as the CPU."""
     job = job._replace(min_cards=0)
 
     def as_one_array(parts: Iterator[Survivors]) -> Integers:

@@ -76,7 +76,9 @@ FN bool pack(const u8 *ring, Hands hands, Row *row) {
     return fits;
 }
 
-FN int byte_at(Leaver leaver, int place) { return leaver.words[place / 4] >> 8 * (place % 4) & 255; }
+FN int byte_at(Leaver leaver, int place) {
+    return leaver.words[place / 4] >> 8 * (place % 4) & 255;
+}
 
 FN int header_of(Leaver leaver) {
     int header = 0;
@@ -266,7 +268,8 @@ KERNEL grow(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 rounds_in_a_tick, 
     } while ((++rounds < (u32)most_rounds) & (island->has_games != 0) &
              (so_far->leavers <= (u32)most_leavers) & (so_far->waiting <= (u32)most_waiting));
 
-    UNROLLED for (int plane = 0; plane < KEPT_PLANES; plane++) island->planes[plane] = planes[plane];
+    UNROLLED for (int plane = 0; plane < KEPT_PLANES; plane++)
+        island->planes[plane] = planes[plane];
     if (!island->has_games && island->unstarted) ATOMIC_ADD(&counts->waiting, 1u);
     if (island->has_games || island->unstarted) ATOMIC_ADD(&counts->unfinished, 1u);
     ATOMIC_MAX(&counts->rounds, rounds);

@@ -40,7 +40,8 @@ KERNEL measure(GLOBAL const u8 *deck, u64 size, u64 deals, u64 first, u64 count,
     for (int index = 0; index < (int)size; index++) deal[index] = deck[index];
     unrank(deal, size, deals, first + start);
     for (int index = start; index < end; index++) {
-        lengths[index] = cards_to_the_end(ring, loaded(ring, deal, size / 2, size), size * size, CAP);
+        Hands hands = loaded(ring, deal, size / 2, size);
+        lengths[index] = cards_to_the_end(ring, hands, size * size, CAP);
         next_arrangement(deal, size);
     }
 }

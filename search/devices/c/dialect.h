@@ -1,4 +1,4 @@
-// All that the GPU's kernels need beyond plain C. Each compiler gets a branch here, and nowhere else.
+// All that the GPU's kernels need beyond plain C. Only here do compilers differ.
 //
 // A kernel's arguments are GLOBAL pointers and u64s. It is run by THREADS threads, which share
 // nothing but GLOBAL memory and never wait for each other, so a CPU may run them one by one.
