@@ -64,7 +64,7 @@ def test_screening_loses_no_survivor_for_want_of_room(emulated_gpus):
 
 def test_a_census_agrees_with_the_reference(emulated_gpus):
     @settings(max_examples=40)
-    @given(st.sampled_from(["20:J2Q2K2", "16:J4Q4K4A4", "24:K4A12", "78:J3A2", "6:J2"]), st.data())
+    @given(st.sampled_from(["20:J2Q2K2", "16:J4Q4K4A4", "24:K4A12", "68:J3A2", "6:J2"]), st.data())
     def check(deck, data):
         deck = bmn.Deck.parse(deck)
         ranks = range(deck.deals)[data.draw(st.integers(0, deck.deals - 1)) :][:70]
