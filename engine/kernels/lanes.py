@@ -7,7 +7,7 @@ which spills fewer registers than making each step for all of them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -62,13 +62,10 @@ class Lanes:
         packed = self.builder.bitcast(self.value, ir.IntType(self.width))
         return self.builder.zext(packed, ir.IntType(64))
 
-    def repeating(self, values: Sequence[int]) -> Lanes:
-        """A constant: `values` again and again, across the lanes."""
-        vector, repeats = ir.VectorType(ir.IntType(8), self.width), self.width // len(values)
-        return Lanes(self.builder, self.width, lambda: ir.Constant(vector, [*values] * repeats))
-
     def filled(self, value: int) -> Lanes:
-        return self.repeating([value])
+        """A constant."""
+        vector = ir.VectorType(ir.IntType(8), self.width)
+        return Lanes(self.builder, self.width, lambda: ir.Constant(vector, [value] * self.width))
 
     def _apply(self, emit: Callable[..., Any], *operands: Lanes | int) -> Lanes:
         lanes = [self, *(one if isinstance(one, Lanes) else self.filled(one) for one in operands)]

@@ -44,7 +44,7 @@ class Survivors(NamedTuple):
         nobody = Survivors(np.empty((0, ROW_BYTES), np.uint8), *np.empty((2, 0), np.int64))
         return Survivors(*map(np.concatenate, zip(nobody, *parts, strict=True)))
 
-    def chosen(self, which: Integers | slice) -> "Survivors":
+    def chosen(self, which: Integers) -> "Survivors":
         return Survivors(self.rows[which], self.islands[which], self.trunks[which])
 
     def hopefuls(self, job: Job) -> "Survivors":

@@ -1,6 +1,6 @@
 """The host's part of breeding: each hopeful becomes the longest deal of its family, as a find."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,17 +32,15 @@ class _Candidates(NamedTuple):
 
 
 class Rewinder:
-    """For the survivors of some batches, which begin with the games `first_games`.
+    """For the survivors of a job's batches.
 
     A batch's first origin goes before its survivors, so that the shortest batch has a best game.
     """
 
-    def __init__(
-        self, job: Job, start: str | None, survivors: Survivors, first_games: Sequence[int]
-    ) -> None:
+    def __init__(self, job: Job, start: str | None, survivors: Survivors) -> None:
         self._job, self._start = job, start
         self._work = new_workspace(job.plan.cards, job.plan.courts, climbing.STACK_DEPTH)
-        firsts = np.array(first_games, np.int64)
+        firsts = np.array(job.games[:: job.islands_in_a_batch * ISLAND_GAMES], np.int64)
         places = np.searchsorted(survivors.islands, firsts // ISLAND_GAMES)
         cards, splits = positions_of(survivors.rows, job.plan, self._work.tables[0])
         origin_cards, origin_splits = origins_of(job.origins, firsts)

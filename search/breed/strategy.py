@@ -1,6 +1,6 @@
 """The strategy `breed`: a device grows islands, and the host rewinds their best survivors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -77,8 +77,8 @@ class Breed(Screened):
             batch = Batch(replace(settings, survivor_cards=threshold), 0, 0, 0, _TESTED_GAMES)
             gpu.check_against_the_cpu(self.job_for([batch]))
 
-    def job_for(self, batches: Sequence[Batch]) -> Job:
-        """They follow one another, and have one plan."""
+    def job_for(self, batches: Bundle) -> Job:
+        """They must have one plan."""
         first, last = batches[0], batches[-1]
         return Job(
             range(first.first_game, last.first_game + last.games),
@@ -96,10 +96,9 @@ class Breed(Screened):
         """A run's last batch may be short, and so have a plan of its own."""
         settings, grow = bundle[0].settings, cpu.grow if bundle[0].backend == CPU else gpu.grow
         for _, alike in groupby(bundle, lambda batch: batch.games):
-            job = self.job_for(batches := list(alike))
+            job = self.job_for(list(alike))
             hopefuls = Survivors.joined(grow(job)).hopefuls(job)
-            first_games = [batch.first_game for batch in batches]
-            yield from Rewinder(job, settings.start, hopefuls, first_games).finds_by_batch()
+            yield from Rewinder(job, settings.start, hopefuls).finds_by_batch()
 
     def retrace(self, batch: Batch, find: Find) -> Iterable[Find]:
         """Grows only the find's island, and rewinds only the game that left it."""
@@ -108,4 +107,4 @@ class Breed(Screened):
         if island is not None and island in job.islands:
             games = range(island * ISLAND_GAMES, min((island + 1) * ISLAND_GAMES, job.games.stop))
             survivors = Survivors.joined(cpu.grow(job._replace(games=games)))
-        return Rewinder(job, batch.settings.start, survivors, [batch.first_game]).finds_like(find)
+        return Rewinder(job, batch.settings.start, survivors).finds_like(find)

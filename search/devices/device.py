@@ -23,7 +23,7 @@ class Device(Protocol):
     remarks: tuple[str, ...]  # that its user should hear at the start
 
     def prepare(self, deck: Deck) -> None:
-        """Compiles what it needs for a deck. A GPU is also tested against the CPU."""
+        """Refuses a deck that it cannot serve. A GPU is tested on it against the CPU."""
 
     def survivors(
         self, deck: Deck, dealer: Dealer, starts: range, threshold: int
