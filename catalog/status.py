@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..engine import odds
 from ..engine.errors import whole_number
-from ..engine.runs import Run, seconds_at
+from ..engine.runs import DeviceRate, Run, seconds_at
 from .effort import Efforts, Luck
 from .store.database import Catalog
 from .store.run_lock import held_runs
@@ -70,6 +70,7 @@ class RunStatus:
     doubt: str | None  # about a received run
     alerts_waiting: int
     needs_attention: bool  # it is stalled, has stopped short here, or has alerts waiting
+    devices: tuple[DeviceRate, ...]  # as of its last batch
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,10 @@ class Status:
             "all_runs_seconds_50_percent": wait and wait.until(0.5),
             "all_runs_seconds_90_percent": wait and wait.until(0.9),
         }
-        return [asdict(run) | together for run in self.runs]
+        return [
+            asdict(run) | {"devices": [one._asdict() for one in run.devices]} | together
+            for run in self.runs
+        ]
 
 
 def status(catalog: Catalog, run: int | str | None = None, *, target: int | None = None) -> Status:
@@ -183,6 +187,7 @@ def _run_status(
         doubt=efforts.doubt_about(run) if run.received else None,
         alerts_waiting=alerts_waiting,
         needs_attention=state == "stalled" or is_cut_short or alerts_waiting > 0,
+        devices=run.devices,
     )
 
 

@@ -16,7 +16,7 @@ from ..engine.errors import BadInputError, plural
 from ..engine.game import Game
 from ..engine.runs import Settings, checked_name
 from ..engine.shell import command_line
-from ..engine.wording import duration, odds_in_words, outcome
+from ..engine.wording import device_lines, duration, odds_in_words, outcome
 from .options import (
     COUNT,
     command_to_credit,
@@ -182,6 +182,7 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
+            **device_lines(summary.devices),
             "best": best.deal if best else "none yet",
             "result": best and outcome(best),
             "rank": best and _rank_text(summary, best),

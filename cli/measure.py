@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from ..engine.wording import duration, length_of
+from ..engine.wording import abridged, duration, length_of
 from ..search.devices.choice import BACKENDS
 from .options import COUNT, DURATION, deck_option, output_options, seed_option, threads_option
 from .output import Output, labelled, note, progress_bar, telling_of_compilation, then_plotting
 from .rule_options import rule_options
 
 if TYPE_CHECKING:
+    from ..search.bench import Benchmark
     from ..search.measure.stats import Stats
     from ..search.samples import Estimate, Histogram
     from ..search.war.stats import WarStats
@@ -171,38 +172,71 @@ def stats(
 
 
 @click.command()
-@click.option("--time", "seconds", type=DURATION, default="1s", help="For each measurement (1s).")
+@click.option(
+    "--time",
+    "seconds",
+    type=DURATION,
+    default="1s",
+    help="For each measurement (1s); a hunt is timed for six times as long.",
+)
 @click.option(
     "--backend",
     type=click.Choice(BACKENDS),
-    help="What to test and time besides the CPU. auto, the default, takes the GPUs that work.",
+    help="What to test and time. auto, the default, takes every device.",
+)
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Also give speeds on one thread, and signatures, which a pure speed-up leaves unchanged.",
 )
 @output_options()
-def bench(seconds: float, backend: str | None, out: Output) -> None:
-    """Say how long this machine should take to pass the record.
+def bench(seconds: float, backend: str | None, everything: bool, out: Output) -> int:
+    """Test and time each device, and say how long the record should take.
 
-    It also gives speeds on one thread, beside the plain Python rules, and a signature,
-    which a pure speed-up leaves unchanged.
+    Paste its output into any report of a bug. The exit status is 1 if a device fails its test.
     """
     from ..search.bench import bench as measure
 
     with telling_of_compilation():
-        result = measure(seconds, backend, note)
+        result = measure(seconds, backend, note, everything=everything)
+    devices = (
+        labelled(
+            {
+                f"device {number}": f"{device.name} ({device.driver})",
+                "self-test": device.self_test,
+                "speed": f"{abridged(device.games_per_second)} games/s, {device.busy:.0%} busy",
+                "the record": _wait(device.seconds_to_record, "on this device alone"),
+            }
+        )
+        for number, device in enumerate(result.devices, 1)
+    )
+    whole = {
+        "a hunt": f"{result.hunt_games_per_second:,.0f} games/s on {result.backend}",
+        "the record": _wait(result.seconds_to_record, "at that rate (extrapolated)"),
+        "system": result.system,
+    }
+    parts = [*devices, labelled(whole), *([labelled(_other_figures(result))] if everything else [])]
+    out.one(result.as_dict(), "\n\n".join(parts))
+    return int(any(device.self_test != "passed" for device in result.devices))
+
+
+def _wait(seconds: float | None, basis: str) -> str | None:
+    return f"about {duration(seconds)} {basis}" if seconds else None
+
+
+def _other_figures(result: Benchmark) -> dict[str, str]:
     speeds = {
-        name: f"{rate:>12,.0f} games/s {result.times_reference[name]:>8,.0f} x the reference"
+        name: f"{rate:>14,.0f} games/s {result.times_reference[name]:>10,.0f} x the reference"
         for name, rate in result.games_per_second.items()
     }
     gains = {
         f"gain on {name}": f"breed should pass the record {gain:.1f} times as soon as rewind"
         for name, gain in result.breeding_gain.items()
     }
-    signatures = {"signature": result.signature, "breed signature": result.breed_signature}
-    whole = {
-        "a hunt": f"{result.hunt_games_per_second:>12,.0f} games/s on {result.backend}",
-        "the record": f"about {duration(result.seconds_to_record)} at that rate (extrapolated)",
-    }
-    lines = {"cpu": result.cpu, "kernel": result.kernel, **whole, **speeds, **gains, **signatures}
-    out.one(result.as_dict(), labelled(lines))
+    return (
+        speeds | gains | {"signature": result.signature, "breed signature": result.breed_signature}
+    )
 
 
 COMMANDS = (stats, bench)

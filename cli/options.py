@@ -148,7 +148,7 @@ place_options = stacked(
     click.option(
         "--backend",
         type=click.Choice(BACKENDS),
-        help="What plays the games. auto, the default, takes the GPUs that work, or else the CPU.",
+        help="What plays the games. auto, the default, takes every card that helps and the CPU.",
     ),
     click.option(
         "--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."

@@ -5,11 +5,13 @@ from __future__ import annotations
 import getpass
 import json
 import os
+import re
 import subprocess
 import sys
-import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 import click
@@ -20,9 +22,15 @@ from ..engine.shell import command_line
 from .hunt import hunt
 from .options import db_option, output_options
 from .output import Output, labelled
+from .signals import on_stopping_signals
 
 if TYPE_CHECKING:
     from .service_files import Job, Manager
+
+# A service starts without the shell's variables. These choose its cards, and find its commands.
+_KEPT_VARIABLES = (
+    r"PATH|LD_LIBRARY_PATH|BMN_(BACKEND|KERNEL|HOME)|\w+_VISIBLE_DEVICES|RUSTICL_ENABLE"
+)
 
 
 @click.group()
@@ -88,29 +96,35 @@ def remove(name: str, out: Output) -> None:
 @service.command(hidden=True)
 @click.argument("label")
 def run(label: str) -> int:
-    """Does for a Windows task what systemd and launchd do themselves: log, and start again."""
+    """Does for launchd and for a Windows task what systemd does itself: it starts the hunt again
+    after a failure, but not after bad input or a stop."""
     from .remembered import private_folder
-    from .service_files import SECONDS_BEFORE_A_RESTART, Job
+    from .service_files import SECONDS_BEFORE_A_RESTART, Job, manager_for
 
-    job_file = private_folder() / f"{label}.json"
-    no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    status = 0
-    while job_file.exists():
+    job_file, status, ending = private_folder() / f"{label}.json", 0, Event()
+    while job_file.exists() and not ending.is_set():
         job = Job.read(job_file)
         python, *arguments = job.command
-        with job_file.with_suffix(".log").open("ab") as log:
-            status = subprocess.call(
+        with Path(manager_for(job.name).where_its_log_is).open("ab") as log:
+            hunt = subprocess.Popen(
                 [python.replace("pythonw.exe", "python.exe"), *arguments],
                 cwd=job.folder,
+                env=os.environ | job.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                creationflags=no_window,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-        if status in (0, 2):  # it was stopped, or its input is bad
-            break
-        time.sleep(SECONDS_BEFORE_A_RESTART)
+        with on_stopping_signals(partial(_pass_the_stop_on, hunt, ending)):
+            if (status := hunt.wait()) in (0, 2):  # it was stopped, or its input is bad
+                break
+            ending.wait(SECONDS_BEFORE_A_RESTART)
     return status
+
+
+def _pass_the_stop_on(hunt: subprocess.Popen[bytes], ending: Event, *_: object) -> None:
+    ending.set()
+    hunt.terminate()
 
 
 def _job(name: str, options: tuple[str, ...], db: str) -> Job:
@@ -127,7 +141,8 @@ def _job(name: str, options: tuple[str, ...], db: str) -> Job:
     from_the_environment = ["--finder", finder] if finder and finder == given["finder"] else []
     path = str(Path(db).absolute())
     arguments = ["hunt", "--name", name, "--db", path, *from_the_environment, *options]
-    return Job(arguments, str(Path.cwd()), path)
+    kept = {name: it for name, it in os.environ.items() if re.fullmatch(_KEPT_VARIABLES, name)}
+    return Job(arguments, str(Path.cwd()), path, kept)
 
 
 def _is_the_system() -> bool:

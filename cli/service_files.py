@@ -10,7 +10,9 @@ import plistlib
 import re
 import subprocess
 import sys
+import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
@@ -21,20 +23,27 @@ from ..engine.shell import command_line
 from .remembered import private_folder
 
 SECONDS_BEFORE_A_RESTART = 60
+_SECONDS_TO_STOP = 30  # before launchd kills a hunt
+_TRIES_TO_BOOTSTRAP = 10
 
 
 class Job(NamedTuple):
     arguments: list[str]  # of `bmn`
     folder: str
     db: str
+    environment: dict[str, str]  # the variables that it keeps from its installation
 
     @property
     def command(self) -> list[str]:
         return [sys.executable, "-P", "-m", "bmn", *self.arguments]
 
+    @property
+    def name(self) -> str:
+        return self.arguments[self.arguments.index("--name") + 1]
+
     @staticmethod
     def read(file: Path) -> Job:
-        return Job(**json.loads(file.read_bytes()))
+        return Job(**{"environment": {}, **json.loads(file.read_bytes())})
 
 
 class Manager(ABC):
@@ -103,6 +112,7 @@ Description=Hunt for long games of Beggar-My-Neighbour
 
 [Service]
 WorkingDirectory={job.folder.replace("%", "%%")}
+Environment={" ".join(self._quoted(f"{name}={it}") for name, it in job.environment.items())}
 ExecStart=:nice -n 0 {" ".join(map(self._quoted, job.command))}
 Restart=on-failure
 RestartSec={SECONDS_BEFORE_A_RESTART}
@@ -130,6 +140,8 @@ WantedBy=default.target
 
 
 class Launchd(Manager):
+    """launchd would start a hunt with bad options again for ever, so it runs `bmn service run`."""
+
     @property
     def file(self) -> Path:
         return Path.home() / "Library" / "LaunchAgents" / f"{self.label}.plist"
@@ -141,26 +153,32 @@ class Launchd(Manager):
     def text(self, job: Job) -> str:
         agent = {
             "Label": self.label,
-            "ProgramArguments": job.command,
+            "ProgramArguments": [sys.executable, "-P", "-m", "bmn", "service", "run", self.label],
+            "ProcessType": "Interactive",  # any other is throttled; a hunt gives way by itself
+            "ExitTimeOut": _SECONDS_TO_STOP,
             "WorkingDirectory": job.folder,
             "RunAtLoad": True,
-            "KeepAlive": {"SuccessfulExit": False},
-            "ThrottleInterval": SECONDS_BEFORE_A_RESTART,
             "StandardOutPath": self.where_its_log_is,
             "StandardErrorPath": self.where_its_log_is,
         }
         try:
             return plistlib.dumps(agent).decode()
         except ValueError as error:
-            raise BadInputError(f"launchd cannot take these options: {error}") from error
+            raise BadInputError(f"launchd cannot name this folder: {error}") from error
 
     @property
     def _domain(self) -> str:
         return f"gui/{Path.home().stat().st_uid}"
 
     def start(self) -> None:
+        """launchd refuses for some seconds while the earlier service is ending."""
         self.withdraw()
-        _run("launchctl", "bootstrap", self._domain, self.file)
+        Path(self.where_its_log_is).parent.mkdir(parents=True, exist_ok=True)
+        for _ in range(_TRIES_TO_BOOTSTRAP - 1):
+            with suppress(WorkError):
+                return _run("launchctl", "bootstrap", self._domain, self.file)
+            time.sleep(1)
+        return _run("launchctl", "bootstrap", self._domain, self.file)
 
     def withdraw(self) -> None:
         _run("launchctl", "bootout", f"{self._domain}/{self.label}", may_fail=True)
@@ -196,6 +214,7 @@ class WindowsTasks(Manager):
     </Principal>
   </Principals>
   <Settings>
+    <MultipleInstancesPolicy>StopExisting</MultipleInstancesPolicy>
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>

@@ -12,7 +12,7 @@ import click
 
 from ..engine.errors import BadInputError, plural
 from ..engine.runs import now
-from ..engine.wording import abridged, duration, odds_in_words
+from ..engine.wording import abridged, device_lines, duration, odds_in_words
 from .options import db_option, output_options, target_option
 from .output import Output, labelled, note
 
@@ -146,6 +146,7 @@ def _lines_of(run: RunStatus, target: int) -> dict[str, Any]:
         "games": f"{run.games:,} in {duration(run.seconds)}",
         "claim": run.doubt and f"it {run.doubt}",
         "rate": ", ".join(rates) or None,
+        **device_lines(run.devices),
         "best": run.best_cards and f"{run.best_cards}: {run.best}",
         "long finds": run.luck and f"{long_finds}: {_luck(run)}",
         "odds": run.chance and f"{odds_in_words(run.chance)} that this run has met {target}",

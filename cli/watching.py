@@ -20,6 +20,7 @@ from ..engine.game import Game
 from ..engine.runs import Run, now
 from ..engine.wording import abridged, duration, length_of, outcome, rings_done
 from ..search.census.counting import seconds_left
+from ..search.devices.choice import CPU
 from ..search.devices.machine import lower_every_threads_priority
 from ..search.hunt.reporting import Courier, Watcher
 from ..search.loops.build import is_combined, ring_bits
@@ -28,6 +29,7 @@ from .output import COMPILING, note, progress_bar
 from .remembered import NAMES, recall, remember
 from .signals import on_stopping_signals
 
+_BASIS_OF_A_WAIT = {CPU: "", f"{CPU} cluster": " on CPUs like this one"}
 _CYCLES_TO_ANNOUNCE = 10
 _FIRST_LOG_SECONDS, _MOST_LOG_SECONDS = 30, 3600  # between lines of progress, doubling
 
@@ -81,16 +83,18 @@ class TerminalWatcher(Watcher):
 
     def ready(self) -> None:
         self._has_begun = True
-        if self._priority != "normal":
-            lower_every_threads_priority()
 
     def started(self, run: Run) -> None:
+        feeds_cards = run.backend != CPU and not run.backend.endswith("cluster")
+        if self._priority != "normal" and not feeds_cards:
+            lower_every_threads_priority()
         self.run, self._seconds_before = run, run.seconds
         self._next_log = run.seconds + _FIRST_LOG_SECONDS
         name = (f" ({run.name})" if run.name else "") + (" goes on" if run.games else "")
+        threads = f"{plural(run.threads, 'thread')}, " if run.threads else ""
         self.progress(
             f"Run {run.run}{name}: {run.settings.strategy} on the {run.settings.deck} deck, "
-            f"seed {run.seed}, {plural(run.threads, 'thread')}, {run.kernel} kernel on {run.cpu}."
+            f"seed {run.seed}, {threads}{run.kernel} kernel on {run.cpu}."
             + ("" if self._is_log else " Ctrl-C stops and saves.")
         )
         if not (self._quiet or self._is_log):
@@ -201,7 +205,7 @@ class CensusWatcher(TerminalWatcher):
 
     def started(self, run: Run) -> None:
         if not run.is_finished:
-            basis = " on CPUs like this one" if run.backend.endswith("cluster") else ""
+            basis = _BASIS_OF_A_WAIT.get(run.backend, " on the CPU alone, and less with the cards")
             deals = (run.max_games or 0) - run.games
             left = seconds_left(run)
             wait = f"about {duration(left)}{basis}" if left >= 1 else "a moment"

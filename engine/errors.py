@@ -11,8 +11,8 @@ class WorkError(RuntimeError):
     """The input was good, but a check failed or the work could not be done."""
 
 
-class LostClusterError(WorkError):
-    """A cluster can play no more batches for now."""
+class LostWorkersError(WorkError):
+    """The cluster or the cards can play no more batches for now."""
 
 
 class LostDatabaseError(WorkError):
@@ -20,9 +20,11 @@ class LostDatabaseError(WorkError):
 
 
 class GpuError(WorkError):
-    """A GPU has failed. It may recover, unless it is the `wrong_card` that computed wrongly."""
+    """A GPU, or the process that drives it, has failed. A fresh process may mend that."""
 
-    wrong_card: int | None = None
+
+class WrongResultError(GpuError):
+    """A GPU has computed wrongly, so it is not tried again."""
 
 
 class RetiredError(WorkError):
@@ -38,6 +40,10 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def in_one_line(cause: object) -> str:
+    return " ".join(str(cause).split())
 
 
 def quoted(text: object, limit: int = 60) -> str:

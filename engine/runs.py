@@ -74,6 +74,15 @@ class Find:
         return self.cards or self.period or 0
 
 
+class DeviceRate(NamedTuple):
+    """Says how a card or the CPU has done in a hunt, over about the last minute."""
+
+    name: str
+    games_per_second: float
+    busy: float  # the share of the time in which it was at work
+    is_in_use: bool = True  # False while it is out of order, or left out
+
+
 @dataclass(frozen=True)
 class Run:
     """Records a hunt and its progress. Batches commit in order, so a count says which are done."""
@@ -105,6 +114,7 @@ class Run:
     recent_pause: float | None = None  # the longest wait for a batch in that time, in seconds
     true_standings: bool = True  # False before 0.5: a batch offered only its best and `min_cards`
     played_here: bool = False  # a received run's latest batches were played in this database
+    devices: tuple[DeviceRate, ...] = ()
 
     @property
     def ground(self) -> tuple[object, ...]:

@@ -1,7 +1,10 @@
 """Puts games, times and chances into words for the commands, the plots and the report."""
 
+from collections.abc import Iterable
+
 from .card_games import card_game
 from .game import Game
+from .runs import DeviceRate
 
 
 def length_of(game: Game) -> str:
@@ -18,6 +21,12 @@ def outcome(game: Game) -> str:
     period = card_game(game.deck).span(game.period_cards, game.period_tricks)
     swap = " (the hands swap seats halfway)" if game.swaps_seats else ""
     return f"infinite: after {lead_in}, it repeats every {period}{swap}"
+
+
+def sentence(cause: object) -> str:
+    """Turns the message of an error into a sentence."""
+    text = str(cause).removesuffix(".")
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def duration(seconds: float) -> str:
@@ -46,6 +55,16 @@ def odds_in_words(chance: float) -> str:
     if chance < 1e-15:
         return "next to none"
     return f"1 in {float(f'{1 / chance:.2g}'):,.0f}"
+
+
+def device_at_work(device: DeviceRate) -> str:
+    pace = f"{abridged(device.games_per_second)} games/s, {device.busy:.0%} busy"
+    return f"{device.name}: {pace if device.is_in_use else 'NOT IN USE'}"
+
+
+def device_lines(devices: Iterable[DeviceRate]) -> dict[str, str]:
+    """Returns a labelled line for each device."""
+    return {f"device {number}": device_at_work(one) for number, one in enumerate(devices, 1)}
 
 
 def rings_done(bits_by_passes: dict[str, int]) -> str:

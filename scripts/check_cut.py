@@ -28,7 +28,7 @@ def main(batches: int) -> None:
     search, met, lost, excess = resolve(bmn.Settings("breed")), Counter[int](), Counter[int](), 0
     work = new_workspace(52, 16, families.STACK_DEPTH)
     for index in range(batches):
-        job = Breed().job_for([search.batch_at(1, index)])
+        job = Breed().job_for(search.batch_at(1, index))
         survivors = Survivors.joined(cpu.grow(job))
         positions = positions_of(survivors.rows, job.plan, work.tables[0])
         outcomes = families.climb_families(work, *positions, 1, MAX_TRICKS)

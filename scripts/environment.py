@@ -18,7 +18,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 EXTRAS = ("cluster", "cuda", "cuda12", "opencl", "dev")
 _STAMP = VENV / "bmn-installed.txt"
 _CARDS = runpy.run_path(str(ROOT / "search" / "devices" / "cards.py"))
-gpu_extra: "Callable[[], str | None]" = _CARDS["gpu_extra"]
+gpu_extras: "Callable[[], list[str]]" = _CARDS["gpu_extras"]
 cuda_extra: "Callable[[], str | None]" = _CARDS["cuda_extra"]
 
 
@@ -40,7 +40,10 @@ def _stamp() -> "tuple[str, set[str]]":
 
 def add_what_the_card_needs() -> None:
     """A failure is no reason not to go on with the CPU."""
-    if not _stamp()[1] & {"cuda", "cuda12"} and (extra := gpu_extra()):
+    has_a_cuda = bool(_stamp()[1] & {"cuda", "cuda12"})  # the user may have chosen which
+    for extra in gpu_extras():
+        if has_a_cuda and extra.startswith("cuda"):
+            continue
         try:
             install(extra)
         except SetUpError:

@@ -1,61 +1,78 @@
-"""Measures speeds on one thread beside the reference rules, and hashes fixed batches' finds."""
+"""Tests and times a machine's devices, times single threads, and hashes fixed batches' finds."""
 
 from __future__ import annotations
 
 import hashlib
+import platform
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from random import Random
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..engine import rules as rulebook
 from ..engine.arrays import to_array, to_hands
-from ..engine.cards import Deck
-from ..engine.errors import WorkError
+from ..engine.cards import Deck, Position
+from ..engine.game import replay
 from ..engine.kernels.chance import shuffled_deals
-from ..engine.odds import chance_of_a_game
-from ..engine.runs import Settings
+from ..engine.odds import chance_of_a_game, measured_gain
+from ..engine.runs import DeviceRate, Find, Settings
 from ..engine.variants import replay_under
 from ..engine.vectors import kernel_for
+from ..engine.version import VERSION
 from ..engine.war.reference import Referee, State
 from ..engine.war.rules import STANDARD, Rules
-from .backends import worker
-from .backends.threads import Threads
-from .backends.workers import chosen
+from .backends.in_process import names_of
+from .backends.pool import Pool
+from .backends.sharing import Sharing
+from .backends.workers import Hardware, assembled
 from .breed.strategy import Breed
-from .devices import choice
 from .devices.choice import CPU, backend_or_default
-from .devices.machine import cpu_name, thread_count
 from .measure.stats import stats
 from .plain.climb import Climb
 from .plain.random_starts import Random as RandomDeals
 from .plain.random_starts import Rewind
 from .resolved import Search, resolve
 from .selection import Wanted
+from .strategy import Bundle
 from .war.stats import stats as war_stats
 
 _DEALING = (RandomDeals.name, Rewind.name, Climb.name)  # the strategies of the main signature
 _RECORD = 8344
-_GPU_SURVIVOR_CARDS = 2500
+_GPU_SURVIVOR_CARDS = 2500  # for `rewind`; with more survivors, the host would hold a card up
+_TIMES_AS_LONG_FOR_A_HUNT = 6
+_PASSED = "passed"
 _IN_A_LONG_HUNT = Wanted(to_enter=4500)
 _STANDARD = Deck.parse("standard")
 
 
+class TimedDevice(NamedTuple):
+    name: str
+    driver: str  # for the CPU, its kernel
+    self_test: str  # "passed", or what went wrong
+    games_per_second: float  # in a hunt, beside the other devices
+    busy: float
+    seconds_to_record: float | None  # the mean wait on this device alone
+
+
 @dataclass(frozen=True)
 class Benchmark:
+    """The speed of a hunt on this machine. The fields from `signature` on need `everything`."""
+
+    system: str
+    devices: list[TimedDevice]
     cpu: str
     kernel: str
-    signature: str
-    games_per_second: dict[str, float]
+    backend: str
+    hunt_games_per_second: float  # of `breed` on the whole machine
+    seconds_to_record: float | None  # the mean wait at that rate
+    signature: str = ""
     breed_signature: str = ""
+    games_per_second: dict[str, float] = field(default_factory=dict)
     breeding_gain: dict[str, float] = field(default_factory=dict)  # over rewinding, by back end
-    backend: str = CPU
-    hunt_games_per_second: float = 0  # of `breed` on the whole machine
-    seconds_to_record: float = 0  # the mean wait at that rate
 
     @property
     def times_reference(self) -> dict[str, float]:
@@ -66,18 +83,30 @@ class Benchmark:
         }
 
     def as_dict(self) -> dict[str, Any]:
-        return {**vars(self), "times_reference": self.times_reference}
+        devices = [device._asdict() for device in self.devices]
+        return {**vars(self), "devices": devices, "times_reference": self.times_reference}
 
 
-def signature(backend: str = CPU, strategies: Iterable[str] = _DEALING) -> str:
+def _fixed_finds(strategy: str) -> list[Find]:
+    search = Search.of(Settings(strategy, min_cards=1700))
+    return search.finds(search.bundle_at(1, 0, 1 << 16, Wanted(1700, 1700)))
+
+
+def signature(strategies: Iterable[str] = _DEALING) -> str:
     """Hashes the finds of fixed batches. No machine or pure speed-up changes the result."""
     digest = hashlib.sha256()
-    for strategy in strategies:
-        settings = Settings(strategy, min_cards=1700)
-        ((finds, *_),) = worker.play(settings, 1, 0, 1 << 16, Wanted(1700, 1700), backend)
+    for finds in map(_fixed_finds, strategies):
         rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
         digest.update(repr(rows).encode())
     return digest.hexdigest()[:16]
+
+
+def _test_of_the_cpu() -> str:
+    finds = _fixed_finds(Breed.name)
+    agree = finds and all(
+        replay(Position(*one.deal.split("/"))).cards == one.cards for one in finds
+    )
+    return _PASSED if agree else "FAILED: its finds differ from their replay on the plain rules"
 
 
 def _reference(rules: rulebook.Rules, index: int) -> int:
@@ -102,61 +131,63 @@ def _war_reference(index: int) -> int:
     return 20
 
 
-def _strategy(search: Search, backend: str, index: int) -> int:
-    batches = search.strategy.batches_in_a_bundle(search.settings, backend)
-    games = batches * search.batch_games
-    search.harvest(search.bundle_at(1, index * batches, games, _IN_A_LONG_HUNT, backend=backend))
-    return games
+def _strategy(search: Search, index: int) -> int:
+    search.harvest(search.bundle_at(1, index, search.batch_games, _IN_A_LONG_HUNT))
+    return search.batch_games
 
 
-def _search(name: str, backend: str) -> Search:
-    """On a GPU, `rewind` needs fewer survivors than by default, or the host would hold it up."""
-    is_held_up = backend != CPU and name == Rewind.name
-    return resolve(Settings(name, survivor_cards=_GPU_SURVIVOR_CARDS if is_held_up else None))
+def _time_a_hunt(pool: Pool, search: Search, seconds: float) -> tuple[DeviceRate, ...]:
+    """Plays as a long hunt would. It measures after a third of the time, once bundles have
+    grown."""
+    batches_played, began, is_measuring = 0, time.perf_counter(), False
+
+    def next_bundle(batches: int) -> Bundle:
+        nonlocal batches_played
+        first, batches_played = batches_played, batches_played + batches
+        return search.bundle_at(1, first, batches * search.batch_games, _IN_A_LONG_HUNT)
+
+    for _ in pool.play(next_bundle, bool, bool):
+        spent = time.perf_counter() - began
+        if is_measuring and spent >= seconds and any(one.games_per_second for one in pool.rates()):
+            break
+        if not is_measuring and spent >= seconds / 3:
+            is_measuring = True
+            pool.measure_afresh()
+    return pool.rates()
 
 
-def _rate_of_a_hunt(backend: str, seconds: float) -> float:
-    """Times breeding on the whole machine, for whole rounds of bundles."""
-    search, threads, cancelled = _search(Breed.name, backend), thread_count(None), Event()
-    batches = search.strategy.batches_in_a_bundle(search.settings, backend)
-    games = batches * search.batch_games
-    at_once = threads if backend == CPU else len(choice.gpus(backend).streams)
-    how = {"backend": backend, "cancelled": cancelled}
-    bundles = (search.bundle_at(1, n * batches, games, _IN_A_LONG_HUNT, **how) for n in count())
-    with Threads(search.harvest, at_once) as pool:
-        began = time.perf_counter()
-        for done, _ in enumerate(pool.results(bundles), 1):
-            if done % at_once == 0 and (spent := time.perf_counter() - began) >= seconds:
-                break
-        cancelled.set()
-    return done * games / spent
+def _wait_for_the_record(rate: float) -> float | None:
+    finds_a_second = rate * (chance_of_a_game(Settings(Breed.name), _RECORD + 1) or 0)
+    return 1 / finds_a_second if finds_a_second else None
 
 
-def _label(name: str, backend: str) -> str:
-    return name if backend == CPU else f"{name} on one GPU"
+def _timed(pool: Pool, rates: tuple[DeviceRate, ...]) -> list[TimedDevice]:
+    tests = [(kernel_for(_STANDARD), _test_of_the_cpu())] * len(rates)
+    for place, device in enumerate(pool.devices if isinstance(pool, Sharing) else ()):
+        if device.is_a_card:
+            tests[place] = device.driver, f"FAILED: {device.failure}" if device.failure else _PASSED
+    return [
+        TimedDevice(name, *test, rate, busy, _wait_for_the_record(rate))
+        for (name, rate, busy, _), test in zip(rates, tests, strict=True)
+    ]
 
 
-def _workloads(backend: str) -> Iterator[tuple[str, Callable[[int], int]]]:
+def _workloads() -> Iterator[tuple[str, Callable[[int], int]]]:
     for prefix, rules in (("", rulebook.USUAL), ("4 players ", rulebook.Rules(4))):
         yield f"{prefix}reference", partial(_reference, rules)
         yield f"{prefix}stats", partial(_stats, rules)
     yield "war reference", _war_reference
     yield "war stats", lambda index: war_stats(20_000, seed=index, threads=1).games
-    timed = [(name, CPU) for name in (*_DEALING, Breed.name)]
-    if backend != CPU:
-        timed += [(Rewind.name, backend), (Breed.name, backend)]
-    for name, device in timed:
-        yield _label(name, device), partial(_strategy, _search(name, device), device)
+    for name in (*_DEALING, Breed.name):
+        yield name, partial(_strategy, resolve(Settings(name)))
 
 
-def _breeding_gain(rates: dict[str, float], backend: str) -> float:
+def _breeding_gain(breeding_rate: float, rewinding_rate: float, rewinding: Settings) -> float:
     """Estimates how much sooner breeding passes the record: measured rates times fitted odds."""
-    searches = (_search(name, backend) for name in (Breed.name, Rewind.name))
-    breeding, rewinding = (
-        rates[_label(one.strategy.name, backend)] * (one.strategy.gain(one.settings, _RECORD) or 0)
-        for one in searches
+    breeding_odds, rewinding_odds = (
+        measured_gain(settings, _RECORD) or 0 for settings in (Settings(Breed.name), rewinding)
     )
-    return breeding / rewinding
+    return breeding_rate * breeding_odds / (rewinding_rate * rewinding_odds)
 
 
 def _rate(work: Callable[[int], int], seconds: float) -> float:
@@ -168,28 +199,46 @@ def _rate(work: Callable[[int], int], seconds: float) -> float:
 
 
 def bench(
-    seconds: float = 1.0, backend: str | None = None, tell: Callable[[str], None] = lambda _: None
+    seconds: float = 1.0,
+    backend: str | None = None,
+    tell: Callable[[str], None] = lambda _: None,
+    *,
+    everything: bool = False,
 ) -> Benchmark:
-    """Times each workload for about `seconds`, on the standard deck, after compiling.
-
-    It takes the back end that a hunt would, and first tests any GPU against the CPU.
-    """
-    breeding = _search(Breed.name, CPU)
-    backend, machine = chosen(breeding, backend_or_default(backend), tell)
-    worker.prepare(Rewind, _search(Rewind.name, backend).settings, backend)
-    marks = signature(), signature(CPU, [Breed.name])
-    if backend != CPU and marks != (signature(backend), signature(backend, [Breed.name])):
-        raise WorkError(f"{backend} and the CPU give different finds")
-    rates = {name: _rate(work, seconds) for name, work in _workloads(backend)}
-    whole = _rate_of_a_hunt(backend, 2 * seconds)
-    return Benchmark(
-        cpu=", ".join(dict.fromkeys([cpu_name(), machine.device])),
+    """Tests and times the devices that a hunt would take, on the standard deck, for six times
+    `seconds`. With `everything`, it also times each other workload for about `seconds`."""
+    hardware = Hardware(backend_or_default(backend), None, None, has_low_priority=False)
+    breeding = resolve(Settings(Breed.name))
+    with assembled(hardware, breeding, tell, Event()) as pool:
+        rates = _time_a_hunt(pool, breeding, _TIMES_AS_LONG_FOR_A_HUNT * seconds)
+    whole = sum(device.games_per_second for device in rates)
+    result = Benchmark(
+        system=f"bmn {VERSION}, Python {platform.python_version()}, {platform.platform()}",
+        devices=_timed(pool, rates),
+        cpu=names_of(machine for _, machine in pool.machines),
         kernel=kernel_for(_STANDARD),
-        signature=marks[0],
-        games_per_second=rates,
-        breed_signature=marks[1],
-        breeding_gain={one: _breeding_gain(rates, one) for one in (CPU, backend)},
-        backend=backend,
+        backend=pool.backend,
         hunt_games_per_second=whole,
-        seconds_to_record=1 / (whole * (chance_of_a_game(breeding.settings, _RECORD + 1) or 0)),
+        seconds_to_record=_wait_for_the_record(whole),
+    )
+    return _with_everything(result, hardware, seconds) if everything else result
+
+
+def _with_everything(result: Benchmark, hardware: Hardware, seconds: float) -> Benchmark:
+    rates = {name: _rate(work, seconds) for name, work in _workloads()}
+    gains = {CPU: _breeding_gain(rates[Breed.name], rates[Rewind.name], Settings(Rewind.name))}
+    if result.backend != CPU:
+        rewinding = resolve(Settings(Rewind.name, survivor_cards=_GPU_SURVIVOR_CARDS))
+        with assembled(hardware, rewinding, lambda _: None, Event()) as pool:
+            devices = _time_a_hunt(pool, rewinding, _TIMES_AS_LONG_FOR_A_HUNT * seconds)
+        rate = rates["rewind on every device"] = sum(one.games_per_second for one in devices)
+        gains[result.backend] = _breeding_gain(
+            result.hunt_games_per_second, rate, rewinding.settings
+        )
+    return replace(
+        result,
+        signature=signature(),
+        breed_signature=signature([Breed.name]),
+        games_per_second=rates,
+        breeding_gain=gains,
     )

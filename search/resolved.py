@@ -13,10 +13,10 @@ from typing import Any, TypeAlias
 from ..engine.card_games import card_game
 from ..engine.errors import BadInputError, whole_number
 from ..engine.notation import read_deal
-from ..engine.runs import AUTOMATIC, Run, Settings
+from ..engine.runs import AUTOMATIC, Find, Run, Settings
 from .selection import Bar, Wanted
 from .strategies import DEFAULT, strategy_named
-from .strategy import MAX_GAMES, Batch, Bundle, Harvest, Strategy
+from .strategy import MAX_GAMES, Batch, Bundle, Harvests, Strategy
 
 MAX_SURVIVOR_CARDS = 1_000_000
 
@@ -53,16 +53,20 @@ class Search:
         self, seed: int, index: int, games: int, wanted: Wanted, **circumstances: Any
     ) -> Bundle:
         """Makes batches for `games` games from `index` on. `circumstances` are `Batch` fields."""
-        bar = Bar(wanted)
-        return [
-            replace(self.batch_at(seed, number, games - before), bar=bar, **circumstances)
-            for number, before in enumerate(range(0, games, self.batch_games), index)
-        ]
+        first = replace(self.batch_at(seed, index, games), bar=Bar(wanted), **circumstances)
+        return Bundle(first, games, self.batch_games)
 
-    def harvest(self, bundle: Bundle) -> list[Harvest]:
-        """Plays a bundle, and returns the result of each of its batches."""
-        bundle[0].check_cancelled()
-        return list(map(self.strategy.gathered, self.strategy.search_bundle(bundle), bundle))
+    def harvest(self, bundle: Bundle) -> Harvests:
+        """Plays a bundle, and returns the results of those of its batches that have any."""
+        bundle.first.check_cancelled()
+        gathered = (
+            (batch.index, self.strategy.gathered(results, batch))
+            for batch, results in self.strategy.search_bundle(bundle)
+        )
+        return {index: harvest for index, harvest in gathered if any(harvest)}
+
+    def finds(self, bundle: Bundle) -> list[Find]:
+        return [find for harvest in self.harvest(bundle).values() for find in harvest.finds]
 
 
 def _as_settings(asked: Asked) -> Settings:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine import vectors
 from ..engine.cards import Deck
@@ -34,12 +35,17 @@ def survivor_threshold(batch: Batch, one_in: int) -> int:
     return min(wanted, tail.cards_of_one_in(batch.games // _FEWEST_SURVIVORS))
 
 
+def are_notable(outcomes: Integers, bar: Bar) -> NDArray[np.bool_]:
+    """Marks the games that clear the bar or do not end."""
+    return np.asarray((outcomes[:, _STATUS] != FINISHED) | (outcomes[:, _CARDS] >= bar.cards))
+
+
 def notable_rows(
     outcomes: Integers, bar: Bar, cycles: set[int]
 ) -> Iterator[tuple[int, int | None]]:
     """Yields (row, cards) for games that clear the bar, and (row, None) once for each new cycle."""
     finished, cards = outcomes[:, _STATUS] == FINISHED, outcomes[:, _CARDS]
-    for row in np.flatnonzero(~finished | (cards >= bar.cards)).tolist():
+    for row in np.flatnonzero(are_notable(outcomes, bar)).tolist():
         if finished[row]:
             if cards[row] >= bar.cards:
                 yield row, int(cards[row])

@@ -9,9 +9,9 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Event
 from typing import ClassVar, NamedTuple, TypeAlias
@@ -27,6 +27,7 @@ from .selection import Bar, Offer
 
 MAX_GAMES = 2**62
 MAX_HUNTED_CARDS = 256
+_GAMES_FOR_A_CARD = 1 << 28  # about a tenth of a second's work
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,42 @@ class Batch:
             raise CancelledError
 
 
-Bundle: TypeAlias = Sequence[Batch]  # batches that follow one another, and are played at once
+@dataclass(frozen=True)
+class Bundle:
+    """Batches that follow one another, and are played at once. Only the last may be short.
+
+    A card plays thousands of batches a second, so a `Batch` is made only when it is asked for.
+    """
+
+    first: Batch
+    games: int
+    batch_games: int  # in a full batch
+
+    def __len__(self) -> int:
+        return -(-self.games // self.batch_games)
+
+    def __getitem__(self, place: int) -> Batch:
+        place = range(len(self))[place]
+        before = place * self.batch_games
+        return replace(
+            self.first,
+            index=self.first.index + place,
+            first_game=self.first.first_game + before,
+            games=min(self.batch_games, self.games - before),
+        )
+
+    def __iter__(self) -> Iterator[Batch]:
+        return map(self.__getitem__, range(len(self)))
+
+    def split(self, batches: int) -> list[Bundle]:
+        """Returns a bundle of the first `batches` batches, and one of any others."""
+        if not 0 < batches < len(self):
+            return [self]
+        games = batches * self.batch_games
+        return [
+            replace(self, games=games),
+            Bundle(self[batches], self.games - games, self.batch_games),
+        ]
 
 
 @dataclass(frozen=True)
@@ -139,8 +175,8 @@ class Strategy(ABC):
         return 1000
 
     def batches_in_a_bundle(self, settings: Settings, backend: str) -> int:
-        """Returns how many batches keep a back end busy at once. No find may depend on it."""
-        return 1
+        """Returns the most batches that a card should get at once. No find may depend on it."""
+        return max(_GAMES_FOR_A_CARD // self.batch_games(settings), 1)
 
     def most_games_at_once(self, settings: Settings, cards: int) -> int:
         """Limits the games of a bundle, so that all its finds of `cards` or more fit in memory."""
@@ -165,9 +201,9 @@ class Strategy(ABC):
         """Plays the batch. It must yield every endless game, and every game of `batch.bar.cards` or
         more. That bar may rise with each find. Shorter finds do no harm."""
 
-    def search_bundle(self, bundle: Bundle) -> Iterable[Iterable[Find | Tally]]:
-        """Returns what `search` gives for each batch of a bundle."""
-        return map(self.search, bundle)
+    def search_bundle(self, bundle: Bundle) -> Iterable[tuple[Batch, Iterable[Find | Tally]]]:
+        """Yields each batch with what `search` gives. It may leave out those that give nothing."""
+        return ((batch, self.search(batch)) for batch in bundle)
 
     def family_of(self, settings: Settings, deal: str) -> str:
         """Returns the family of a find. An invalid deal is its own, until the ledger refuses it."""
@@ -196,3 +232,6 @@ class Harvest(NamedTuple):
     tally: dict[str, int]
     pieces: list[str]
     cycles: Sequence[int] = ()
+
+
+Harvests: TypeAlias = dict[int, Harvest]  # by index, for the batches of a bundle that have any

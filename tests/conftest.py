@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import sys
+from importlib.util import find_spec
 from random import Random
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -30,8 +32,6 @@ def away_from_the_committed_database(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setattr("click.get_app_dir", lambda *_, **__: str(settings_folder / "bmn"))
     for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA"):  # for the processes that a test starts
         monkeypatch.setenv(name, str(settings_folder))
-    monkeypatch.setattr(choice, "_open", {})
-    monkeypatch.setattr(choice, "_distrusted", set())
 
 
 @pytest.fixture(autouse=True)
@@ -74,19 +74,49 @@ def catalog():
         yield opened
 
 
+def needs(is_there, what):
+    if not (is_there or os.environ.get("CI")):
+        pytest.skip(f"needs {what}")
+
+
 @pytest.fixture
-def emulated_gpus(monkeypatch):
-    """What `--backend cuda` then uses."""
+def emulated_gpu(monkeypatch):
+    """What a batch with the back end `cuda` uses in this process."""
     from emulated_gpu import COMPILER, EmulatedStream
 
-    from bmn.search.devices.gpus import Gpus
+    from bmn.search.devices.gpu import Gpu
 
-    if not (shutil.which(COMPILER) or os.environ.get("CI")):
-        pytest.skip("needs a C compiler")
-    gpus = Gpus([EmulatedStream(), EmulatedStream()])
-    monkeypatch.setattr(choice, "_find", lambda *_: gpus)
-    choice._open.update(cuda=gpus, cpu=gpus)
-    return gpus
+    needs(shutil.which(COMPILER), "a C compiler")
+    monkeypatch.setitem(choice._opened, "cuda", card := Gpu([EmulatedStream(), EmulatedStream()]))
+    return card
+
+
+@pytest.fixture(scope="session")
+def built_driver(tmp_path_factory):
+    from stand_in import COMPILER, build_the_driver
+
+    if sys.platform != "linux":
+        pytest.skip("the stand-in for NVIDIA's driver is for Linux")
+    needs(shutil.which(COMPILER), "a C compiler")
+    needs(find_spec("cuda") and find_spec("cuda.core"), "the extra `cuda`")
+    build_the_driver(folder := tmp_path_factory.mktemp("driver"))
+    return folder
+
+
+@pytest.fixture
+def plug_in(built_driver, tmp_path, monkeypatch):
+    """Gives the machine stand-in cards of these speeds, which `auto` and `cuda` then find."""
+    from stand_in import Cards
+
+    cards = Cards(built_driver, tmp_path / "cards")
+
+    def plug(*speeds, **settings):
+        for name, value in cards.environment(*speeds, **settings).items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(choice, "worth_trying", lambda: ["cuda"])
+        return cards
+
+    return plug
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bmn.search.devices.stream import BLOCK, Memory, Stream
+from bmn.search.devices.stream import Memory, Stream, Timeline
 
 COMPILER = os.environ.get("CC", "cc")
 
@@ -27,21 +27,24 @@ void launch(void (*kernel)(TWELVE(KIND)), u32 threads, const u64 *words) {
 _FENCE, _UNWRITTEN = 4096, 0xA5  # bytes around each room, and what all new memory holds
 
 
+def build(source, library):
+    flags = ["-std=c11", "-O1", "-shared", "-fPIC", "-Wall", "-Werror", "-Wno-unused-value"]
+    command = [COMPILER, *flags, "-xc", "-", "-o", library]
+    subprocess.run(command, input=source + _LAUNCHER, text=True, check=True)
+
+
 @cache
 def built(source):
     with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder, "kernels.so")
-        flags = ["-std=c11", "-O1", "-shared", "-fPIC", "-Wall", "-Werror", "-Wno-unused-value"]
-        command = [COMPILER, *flags, "-xc", "-", "-o", library]
-        subprocess.run(command, input=source + _LAUNCHER, text=True, check=True)
+        build(source, library := Path(folder, "kernels.so"))
         return ctypes.CDLL(library)
 
 
 class EmulatedStream(Stream):
     """It notes each launch, and fails one that writes beside its memory."""
 
-    def __init__(self, multiprocessors=1, card=0):
-        super().__init__("emulated GPU", card, multiprocessors)
+    def __init__(self, multiprocessors=1):
+        super().__init__("emulated GPU", multiprocessors, Timeline())
         self.launched = []
 
     def _allocate(self, size):
@@ -53,11 +56,14 @@ class EmulatedStream(Stream):
     def _read(self, memory, array):
         array.view(np.uint8)[:] = memory.buffer[: array.nbytes]
 
-    def launch(self, source, kernel, threads, *arguments):
+    def _sleep_until_done(self):
+        return 0, 0
+
+    def _launch(self, source, kernel, threads, *arguments):
         self.launched.append(kernel)
         rooms = [one.buffer for one in arguments if isinstance(one, Memory)]
         words = [one.buffer.ctypes.data if isinstance(one, Memory) else one for one in arguments]
-        library, threads = built(source), -(-threads // BLOCK) * BLOCK
+        library = built(source)
         library.launch(library[kernel], threads, (ctypes.c_uint64 * 12)(*words))
         for room in rooms:
             assert (np.r_[room.base[:_FENCE], room.base[-_FENCE:]] == _UNWRITTEN).all()

@@ -129,9 +129,7 @@ def hunted(path):
 def finds_of(settings, seed, games=None, index=0):
     """Of one batch: those of `min_cards`."""
     search, wanted = resolve(settings), Wanted(settings.min_cards, settings.min_cards)
-    return search.harvest(search.bundle_at(seed, index, games or search.batch_games, wanted))[
-        0
-    ].finds
+    return search.finds(search.bundle_at(seed, index, games or search.batch_games, wanted))
 
 
 def survives(position, threshold):

@@ -1,7 +1,6 @@
 """Other people's machines: Windows, older GPUs, and a clone that sets itself up."""
 
 import runpy
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path, PureWindowsPath
@@ -58,18 +57,10 @@ def script(monkeypatch):
     return lambda name: SimpleNamespace(**runpy.run_path(str(ROOT / "scripts" / name)))
 
 
-@pytest.mark.parametrize(
-    ("cards", "extra"),
-    [
-        ("580.65.06, 8.9\n", "cuda"),
-        ("580.65.06, 8.9\n580.65.06, 6.1\n", "cuda12"),
-        ("551.23, 8.6\n", "cuda12"),
-    ],
-)
-def test_a_clone_installs_the_extra_that_a_command_and_its_cards_need(
-    script, monkeypatch, cards, extra
-):
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(stdout=cards))
+@pytest.mark.parametrize("extra", ["cuda", "cuda12"])
+def test_a_clone_installs_the_extra_that_a_command_and_its_cards_need(script, monkeypatch, extra):
+    monkeypatch.setattr("environment.cuda_extra", lambda: extra)
+    monkeypatch.setattr("environment.gpu_extras", lambda: [extra, "opencl"])
     extras_for = script("run.py").extras_for
     assert extras_for(["hunt", "--backend", "cuda"]) == [extra]
     assert extras_for(["hunt", "--backend", "cuda", "--cluster", "x"]) == ["cluster"]
@@ -79,7 +70,7 @@ def test_a_clone_installs_the_extra_that_a_command_and_its_cards_need(
     monkeypatch.setattr("environment._stamp", lambda: ("", set()))
     monkeypatch.setattr("environment.install", installed.append)
     run.add_what_the_card_needs()
-    assert installed == [extra]
+    assert installed == [extra, "opencl"]
 
 
 def test_a_hunt_in_a_clone_leaves_the_tracked_database_alone(script, monkeypatch, cli, few_cycles):

@@ -20,7 +20,7 @@ Text: TypeAlias = Annotated[str, Meta(pattern=r"\A[^\ud800-\udfff]*\Z")]  # that
 Piece: TypeAlias = Annotated[str, Meta(pattern=rf"\A{PIECE}\Z")]
 Flag: TypeAlias = bool | Count
 
-_HOLD_JSON = ("standings", "tally", "pieces", "ancestors")
+_HOLD_JSON = ("standings", "tally", "pieces", "devices", "ancestors")
 
 
 class RunFields(Struct, kw_only=True):
@@ -59,6 +59,7 @@ class RunFields(Struct, kw_only=True):
     recent_pause: Amount | None = None
     true_standings: Flag = False
     played_here: Flag = False
+    devices: list[tuple[Text, Amount, Amount, bool]] = []
 
 
 class CreditFields(Struct):

@@ -14,7 +14,7 @@ from ...engine.card_games import card_game
 from ...engine.errors import BadInputError
 from ...engine.game import Game
 from ...engine.rules import ONLY_THE_USUAL
-from ...engine.runs import Find, Progress, Run, Settings, Step
+from ...engine.runs import DeviceRate, Find, Progress, Run, Settings, Step
 from ...engine.variants import VariantGame
 from .fields import CreditFields, RunFields, checked
 from .stored import FIGURES, Row
@@ -84,7 +84,8 @@ def run_row(run: Run) -> dict[str, Any]:
     row = {column: getattr(run.settings, name) for name, column in _SETTINGS.items()}
     others = (name for name in RunFields.__struct_fields__ if name not in (*row, *_OF_ONE_DATABASE))
     row |= {name: getattr(run, name) for name in others}
-    return row | {name: json.dumps(row[name]) for name in ("standings", "tally", "pieces")}
+    as_json = ("standings", "tally", "pieces", "devices")
+    return row | {name: json.dumps(row[name]) for name in as_json}
 
 
 def run_of(row: object) -> Run:
@@ -92,6 +93,7 @@ def run_of(row: object) -> Run:
     given = fields_of(checked(row, RunFields))
     settings = Settings(**{name: given.pop(column) for name, column in _SETTINGS.items()})
     given["pieces"] = tuple(given["pieces"])
+    given["devices"] = tuple(map(DeviceRate._make, given["devices"]))
     given |= {flag: bool(given[flag]) for flag in ("received", "played_here", "true_standings")}
     return Run(run=given.pop("id") or 0, settings=settings, **given)
 

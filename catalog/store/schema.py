@@ -257,6 +257,16 @@ INSERT INTO _seal_1 VALUES (0);
 """)
 
 
+@migrations()
+def format_5(db: Database) -> None:
+    """Keeps the rate of each device of a run."""
+    db.executescript("""
+PRAGMA user_version = 5;
+
+ALTER TABLE run ADD COLUMN devices TEXT NOT NULL DEFAULT '[]';
+""")
+
+
 FORMAT = len(migrations.pending(Database(memory=True, execute_plugins=False)))
 
 

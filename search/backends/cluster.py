@@ -16,11 +16,12 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from ...engine.errors import GpuError, LostClusterError, WorkError
+from ...engine.errors import GpuError, LostWorkersError, WorkError
 from ...engine.version import VERSION
 from ..resolved import Search
-from ..strategy import Bundle, Harvest
+from ..strategy import Bundle, Harvests
 from . import worker as remote
+from .in_process import Machine, Order
 from .ordered import OrderedMap
 from .scheduler import PATIENCE_SECONDS, connect, distributed
 
@@ -36,7 +37,7 @@ _MOST_DEATHS = 5  # the run fails once this many workers are lost with the same 
 class _Job:
     index: int
     bundle: Bundle = field(compare=False)
-    future: Future[list[Harvest]] = field(compare=False, default_factory=Future)
+    future: Future[Harvests] = field(compare=False, default_factory=Future)
     deaths: int = field(compare=False, default=0)
 
     def claim(self) -> bool:
@@ -46,10 +47,10 @@ class _Job:
 
     def fail(self, cause: str) -> None:
         if not self.future.done():
-            self.future.set_exception(LostClusterError(cause))
+            self.future.set_exception(LostWorkersError(cause))
 
 
-class Cluster(OrderedMap[Bundle, list[Harvest]]):
+class Cluster(OrderedMap[Bundle, Harvests]):
     """Plays bundles on a cluster. It calls `tell` with news of workers, on the writer's thread."""
 
     def __init__(
@@ -60,7 +61,7 @@ class Cluster(OrderedMap[Bundle, list[Harvest]]):
         self._news: SimpleQueue[str] = SimpleQueue()
         self._jobs: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
         self._tasks: dict[str, asyncio.Task[None]] = {}  # one for each worker, by address
-        self._vetted: dict[str, tuple[int, remote.Machine]] = {}  # with their threads
+        self._vetted: dict[str, tuple[int, Machine]] = {}  # with their threads
         self._refusals: dict[str, str] = {}
         self._overdue: set[str] = set()  # workers that get no more bundles until they answer
         self._seconds_taken: dict[str, float] = {}  # each worker's slowest recent answer
@@ -68,7 +69,7 @@ class Cluster(OrderedMap[Bundle, list[Harvest]]):
         loop = self._client.loop.asyncio_loop
         self._polling = asyncio.run_coroutine_threadsafe(self._poll_workers(), loop)
 
-    def wait_for_workers(self, stop: Event) -> list[tuple[int, remote.Machine]]:
+    def wait_for_workers(self, stop: Event) -> list[tuple[int, Machine]]:
         """Waits until one worker is ready and the others are ready, refused or slow to answer."""
         deadline = math.inf
         while True:
@@ -89,8 +90,8 @@ class Cluster(OrderedMap[Bundle, list[Harvest]]):
         with suppress(Exception):  # the scheduler may be gone
             self._client.close(timeout=1)
 
-    def _submit(self, task: Bundle) -> Future[list[Harvest]]:
-        job = _Job(task[0].index, task)
+    def _submit(self, task: Bundle) -> Future[Harvests]:
+        job = _Job(task.first.index, task)
         self._client.loop.add_callback(self._jobs.put_nowait, job)
         return job.future
 
@@ -98,7 +99,7 @@ class Cluster(OrderedMap[Bundle, list[Harvest]]):
         while not self._news.empty():
             self._tell(self._news.get())
         if self._polling.done():
-            raise LostClusterError(f"the scheduler at {self._address} no longer answers")
+            raise LostWorkersError(f"the scheduler at {self._address} no longer answers")
         return _AHEAD_FOR_A_THREAD * max(
             sum(threads for threads, _ in list(self._vetted.values())), 1
         )
@@ -164,10 +165,8 @@ class Cluster(OrderedMap[Bundle, list[Harvest]]):
 
     async def _play(self, worker: str, job: _Job) -> None:
         """Plays a job, and requeues it if overdue. Batches are pure, so either answer will do."""
-        batch, began, is_passed_on = job.bundle[0], time.monotonic(), False
-        games = sum(one.games for one in job.bundle)
-        order = batch.settings, batch.seed, batch.index, games, batch.bar.wanted, batch.backend
-        answer = asyncio.ensure_future(self._ask(worker, remote.play, *order))
+        began, is_passed_on, order = time.monotonic(), False, Order.of(job.bundle)
+        answer = asyncio.ensure_future(self._ask(worker, remote.play, order, self._backend))
         try:
             while not (is_passed_on or await _arrives(answer, _POLL_SECONDS)):
                 if (waited := time.monotonic() - began) > self._seconds_allowed(worker):

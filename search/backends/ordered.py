@@ -60,11 +60,6 @@ class OrderedMap(ABC, Generic[Task, Result]):
                 task, future = self._pending.popleft()
                 yield task, future.result()
 
-    def drop_pending(self) -> None:
-        """Forgets the tasks that are not yet yielded."""
-        while self._pending:
-            self._pending.pop()[1].cancel()
-
     def in_hand(self) -> list[tuple[Task, Result]]:
         """Returns the results that are ready but not yet yielded."""
         ready = (pair for pair in self._pending if pair[1].done() and not pair[1].cancelled())

@@ -1,27 +1,27 @@
-"""Defines the three calls that a hunt makes on a worker, in this process or on a Dask cluster.
+"""Defines the three calls that a hunt makes on a worker of a Dask cluster.
 
 Dask sends a function by its module and name. A coordinator of any release must be able to ask a
 worker for its version, so this module stays where it is.
 """
 
-from typing import NamedTuple
+import logging
+import time
+from collections import Counter
+from contextlib import suppress
+from threading import Event, Lock
 
 from ...engine import version as this_release
+from ...engine.errors import GpuError, WrongResultError
 from ...engine.runs import Settings
-from ..devices import choice
 from ..devices.choice import CPU
-from ..devices.machine import cpu_name
 from ..resolved import Search
-from ..selection import Wanted
-from ..strategies import register
-from ..strategy import Harvest, Strategy
+from ..strategy import Harvests, Strategy
+from . import discovery, in_process
+from .device import Device
+from .in_process import Machine, Order
 
-
-class Machine(NamedTuple):
-    device: str
-    kernel: str
-    batches_in_a_bundle: int = 1
-    remarks: tuple[str, ...] = ()
+_cards: dict[str, list[Device]] = {}  # by back end; each has its process, as in a local hunt
+_bundles_held, _lock = Counter[Device](), Lock()
 
 
 def version() -> str:
@@ -30,21 +30,37 @@ def version() -> str:
 
 
 def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machine:
-    """Compiles what the run needs, and checks the back end."""
-    register(strategy)
-    searcher = Search.of(settings).strategy
-    searcher.prepare(settings, backend)
+    """Compiles what the run needs. For a GPU's back end, it opens and tests the cards afresh."""
+    cpu = in_process.prepare_the_cpu(strategy, settings)
     if backend == CPU:
-        return Machine(cpu_name(), searcher.kernel(settings))
-    gpus = choice.gpus(backend)
-    return Machine(
-        gpus.name, backend, searcher.batches_in_a_bundle(settings, backend), gpus.remarks
-    )
+        return cpu
+    remarks, log = list[str](), logging.getLogger("bmn").warning
+    cards = discovery.cards_for(backend, remarks.append)
+    for earlier in _cards.get(backend, []):
+        earlier.close()
+    _cards[backend] = devices = discovery.devices_for(cards, Search.of(settings), 100, log)
+    discovery.wait_for_their_tests(devices, Event())
+    machines = [device.machine for device in devices if device.machine]
+    batches = max(machine.batches_in_a_bundle for machine in machines)
+    return Machine(in_process.names_of(machines), backend, batches, tuple(remarks))
 
 
-def play(
-    settings: Settings, seed: int, index: int, games: int, wanted: Wanted, backend: str
-) -> list[Harvest]:
-    """Plays a bundle of `games` games, from batch number `index` on."""
-    search = Search.of(settings)
-    return search.harvest(search.bundle_at(seed, index, games, wanted, backend=backend))
+def play(order: Order, backend: str) -> Harvests:
+    """Plays a bundle. If its card fails, it takes another, or waits until that one is back."""
+    if backend == CPU:
+        return in_process.play(order)
+    while not all(device.is_given_up for device in _cards[backend]):
+        with _lock:
+            ready = [device for device in _cards[backend] if device.is_ready]
+            if device := min(ready, key=_bundles_held.__getitem__, default=None):
+                _bundles_held[device] += 1
+        if device is None:
+            time.sleep(0.1)
+            continue
+        try:
+            with suppress(GpuError):
+                return device.call(in_process.play, order).result()
+        finally:
+            with _lock:
+                _bundles_held[device] -= 1
+    raise WrongResultError("every GPU has computed wrongly")

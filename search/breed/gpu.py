@@ -1,4 +1,5 @@
-"""Grows islands on GPUs, in waves of as many as a GPU holds. A wave takes many short launches:
+"""Grows islands on a GPU, in waves of at most as many as it holds. A wave takes many short
+launches:
 
     clear, then until every island is done:   plant -> grow -> play_ahead -> play_back
 
@@ -45,8 +46,8 @@ def _islands_at_once(stream: Stream) -> int:
 
 
 def islands_in_a_wave(backend: str) -> int:
-    """Counts the islands that the largest GPU grows at once."""
-    return max(map(_islands_at_once, choice.gpus(backend).streams))
+    """Counts the most islands that the card grows at once."""
+    return _islands_at_once(choice.gpu(backend).streams[0])
 
 
 class _Wave:
@@ -56,7 +57,7 @@ class _Wave:
         self.stream, self.job, self.audited, plan = stream, job, audited, job.plan
         self.source, self.threads = source(*plan[:3]), -(-len(job.islands) // BLOCK) * BLOCK
         self.most_leavers = self.threads * _LEAVERS_OF_AN_ISLAND
-        queue_bytes = (self.most_leavers + self.threads * LANES) * _LEAVER.itemsize
+        queue_bytes = (self.most_leavers + (self.threads + 1) * LANES) * _LEAVER.itemsize
         self.leavers, self.lasting = (stream.room(name, queue_bytes) for name in ("out", "lasting"))
         self.islands = stream.room("islands", self.threads * _ISLAND_BYTES)
         self.stacks = stream.room("stacks", self.threads * _STACK_BYTES)
@@ -65,13 +66,12 @@ class _Wave:
         self.origins = seed, *origins, len(splits), is_shuffled
 
     def survivors(self) -> Iterator[Survivors]:
-        stream, job, pacer = self.stream, self.job, self.stream.pacers["grow"]
+        stream, job = self.stream, self.job
         stream.launch(self.source, "clear", self.threads, self.islands, self.stacks, len(job.games))
         counts = _Counts(unfinished=len(job.islands))
         while counts.unfinished:
             job.check_cancelled()
-            counts = self._play(pacer.begin(_MOST_ROUNDS), most_waiting=counts.unfinished // 2)
-            pacer.end(counts.rounds)
+            counts = self._play(most_waiting=counts.unfinished // 2)
             found = stream.fetched(self.leavers, counts.hopefuls, _LEAVER)
             islands, trunks = (found[name].astype(np.int64) for name in ("island", "cards"))
             survivors = Survivors(found["row"], job.islands[0] + islands, trunks)
@@ -79,13 +79,13 @@ class _Wave:
                 raise stream.disagreement("the cards of a game")
             yield survivors
 
-    def _play(self, rounds: int, most_waiting: int) -> _Counts:
+    def _play(self, most_waiting: int) -> _Counts:
         """Launches each kernel once. The hopefuls end up in the buffer that held the leavers."""
-        stream, job, plan = self.stream, self.job, self.job.plan
+        stream, job, plan, pacer = self.stream, self.job, self.job.plan, self.stream.pacers["grow"]
         counts = stream.sent("counts", np.array(_Counts(), np.uint32))
         homes, games = (self.islands, self.stacks), len(job.games)
         ages = plan.rounds_in_a_tick, plan.age_to_survive, plan.age_to_keep
-        limits = rounds, self.most_leavers, most_waiting
+        limits = pacer.next_work(_MOST_ROUNDS), self.most_leavers, most_waiting
         lasts = plan.age_to_survive, plan.cards_in_a_tick, plan.most_cards
         first_audited = self.audited.start - job.islands[0] if self.audited else 0
         cut = job.min_cards, job.margin, first_audited, len(self.audited)
@@ -98,7 +98,10 @@ class _Wave:
             ("play_back", second_stage, (self.lasting, *cut, self.leavers, counts)),
         ):
             stream.launch(self.source, kernel, threads, *arguments)
-        return _Counts(*stream.fetched(counts, len(_Counts._fields), np.uint32).tolist())
+        seconds = stream.wait()
+        result = _Counts(*stream.fetched(counts, len(_Counts._fields), np.uint32).tolist())
+        pacer.learn(result.rounds, seconds)
+        return result
 
 
 def _are_of_the_deck(rows: Bytes, job: Job) -> bool:
@@ -114,14 +117,14 @@ def _are_of_the_deck(rows: Bytes, job: Job) -> bool:
 
 def grow(job: Job) -> Iterator[Survivors]:
     """Grows the job's islands a wave at a time, on whichever stream is free."""
-    left, gpus = job.games, choice.gpus(job.backend)
+    left, card = job.games, choice.gpu(job.backend)
     while left:
-        with gpus.borrowed() as stream:
+        with card.borrowed() as stream:
             wave = job._replace(games=left[: _islands_at_once(stream) * ISLAND_GAMES])
-            audited = _sample_of(wave.islands) if gpus.audits.claim() else range(0)
+            audited = _sample_of(wave.islands) if card.audits.claim() else range(0)
             survivors = Survivors.joined(_Wave(stream, wave, audited).survivors())
         if audited:
-            with gpus.audits.timed():
+            with card.audits.timed():
                 _audit(stream, wave, audited, survivors)
         left = left[len(wave.games) :]
         yield survivors
@@ -149,7 +152,7 @@ def _in_order(parts: Iterable[Survivors], job: Job) -> Integers:
 def check_against_the_cpu(job: Job) -> None:
     """Raises GpuError unless every stream gives the same survivors as the CPU."""
     job = job._replace(min_cards=0)
-    choice.gpus(job.backend).must_agree(
+    choice.gpu(job.backend).must_agree(
         lambda one: [_in_order(_Wave(one.streams[0], job).survivors(), job)],
         [_in_order(cpu.grow(job), job)],
     )

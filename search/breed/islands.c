@@ -29,7 +29,7 @@ typedef struct {
 // The counters of one launch of `grow` and of the second stage after it.
 typedef struct {
     u32 leavers, lasting, hopefuls;
-    u32 waiting;     // islands that have stopped for want of roots
+    u32 waiting;     // islands that have stopped for want of roots; all, once the queue is full
     u32 unfinished;  // islands
     u32 rounds;      // the most that one played
 } Counts;
@@ -165,8 +165,8 @@ FN void cross(u32 *words, int bits, u32 low_blocks) {
             words[index] = permuted(upper, lower, bits == 16 ? 0x5410 : 0x6240);
             words[index + bits] = permuted(upper, lower, bits == 16 ? 0x7632 : 0x7351);
         } else {
-            GATE(words[index], 0xE4, upper, lower << bits, low_blocks);
-            GATE(words[index + bits], 0xE4, upper >> bits, lower, low_blocks);
+            GATE(words[index], 0xe4, upper, lower << bits, low_blocks);
+            GATE(words[index + bits], 0xe4, upper >> bits, lower, low_blocks);
         }
     }
 }
@@ -184,13 +184,16 @@ FN void transpose(u32 *planes) {
 
 #define WORDS_OF(lane) {planes[lane], planes[32 + lane], planes[64 + lane], planes[96 + lane]}
 
-FN void send_leavers_on(const u32 *planes, GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
-    if (!planes[LEAVERS]) return;
-    leavers += ATOMIC_ADD(&counts->leavers, (u32)POPCOUNT(planes[LEAVERS]));
+// Adds the leavers to the queue. Returns how many it held before them, or 0 if there are none.
+FN u32 send_leavers_on(const u32 *planes, GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
+    if (!planes[LEAVERS]) return 0;
+    u32 before = ATOMIC_ADD(&counts->leavers, (u32)POPCOUNT(planes[LEAVERS]));
+    leavers += before;
     UNROLLED for (int lane = 0; lane < LANES; lane++) {
         Leaver leaver = {WORDS_OF(lane), THREAD, 0};
         if (planes[LEAVERS] >> lane & 1) *leavers++ = leaver;
     }
+    return before;
 }
 
 // Pushes the parents on the stack, and refills the free lanes from it.
@@ -242,16 +245,17 @@ FN void give_orders(u32 *planes, GLOBAL Island *island, Ages ages) {
     island->rounds_to_a_tick = (wait ? wait : ages.rounds_in_a_tick) - 1;
 }
 
-// Plays up to `most_rounds` of each island, and saves its state. All stop early once the
-// leavers might not have room for another round's, or once too many islands wait for roots.
+// Plays up to `most_rounds` of each island, and saves its state. An island stops early when it
+// finds more than `most_leavers` in the queue, so each adds at most one round's leavers beyond that.
+// All stop early once too many are waiting. That only saves time, so a stale count does no harm.
 // It needs every register: after a change, look for spills with scripts/count_instructions.py.
 KERNEL grow(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 rounds_in_a_tick, u64 age_to_survive,
             u64 age_to_keep, u64 most_rounds, u64 most_leavers, u64 most_waiting,
             GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
     GLOBAL Island *island = islands + THREAD;
-    GLOBAL const volatile Counts *so_far = counts;
     Ages ages = {(u32)rounds_in_a_tick, (u32)age_to_survive, (u32)age_to_keep};
     u32 planes[PLANES], rounds = 0;
+    bool is_full;
     if (!island->has_games) return;
     UNROLLED for (int plane = 0; plane < PLANES; plane++)
         planes[plane] = plane < KEPT_PLANES ? island->planes[plane] : 0;
@@ -261,15 +265,16 @@ KERNEL grow(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 rounds_in_a_tick, 
         give_orders(planes, island, ages);
         depart(planes);
         transpose(planes);
-        send_leavers_on(planes, leavers, counts);
+        is_full = send_leavers_on(planes, leavers, counts) > (u32)most_leavers;
         exchange(planes, island, stacks + THREAD);
         transpose(planes);
         arrive(planes);
-    } while ((++rounds < (u32)most_rounds) & (island->has_games != 0) &
-             (so_far->leavers <= (u32)most_leavers) & (so_far->waiting <= (u32)most_waiting));
+    } while ((++rounds < (u32)most_rounds) & (island->has_games != 0) & !is_full &
+             (PEEK(&counts->waiting) <= (u32)most_waiting));
 
     UNROLLED for (int plane = 0; plane < KEPT_PLANES; plane++)
         island->planes[plane] = planes[plane];
+    if (is_full) ATOMIC_MAX(&counts->waiting, THREADS);
     if (!island->has_games && island->unstarted) ATOMIC_ADD(&counts->waiting, 1u);
     if (island->has_games || island->unstarted) ATOMIC_ADD(&counts->unfinished, 1u);
     ATOMIC_MAX(&counts->rounds, rounds);

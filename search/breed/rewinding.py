@@ -1,7 +1,9 @@
 """Does the host's part of breeding: rewinds each hopeful to the longest deal of its family."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +15,8 @@ from ...engine.kernels import families
 from ...engine.kernels.backward import new_workspace
 from ...engine.kernels.jit import Bytes, Integers
 from ...engine.runs import Find, Step
-from ..screened import SLICE, notable_rows
-from ..strategy import Bundle
+from ..screened import SLICE, are_notable, notable_rows
+from ..strategy import Batch, Bundle
 from .islands import Job, Survivors
 from .layout import ISLAND_GAMES
 from .rows import origins_of, positions_of
@@ -37,10 +39,11 @@ class Rewinder:
     Each batch's first origin is put before its survivors, so even a tiny batch has a best game.
     """
 
-    def __init__(self, job: Job, batches: Bundle, survivors: Survivors) -> None:
-        self._job, self._start, self._bar = job, batches[0].settings.start, batches[0].bar
+    def __init__(self, job: Job, bundle: Bundle, survivors: Survivors) -> None:
+        self._job, self._bundle = job, bundle
+        self._start, self._bar = bundle.first.settings.start, bundle.first.bar
         self._work = new_workspace(job.plan.cards, job.plan.courts, families.STACK_DEPTH)
-        firsts = np.array([batch.first_game for batch in batches], np.int64)
+        firsts = bundle.first.first_game + np.arange(0, bundle.games, bundle.batch_games)
         places = np.searchsorted(survivors.islands, firsts // ISLAND_GAMES)
         cards, splits = positions_of(survivors.rows, job.plan, self._work.tables[0])
         origin_cards, origin_splits = origins_of(job.origins, firsts)
@@ -49,27 +52,36 @@ class Rewinder:
             np.insert(splits, places, origin_splits),
             np.insert(survivors.islands, places, _NO_ISLAND),
         )
+        self._batch_of_row = np.cumsum(self._candidates.islands == _NO_ISLAND) - 1
 
-    def finds_by_batch(self) -> Iterator[Iterator[Find]]:
-        islands = self._candidates.islands
-        for first, end in pairwise([*np.flatnonzero(islands == _NO_ISLAND).tolist(), len(islands)]):
-            yield self._finds(range(first, end))
+    def finds_by_batch(self) -> Iterator[tuple[Batch, Iterator[Find]]]:
+        """Yields only the batches that have a find, so that the others cost next to nothing."""
+        finds = self._finds(range(len(self._batch_of_row)))
+        for place, its_finds in groupby(finds, itemgetter(0)):
+            yield self._bundle[place], map(itemgetter(1), its_finds)
 
     def finds_like(self, find: Find) -> Iterator[Find]:
         """Rewinds only the positions that `find` names, as its deal or in its lineage."""
         named = {find.deal, *(step.parent for step in find.lineage)}
         for row in range(len(self._candidates.islands)):
             if self._candidates.position(row) in named:
-                yield from self._finds(range(row, row + 1))
+                yield from (its_find for _, its_find in self._finds(range(row, row + 1)))
 
-    def _finds(self, all_rows: range) -> Iterator[Find]:
-        (cards, splits, _), bar, cycles = self._candidates, self._bar, set[int]()
+    def _finds(self, all_rows: range) -> Iterator[tuple[int, Find]]:
+        """Yields each find with the place of its batch in the bundle."""
+        (cards, splits, _), bar = self._candidates, self._bar
+        cycles = defaultdict[int, set[int]](set)  # each batch reports a cycle once
         for rows in parts_of(all_rows, SLICE):
             self._job.check_cancelled()
-            deals, its_splits = cards[rows.start : rows.stop].copy(), splits[rows.start : rows.stop]
-            outcomes = families.climb_families(self._work, deals, its_splits, bar.cards, MAX_TRICKS)
-            for index, length in notable_rows(outcomes, bar, cycles):
-                yield self._find(rows[index], deal_text(deals[index]), length)
+            part = slice(rows.start, rows.stop)
+            deals, batches = cards[part].copy(), self._batch_of_row[part]
+            outcomes = families.climb_families(
+                self._work, deals, splits[part], bar.cards, MAX_TRICKS
+            )
+            for place in np.unique(batches[are_notable(outcomes, bar)]).tolist():
+                own = np.flatnonzero(batches == place)
+                for index, length in notable_rows(outcomes[own], bar, cycles[place]):
+                    yield place, self._find(rows[own[index]], deal_text(deals[own[index]]), length)
 
     def _find(self, row: int, longest_deal: str, length: int | None) -> Find:
         met, island = self._candidates.position(row), int(self._candidates.islands[row])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from ...engine import descent
 from ...engine.errors import BadInputError
@@ -57,7 +56,7 @@ class Breed(Screened):
         return max(super().batch_games(settings), _SMALLEST_BATCH)
 
     def batches_in_a_bundle(self, settings: Settings, backend: str) -> int:
-        wave = 0 if backend == CPU else gpu.islands_in_a_wave(backend) * ISLAND_GAMES
+        wave = gpu.islands_in_a_wave(backend) * ISLAND_GAMES
         return max(wave // self.batch_games(settings), 1)
 
     def most_games_at_once(self, settings: Settings, cards: int) -> int:
@@ -70,13 +69,12 @@ class Breed(Screened):
             threshold = tail_of(settings.parsed_deck).cards_of_one_in(_ONE_TESTED_SURVIVOR_IN)
             tested = replace(settings, survivor_cards=threshold)
             batch = Batch(tested, 0, 0, 0, _TESTED_GAMES, backend=backend)
-            gpu.check_against_the_cpu(self.job_for([batch]))
+            gpu.check_against_the_cpu(self.job_for(batch))
 
-    def job_for(self, batches: Bundle) -> Job:
-        """Makes one job of consecutive batches, which must all have the same plan."""
-        first, last = batches[0], batches[-1]
+    def job_for(self, first: Batch, games: int | None = None) -> Job:
+        """Makes a job of a batch, or of `games` games from it on, in batches of its size."""
         return Job(
-            range(first.first_game, last.first_game + last.games),
+            range(first.first_game, first.first_game + (games or first.games)),
             plan_for(first.deck, survivor_threshold(first, self.one_survivor_in)),
             origins_for(first.settings, first.seed),
             first.bar.cards,
@@ -84,22 +82,23 @@ class Breed(Screened):
             first.check_cancelled,
         )
 
-    def search(self, batch: Batch) -> Iterable[Find]:
-        return next(self.search_bundle([batch]))
+    def search(self, batch: Batch) -> Iterator[Find]:
+        for _, finds in self.search_bundle(Bundle(batch, batch.games, batch.games)):
+            yield from finds
 
-    def search_bundle(self, bundle: Bundle) -> Iterator[Iterator[Find]]:
+    def search_bundle(self, bundle: Bundle) -> Iterator[tuple[Batch, Iterator[Find]]]:
         """Grows batches of one size together. A run's last may be short, with another plan."""
-        grow = cpu.grow if bundle[0].backend == CPU else gpu.grow
-        for _, alike in groupby(bundle, lambda batch: batch.games):
-            job = self.job_for(batches := list(alike))
+        grow = cpu.grow if bundle.first.backend == CPU else gpu.grow
+        for alike in bundle.split(bundle.games // bundle.batch_games):
+            job = self.job_for(alike.first, alike.games)
             hopefuls = Survivors.joined(grow(job)).hopefuls(job)
-            yield from Rewinder(job, batches, hopefuls).finds_by_batch()
+            yield from Rewinder(job, alike, hopefuls).finds_by_batch()
 
     def retrace(self, batch: Batch, find: Find) -> Iterable[Find]:
         """Grows only the find's island, and rewinds only the game that left it."""
-        job = self.job_for([batch])
+        job = self.job_for(batch)
         survivors, island = Survivors.joined([]), descent.island_of(find.lineage)
         if island is not None and island in job.islands:
             games = range(island * ISLAND_GAMES, min((island + 1) * ISLAND_GAMES, job.games.stop))
             survivors = Survivors.joined(cpu.grow(job._replace(games=games)))
-        return Rewinder(job, [batch], survivors).finds_like(find)
+        return Rewinder(job, Bundle(batch, batch.games, batch.games), survivors).finds_like(find)

@@ -10,14 +10,14 @@ from ...engine.cards import Deck
 from ...engine.censuses import is_complete, lengths_counted
 from ...engine.game import Game
 from ...engine.runs import Ledger, Run, Settings
-from ..devices.choice import BACKENDS, CPU
+from ..devices.choice import CPU
 from ..hunt.reporting import Summary
 from ..hunt.start import How, hunt, resume
 from ..samples import Histogram
 from .lengths import lengths_of
 from .strategy import Exhaustive
 
-_SAMPLES = 16
+_SAMPLES, _GAMES_IN_A_SAMPLE = 16, 1 << 14
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,10 @@ def _result(ledger: Ledger, summary: Summary) -> Census:
 
 
 def seconds_left(run: Run) -> float:
-    """Estimates the time left by timing samples of the deck here, as if a cluster had this CPU."""
-    deck, backend = run.settings.parsed_deck, run.backend if run.backend in BACKENDS else CPU
-    on_gpu = backend != CPU
-    size, games, started = (1 << 24 if on_gpu else 1 << 14), 0, time.perf_counter()
+    """Estimates the time left on the run's threads, by timing samples of the deck on this CPU."""
+    deck, games, started = run.settings.parsed_deck, 0, time.perf_counter()
     for sample in range(_SAMPLES):
         ranks = range(deck.deals * sample // _SAMPLES, deck.deals * (sample + 1) // _SAMPLES)
-        games += sum(map(len, lengths_of(deck, ranks[:size], backend)))
-    rate = games / (time.perf_counter() - started) * (1 if on_gpu else run.threads)
+        games += sum(map(len, lengths_of(deck, ranks[:_GAMES_IN_A_SAMPLE], CPU)))
+    rate = games / (time.perf_counter() - started) * max(run.threads, 1)
     return ((run.max_games or 0) - run.games) / rate

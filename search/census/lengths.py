@@ -9,7 +9,7 @@ from ...engine.arrays import parts_of, to_array
 from ...engine.cards import Deck
 from ...engine.kernels.tokens import new_tables
 from ..devices import choice
-from ..devices.gpus import Gpus
+from ..devices.gpu import Gpu
 from ..devices.stream import Stream, c_files, c_source
 from .ranking import CAP, Lengths, measure
 
@@ -23,12 +23,12 @@ def lengths_of(deck: Deck, ranks: range, backend: str) -> Iterator[Lengths]:
     """Yields the lengths of the games in parts, so that a batch can be dropped midway."""
     if backend == choice.CPU:
         return _on_the_cpu(deck, ranks)
-    return _on_gpus(choice.gpus(backend), deck, ranks)
+    return _on_a_gpu(choice.gpu(backend), deck, ranks)
 
 
-def check_against_the_cpu(gpus: Gpus, deck: Deck) -> None:
+def check_against_the_cpu(gpu: Gpu, deck: Deck) -> None:
     ranks = range(deck.deals // 2, deck.deals)[:_CHECKED_GAMES]
-    gpus.must_agree(lambda one: _on_gpus(one, deck, ranks), _on_the_cpu(deck, ranks))
+    gpu.must_agree(lambda one: _on_a_gpu(one, deck, ranks), _on_the_cpu(deck, ranks))
 
 
 def _on_the_cpu(deck: Deck, ranks: range) -> Iterator[Lengths]:
@@ -39,8 +39,8 @@ def _on_the_cpu(deck: Deck, ranks: range) -> Iterator[Lengths]:
         yield lengths
 
 
-def _on_gpus(gpus: Gpus, deck: Deck, ranks: range) -> Iterator[Lengths]:
-    return gpus.in_launches(lambda stream, left: _measured(stream, deck, left), ranks)
+def _on_a_gpu(gpu: Gpu, deck: Deck, ranks: range) -> Iterator[Lengths]:
+    return gpu.in_launches(lambda stream, left: _measured(stream, deck, left), ranks)
 
 
 @cache
@@ -52,10 +52,9 @@ def source() -> str:
 def _measured(stream: Stream, deck: Deck, ranks: range) -> tuple[int, Lengths]:
     """Plays the first ranks in one launch. Returns how many it played, and their lengths."""
     pacer = stream.pacers["measure"]
-    count = min(pacer.begin(_MOST_UNITS) * _RANKS_IN_A_UNIT, len(ranks))
+    count = min(pacer.next_work(_MOST_UNITS) * _RANKS_IN_A_UNIT, len(ranks))
     room = stream.room("lengths", 2 * _MOST_UNITS * _RANKS_IN_A_UNIT)
     ranking = stream.sent("deck", to_array(deck.cards)), deck.size, deck.deals, ranks.start
     stream.launch(source(), "measure", -(-count // _RANKS_IN_A_ROW), *ranking, count, room)
-    lengths = stream.fetched(room, count, np.uint16)
-    pacer.end(count / _RANKS_IN_A_UNIT)
-    return count, lengths
+    pacer.learn(count / _RANKS_IN_A_UNIT, stream.wait())
+    return count, stream.fetched(room, count, np.uint16)

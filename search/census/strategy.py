@@ -47,7 +47,7 @@ class Exhaustive(Compiled):
 
     def prepare(self, settings: Settings, backend: str) -> None:
         if backend != choice.CPU:
-            check_against_the_cpu(choice.gpus(backend), settings.parsed_deck)
+            check_against_the_cpu(choice.gpu(backend), settings.parsed_deck)
         super().prepare(settings, backend)
 
     def search(self, batch: Batch) -> Iterator[Find | Tally]:

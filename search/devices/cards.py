@@ -1,56 +1,80 @@
-"""Tells which graphics cards a machine has, and which extra each needs, without loading a driver.
+"""Tells which graphics cards a machine has, and which extras they need.
 
 It imports only the standard library, so that `scripts/run.py` can ask before anything is installed.
 """
 
+import ctypes
 import os
-import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-_LEAST_FOR_CUDA_13 = (580, 7.5)  # the driver's version, and a card's compute capability
-_DEBIANS_DRIVERS = {"0x1002": "rocm-opencl-icd", "0x8086": "intel-opencl-icd"}  # by maker
+NVIDIA, AMD, INTEL = 0x10DE, 0x1002, 0x8086  # the makers' numbers on the PCI bus
+
+_DRIVER_FOR_CUDA_13, _CAPABILITY_FOR_CUDA_13 = 13_000, (7, 5)
+_MAJOR, _MINOR = 75, 76  # the attributes that give a card's compute capability
 _LINUX_CARDS = Path("/sys/class/drm")
+_ADVICE = {
+    AMD: "On Debian 13, Ubuntu 24.04 or later, add one with: sudo apt install rocm-opencl-icd. "
+    "Elsewhere, install AMD's ROCm.",
+    INTEL: "On Debian 12 or Ubuntu, add one with: sudo apt install intel-opencl-icd. "
+    "Elsewhere, install Intel's compute runtime.",
+}
+
+
+def _nvidias_driver() -> "ctypes.CDLL | None":
+    """Loads the driver's library. Under WSL it is there even where nvidia-smi cannot be found."""
+    try:
+        return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return None
 
 
 def has_nvidia() -> bool:
-    return shutil.which("nvidia-smi") is not None
+    return _nvidias_driver() is not None
 
 
-def _makers() -> "list[str]":
-    """Lists the ids of AMD and Intel, as far as Linux sees a card of theirs."""
-    seen = {path.read_text().strip() for path in _LINUX_CARDS.glob("renderD*/device/vendor")}
-    return [maker for maker in _DEBIANS_DRIVERS if maker in seen]
+def _other_makers() -> "list[int]":
+    """Lists AMD and Intel, as far as Linux sees a card of theirs."""
+    seen = {int(path.read_text(), 16) for path in _LINUX_CARDS.glob("renderD*/device/vendor")}
+    return [maker for maker in _ADVICE if maker in seen]
 
 
-def has_opencl_card() -> bool:
+def _may_have_another_makers_card() -> bool:
     """Every Mac has one, and on Windows every GPU's driver brings OpenCL."""
     if sys.platform == "win32":
         return Path(os.environ["SYSTEMROOT"], "System32", "OpenCL.dll").exists()
-    return sys.platform == "darwin" or bool(_makers()) or has_nvidia()
+    return sys.platform == "darwin" or bool(_other_makers())
+
+
+def has_opencl_card() -> bool:
+    return _may_have_another_makers_card() or has_nvidia()
 
 
 def advice_on_drivers() -> str:
-    if makers := _makers():
-        return f"On Debian or Ubuntu, add one with: sudo apt install {_DEBIANS_DRIVERS[makers[0]]}"
-    return "Install the latest driver of your card's maker."
+    makers = _other_makers()
+    return _ADVICE[makers[0]] if makers else "Install the latest driver of your card's maker."
 
 
 def cuda_extra() -> "str | None":
     """Names the extra that NVIDIA's driver and all its cards here can use, if there are any."""
-    query = ["nvidia-smi", "--query-gpu=driver_version,compute_cap", "--format=csv,noheader"]
-    try:
-        answer = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True)
-    except (OSError, subprocess.SubprocessError):
+    driver = _nvidias_driver()
+    if driver is None or driver.cuInit(0) != 0:
         return None
-    cards = re.findall(r"^(\d+)[.\d]*, *(\d+\.\d+)", answer.stdout, re.MULTILINE)
-    driver, capability = _LEAST_FOR_CUDA_13
-    are_new = all(int(its) >= driver and float(has) >= capability for its, has in cards)
-    return "cuda" if are_new else "cuda12"
+
+    def ask(function: str, *arguments: int) -> int:
+        answer = ctypes.c_int()
+        getattr(driver, function)(ctypes.byref(answer), *arguments)
+        return answer.value
+
+    devices = [ask("cuDeviceGet", number) for number in range(ask("cuDeviceGetCount"))]
+    capabilities = (
+        tuple(ask("cuDeviceGetAttribute", part, device) for part in (_MAJOR, _MINOR))
+        for device in devices
+    )
+    are_new = all(capability >= _CAPABILITY_FOR_CUDA_13 for capability in capabilities)
+    return "cuda" if are_new and ask("cuDriverGetVersion") >= _DRIVER_FOR_CUDA_13 else "cuda12"
 
 
-def gpu_extra() -> "str | None":
-    """Names the extra that this machine's cards need, if it has any."""
-    return cuda_extra() or ("opencl" if has_opencl_card() else None)
+def gpu_extras() -> "list[str]":
+    """Names the extras that this machine's cards need."""
+    return list(filter(None, [cuda_extra(), "opencl" if _may_have_another_makers_card() else None]))

@@ -1,37 +1,53 @@
-"""Lists the back ends that `--backend` names, and loads a GPU's only when it is asked for."""
+"""Lists the back ends that `--backend` names, and loads a GPU's only when it is asked for.
+
+A hunt's own process never opens a card. Each card has a process of its own, which calls
+`open_card`.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from pkgutil import resolve_name
-from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
-from ...engine.errors import BadInputError, GpuError, WorkError, quoted
+from ...engine.errors import BadInputError, quoted
 from . import cards
 
 if TYPE_CHECKING:
-    from .gpus import Gpus
-
-
-class _GpuBackend(NamedTuple):
-    finder: str  # a module of this folder, and its function that returns the `Gpus`
-    sees_a_card: Callable[[], bool]
-
+    from .gpu import Gpu
 
 AUTO, CPU = "auto", "cpu"
-_GPU_BACKENDS = {  # in the order in which `auto` tries them
-    "cuda": _GpuBackend("cuda:nvidia_gpus", cards.has_nvidia),
-    "opencl": _GpuBackend("opencl:opencl_gpus", cards.has_opencl_card),
+_GPU_BACKENDS = {  # each a module of this folder, the best first, with its test for a card
+    "cuda": cards.has_nvidia,
+    "opencl": cards.has_opencl_card,
 }
 BACKENDS = (AUTO, CPU, *_GPU_BACKENDS)
 
-_open: dict[str, Gpus] = {}
-_distrusted: set[tuple[str, int]] = (
-    set()
-)  # cards that have computed wrongly, by back end and number
-_lock = Lock()
+_opened: dict[str, Gpu] = {}
+
+
+class Card(NamedTuple):
+    """One way to reach a card. Several drivers may offer the same card."""
+
+    backend: str
+    address: tuple[int, ...]  # by which its back end finds it again
+    name: str
+    driver: str
+    identity: tuple[int, int]  # its maker, and its place among the driver's cards of that maker
+
+
+class Listing(NamedTuple):
+    cards: list[Card]
+    remarks: tuple[str, ...] = ()  # about cards that were left out
+
+
+class _Backend(Protocol):
+    """The functions that a back end's module has."""
+
+    def list_cards(self, may_be_a_cpu: bool) -> Listing:
+        """Lists at least one card, or raises a `WorkError` that explains why there is none."""
+
+    def open_card(self, card: Card) -> Gpu: ...
 
 
 def backend_or_default(backend: str | None) -> str:
@@ -43,30 +59,21 @@ def backend_or_default(backend: str | None) -> str:
 
 def worth_trying() -> list[str]:
     """Lists the back ends that this machine seems to have a card for, the best first."""
-    return [name for name, backend in _GPU_BACKENDS.items() if backend.sees_a_card()]
+    return [name for name, sees_a_card in _GPU_BACKENDS.items() if sees_a_card()]
 
 
-def gpus(backend: str, may_be_a_cpu: bool = True) -> Gpus:
-    """Returns the machine's GPUs of a back end, or explains why there is none."""
-    with _lock:
-        if backend not in _open:
-            found = _find(backend, may_be_a_cpu)
-            trusted = [one for one in found.streams if (backend, one.card) not in _distrusted]
-            if not trusted:
-                raise WorkError("every GPU has computed wrongly")
-            _open[backend] = type(found)(trusted, found.remarks)
-        return _open[backend]
+def _module(backend: str) -> _Backend:
+    return cast(_Backend, import_module(f"{__package__}.{backend}"))
 
 
-def _find(backend: str, may_be_a_cpu: bool) -> Gpus:
-    found: Gpus = resolve_name(f"{__package__}.{_GPU_BACKENDS[backend].finder}")(may_be_a_cpu)
-    return found
+def list_cards(backend: str, may_be_a_cpu: bool) -> Listing:
+    return _module(backend).list_cards(may_be_a_cpu)
 
 
-def close(backend: str, failure: GpuError) -> None:
-    """Lets go of the GPUs after a failure, so that they are opened afresh, but for a wrong one."""
-    with _lock:
-        if failure.wrong_card is not None:
-            _distrusted.add((backend, failure.wrong_card))
-        for stream in _open.pop(backend).streams if backend in _open else ():
-            stream.abandon()
+def open_card(card: Card) -> None:
+    _opened[card.backend] = _module(card.backend).open_card(card)
+
+
+def gpu(backend: str) -> Gpu:
+    """Returns the card that this process has opened."""
+    return _opened[backend]

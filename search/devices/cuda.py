@@ -1,19 +1,19 @@
 """Drives NVIDIA's GPUs through cuda-core. NVRTC compiles the kernels, and needs no GPU."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import WorkError
+from ...engine.errors import GpuError, WorkError, in_one_line
 from ...engine.kernels.jit import cached_on_disk
 from ...engine.shell import command_to_install
-from .cards import cuda_extra
-from .gpus import STREAMS_FOR_A_GPU, Gpus
-from .stream import BLOCK, Memory, Stream
+from .cards import NVIDIA, cuda_extra
+from .choice import Card, Listing
+from .gpu import Gpu
+from .stream import BLOCK, STREAMS_FOR_A_GPU, Memory, Stream, Timeline
 
 try:
     from cuda import core
@@ -22,7 +22,7 @@ try:
     _NVRTC = tuple(map(int, nvrtc.nvrtcVersion()[1:]))
 except (ImportError, RuntimeError) as error:  # the latter if NVRTC's library is missing
     raise WorkError(
-        "--backend cuda needs cuda-core and NVRTC. To add them: "
+        f"--backend cuda needs cuda-core and NVRTC ({in_one_line(error)}). To add them: "
         + command_to_install(cuda_extra() or "cuda")
     ) from error
 
@@ -30,10 +30,14 @@ LEAST_FOR_CUDA_12 = 50  # compute capability, in tenths
 
 
 @cached_on_disk
-def machine_code(source: str, architecture: int, _compiler: tuple[int, ...] = ()) -> bytes:
-    """Compiles C for a GPU. `_compiler`, the compiler's version, only tells cached files apart."""
-    options = core.ProgramOptions(arch=f"sm_{architecture}")
-    return bytes(core.Program(source, "c++", options).compile("cubin").code)
+def machine_code(source: str, target: str, kind: str, _compiler: tuple[int, ...] = ()) -> bytes:
+    """Compiles C to a "cubin" or "ptx". `_compiler`, NVRTC's version, tells cached files apart."""
+    options = core.ProgramOptions(arch=target)
+    return bytes(core.Program(source, "c++", options).compile(kind).code)
+
+
+def architectures() -> list[int]:
+    return sorted(map(int, nvrtc.nvrtcGetSupportedArchs()[1]))
 
 
 @cache
@@ -43,44 +47,60 @@ def _kernel(source: str, name: str, architecture: int) -> Any:
 
 @cache
 def _library(source: str, architecture: int) -> Any:
-    return core.ObjectCode.from_cubin(machine_code(source, architecture, _NVRTC))
+    """A card that NVRTC does not know gets PTX, which its driver compiles further."""
+    known = max(one for one in architectures() if one <= architecture)
+    if known == architecture:
+        return core.ObjectCode.from_cubin(machine_code(source, f"sm_{known}", "cubin", _NVRTC))
+    return core.ObjectCode.from_ptx(machine_code(source, f"compute_{known}", "ptx", _NVRTC))
+
+
+class _Clock:
+    """Gives the times of a card's events. CUDA gives only differences, and long ones coarsely, so
+    each event is measured from the one before."""
+
+    def __init__(self) -> None:
+        self._latest, self._seconds, self._lock = None, 0.0, Lock()
+
+    def time_of(self, event: Any) -> float:
+        with self._lock:
+            if self._latest is not None:
+                self._seconds += (event - self._latest) / 1000
+            self._latest = event
+            return self._seconds
 
 
 class CudaStream(Stream):
-    def __init__(self, device: Any) -> None:
-        super().__init__(device.name, device.device_id, device.properties.multiprocessor_count)
-        self._device, self._architecture = device, int(device.arch)
-        with self._in_use():
+    """Each thread that borrows it must first make the device its current one."""
+
+    def __init__(self, device: Any, timeline: Timeline, clock: _Clock) -> None:
+        super().__init__(device.name, device.properties.multiprocessor_count, timeline)
+        self._device, self._architecture, self._clock = device, int(device.arch), clock
+        self._began: Any = None  # the event before the first launch under way
+        with self._calling_the_driver():
+            device.set_current()
             self._stream = device.create_stream()
 
-    @contextmanager
-    def _in_use(self) -> Iterator[None]:
-        """Makes the device this thread's current one, and turns any failure into a WorkError."""
-        try:
-            self._device.set_current()
-            yield
-        except Exception as error:  # cuda-core's errors have no public class
-            raise self.failure(error) from error
-
-    def abandon(self) -> None:
-        """Resets this process's context, since most errors stay with it. Others keep theirs."""
-        with suppress(Exception):
-            driver.cuDevicePrimaryCtxReset(self.card)
+    def _event(self) -> Any:
+        """Records an event on which a thread can sleep. `Stream.sync` would keep a core busy."""
+        return self._stream.record(
+            options=core.EventOptions(timing_enabled=True, blocking_sync=True)
+        )
 
     def _allocate(self, size: int) -> Memory:
-        with self._in_use():
-            return Memory(self._device.allocate(size, stream=self._stream), size)
+        self._device.set_current()
+        return Memory(self._device.allocate(size, stream=self._stream), size)
 
-    def _sleep_until_done(self) -> None:
-        """Waits on an event, since `Stream.sync`, or a copy that waits, keeps a core busy."""
-        self._stream.record(options=core.EventOptions(blocking_sync=True)).sync()
+    def _sleep_until_done(self) -> tuple[float, float]:
+        self._device.set_current()
+        began, self._began, ended = self._began, None, self._event()
+        ended.sync()
+        return self._clock.time_of(began), self._clock.time_of(ended)
 
     def _copy(self, source: int, target: int, size: int) -> None:
-        with self._in_use():
-            self._sleep_until_done()
-            giver, taker = (core.Buffer.from_handle(address, size) for address in (source, target))
-            taker.copy_from(giver, stream=self._stream)
-            self._sleep_until_done()
+        self._device.set_current()
+        giver, taker = (core.Buffer.from_handle(address, size) for address in (source, target))
+        taker.copy_from(giver, stream=self._stream)
+        self._event().sync()
 
     def _write(self, memory: Memory, array: NDArray[Any]) -> None:
         self._copy(array.ctypes.data, int(memory.buffer.handle), array.nbytes)
@@ -88,63 +108,69 @@ class CudaStream(Stream):
     def _read(self, memory: Memory, array: NDArray[Any]) -> None:
         self._copy(int(memory.buffer.handle), array.ctypes.data, array.nbytes)
 
-    def launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
+    def _launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
+        self._device.set_current()
+        compiled = _kernel(source, kernel, self._architecture)
         words = (one.buffer if isinstance(one, Memory) else np.uint64(one) for one in arguments)
-        with self._in_use():
-            shape = core.LaunchConfig(grid=-(-threads // BLOCK), block=BLOCK)
-            core.launch(self._stream, shape, _kernel(source, kernel, self._architecture), *words)
+        if self._began is None:
+            self._began = self._event()
+        shape = core.LaunchConfig(grid=threads // BLOCK, block=BLOCK)
+        core.launch(self._stream, shape, compiled, *words)
 
 
-def nvidia_gpus(_may_be_a_cpu: bool = False) -> Gpus:
-    """Finds the GPUs that the installed CUDA can compile for, or explains why there is none."""
-    _check_the_driver()
-    devices, least = _devices(), least_architecture()
-    usable = [device for device in devices if int(device.arch) >= least]
-    remarks = tuple(_too_old(device, least) for device in devices if int(device.arch) < least)
-    if not usable:
-        raise WorkError(f"no GPU can be used. {' '.join(remarks)}")
-    return Gpus([CudaStream(one) for _ in range(STREAMS_FOR_A_GPU) for one in usable], remarks)
-
-
-def _no_gpu(cause: object) -> WorkError:
-    cause = _in_one_line(cause)
-    return WorkError(f"no NVIDIA GPU was found: --backend cuda needs one. The driver says: {cause}")
-
-
-def _check_the_driver() -> None:
+def list_cards(may_be_a_cpu: bool) -> Listing:
+    """Lists the GPUs that the installed CUDA can compile for."""
+    major, minor = _cuda_of_the_driver()
     try:
-        its_cuda = int(driver.cuDriverGetVersion()[1]) // 1000
-    except Exception as error:
-        raise _no_gpu(error) from error
-    if its_cuda < _NVRTC[0]:
-        raise WorkError(
-            f"the NVIDIA driver is for CUDA {its_cuda}, and CUDA {_NVRTC[0]} is installed. "
-            + ("Update the driver" if its_cuda < 12 else f"Update it, or {_way_to_cuda_12()}")
-        )
-
-
-def _devices() -> list[Any]:
-    try:
-        devices = list(core.Device.get_all_devices())
+        devices = core.Device.get_all_devices()
     except Exception as error:
         raise _no_gpu(error) from error
     if not devices:
         raise _no_gpu("it sees no device")
-    return devices
+    least, versions = architectures()[0], f"CUDA {major}.{minor}, NVRTC {_NVRTC[0]}.{_NVRTC[1]}"
+    cards = [
+        Card("cuda", (one.device_id,), one.name, versions, (NVIDIA, one.device_id))
+        for one in devices
+        if int(one.arch) >= least
+    ]
+    remarks = tuple(_too_old(device, least) for device in devices if int(device.arch) < least)
+    if not cards:
+        raise WorkError(f"no GPU can be used. {' '.join(remarks)}")
+    return Listing(cards, remarks)
 
 
-def least_architecture() -> int:
-    return int(min(nvrtc.nvrtcGetSupportedArchs()[1]))
+def open_card(card: Card) -> Gpu:
+    try:
+        device = core.Device(*card.address)
+    except Exception as error:
+        raise GpuError(f"the GPU ({card.name}) cannot be opened: {in_one_line(error)}") from error
+    shared = Timeline(), _Clock()
+    return Gpu([CudaStream(device, *shared) for _ in range(STREAMS_FOR_A_GPU)])
 
 
-def _in_one_line(error: object) -> str:
-    return " ".join(str(error).split())
+def _cuda_of_the_driver() -> tuple[int, int]:
+    """Returns the version of CUDA that the driver serves, and refuses one that is too old."""
+    try:
+        major, minor = divmod(int(driver.cuDriverGetVersion()[1]) // 10, 100)
+    except Exception as error:
+        raise _no_gpu(error) from error
+    if major < _NVRTC[0]:
+        raise WorkError(
+            f"the NVIDIA driver is for CUDA {major}, and CUDA {_NVRTC[0]} is installed. "
+            + ("Update the driver" if major < 12 else f"Update it, or {_way_to_cuda_12()}")
+        )
+    return major, minor
+
+
+def _no_gpu(cause: object) -> WorkError:
+    cause = in_one_line(cause)
+    return WorkError(f"no NVIDIA GPU was found: --backend cuda needs one. The driver says: {cause}")
 
 
 def _too_old(device: Any, least: int) -> str:
     has = int(device.arch)
     remark = (
-        f"Skipping the {device.name}: its compute capability is {has / 10}, under {least / 10}."
+        f"CUDA skips the {device.name}: its compute capability is {has / 10}, under {least / 10}."
     )
     return remark + (f" To use it, {_way_to_cuda_12()}" if has >= LEAST_FOR_CUDA_12 else "")
 

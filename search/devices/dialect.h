@@ -53,6 +53,13 @@ typedef ulong u64;
 #define ATOMIC_MAX atomic_max
 #define POPCOUNT popcount
 
+#if defined(__AMDGCN__) && defined(__has_builtin)
+#if __has_builtin(__builtin_amdgcn_perm)  // it takes a byte for each place, and not a hex digit
+#define SPREAD(d) (((d) & 7) | ((d) & 0x70) << 4 | ((d) & 0x700) << 8 | ((d) & 0x7000) << 12)
+#define PERMUTED(out, low, high, places) out = __builtin_amdgcn_perm(high, low, SPREAD(places))
+#endif
+#endif
+
 // OpenCL has functions of these names, which some of its compilers define as macros.
 #undef cross
 #undef shuffle
@@ -87,12 +94,15 @@ FN u32 ATOMIC_MAX(u32 *place, u32 value) {
 
 #endif
 
+// Reads a counter that other threads are changing. The value may be out of date.
+#ifndef PEEK
+#define PEEK(place) (*(GLOBAL const volatile u32 *)(place))
+#endif
+
 // Applies any function of three bits to whole words. `table` is its result on 0xF0, 0xCC and 0xAA.
+// `c_source` defines a macro for each table, as in `TABLE_0xe4`.
 #ifndef GATE
-#define EITHER(where, yes, no) (((where) & (yes)) | (~(where) & (no)))
-#define OF_ONE(table, c) EITHER(c, (table) & 2 ? ~0u : 0u, (table) & 1 ? ~0u : 0u)
-#define OF_TWO(table, b, c) EITHER(b, OF_ONE((table) >> 2, c), OF_ONE(table, c))
-#define GATE(out, table, a, b, c) out = EITHER(a, OF_TWO((table) >> 4, b, c), OF_TWO(table, b, c))
+#define GATE(out, table, a, b, c) out = TABLE_##table(a, b, c)
 #endif
 
 // Picks four of the eight bytes of `low` and `high`. Each hex digit of `places` names one, 0 to 7.

@@ -19,7 +19,7 @@ _THIS_PROCESS, _THIS_THREAD = -1, -2  # as Windows names them
 _IDLE_PRIORITY_CLASS, _THREAD_PRIORITY_IDLE = 0x40, -15
 
 
-def _cores() -> int:
+def cores() -> int:
     """Counts the cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -28,8 +28,8 @@ def thread_count(threads: int | None) -> int:
     """Checks and caps the given count, or returns one for each core. Many more threads would play
     no faster, and would make every batch so slow that a search could not stop in time."""
     if threads is None:
-        return _cores()
-    return min(whole_number("threads", threads, 1, MAX_THREADS), max(2 * _cores(), 8))
+        return cores()
+    return min(whole_number("threads", threads, 1, MAX_THREADS), max(2 * cores(), 8))
 
 
 def cpu_name() -> str:

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.resources import files
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ...engine.errors import GpuError
+from ...engine.errors import GpuError, WrongResultError, in_one_line
 from ...engine.kernels.tokens import ONE_PLAIN
+from .truth_tables import shortest_expressions
 
 GPU_COURTS, GPU_PLAIN = 16, 63  # in the largest deck that a GPU plays
 BLOCK = 128  # threads that are launched together
 LAUNCH_SECONDS = 0.05  # so that a desktop stays usable, and Ctrl-C is prompt
+STREAMS_FOR_A_GPU = 2  # one keeps it busy while the other's launch ends and is read
 
 
 def c_files(package: str | None, *names: str) -> str:
@@ -29,7 +34,10 @@ def c_source(constants: Mapping[str, int], *parts: str) -> str:
     """Builds a whole C program from its constants, the code that kernels share, and `parts`."""
     shared = {"BLOCK": BLOCK, "ONE_PLAIN": ONE_PLAIN, "MAX_CARDS": GPU_COURTS + GPU_PLAIN}
     shared |= {"MAX_COURTS": GPU_COURTS, "MAX_PLAIN": GPU_PLAIN}
-    defines = (f"#define {name} {value}" for name, value in {**shared, **constants}.items())
+    gates = {f"TABLE_{table:#04x}(a, b, c)": text for table, text in shortest_expressions().items()}
+    defines = (
+        f"#define {name} {value}" for name, value in {**shared, **gates, **constants}.items()
+    )
     return "\n".join([*defines, c_files(__package__, "dialect.h", "chance.c", "exact.c"), *parts])
 
 
@@ -44,29 +52,45 @@ class Pacer:
     """Sizes the launches of one kernel, in any unit of work, to last LAUNCH_SECONDS."""
 
     def __init__(self) -> None:
-        self._work, self._began = 1.0, 0.0
+        self._work = 1.0
 
-    def begin(self, most: int) -> int:
-        """Starts timing a launch, and returns how much work it should do, from 1 to `most`."""
-        self._began = time.perf_counter()
+    def next_work(self, most: int) -> int:
+        """Returns how much work the next launch should do, from 1 to `most`."""
         return max(int(min(self._work, most)), 1)
 
-    def end(self, work: float) -> None:
+    def learn(self, work: float, seconds: float) -> None:
         """Learns from a launch that did `work`. A short launch is scaled up at most fourfold."""
-        seconds = time.perf_counter() - self._began
         if seconds > LAUNCH_SECONDS:
             self._work = work * LAUNCH_SECONDS / seconds
         else:
             self._work = max(self._work, work * LAUNCH_SECONDS / max(seconds, LAUNCH_SECONDS / 4))
 
 
+class Timeline:
+    """Adds up the time in which a card was at work for any of its streams, by its own clock."""
+
+    def __init__(self) -> None:
+        self.busy_seconds, self._last_end, self._lock = 0.0, -math.inf, Lock()
+
+    def add(self, start: float, end: float) -> float:
+        """Notes a launch, and returns its own seconds: those in which it did not only wait for
+        another stream's launch. If two ran side by side, each has its even share at least."""
+        with self._lock:
+            alone = max(end - max(start, self._last_end), 0)
+            self.busy_seconds += alone
+            self._last_end = max(self._last_end, end)
+        return max(alone, (end - start) / STREAMS_FOR_A_GPU)
+
+
 class Stream(ABC):
     """A GPU's queue, which runs launches and copies in order. One thread uses it at a time."""
 
-    def __init__(self, name: str, card: int, multiprocessors: int) -> None:
-        self.name, self.card, self.multiprocessors = name, card, multiprocessors
+    def __init__(self, name: str, multiprocessors: int, timeline: Timeline) -> None:
+        self.name, self.multiprocessors, self.timeline = name, multiprocessors, timeline
         self.pacers = defaultdict[str, Pacer](Pacer)
+        self.calling_since: float | None = None  # by which a driver that hangs is noticed
         self._rooms: dict[str, Memory] = {}
+        self._is_at_work = False
 
     @abstractmethod
     def _allocate(self, size: int) -> Memory: ...
@@ -75,37 +99,67 @@ class Stream(ABC):
     def _write(self, memory: Memory, array: NDArray[Any]) -> None: ...
 
     @abstractmethod
-    def _read(self, memory: Memory, array: NDArray[Any]) -> None:
-        """Sleeps until every launch is done, and then copies `memory` into `array`."""
+    def _read(self, memory: Memory, array: NDArray[Any]) -> None: ...
 
     @abstractmethod
+    def _launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None: ...
+
+    @abstractmethod
+    def _sleep_until_done(self) -> tuple[float, float]:
+        """Waits for the launches since the last call. Returns when the first began and the last
+        ended, in seconds on the card's clock."""
+
+    @contextmanager
+    def _calling_the_driver(self) -> Iterator[None]:
+        self.calling_since = time.monotonic()
+        try:
+            yield
+        except Exception as error:  # cuda-core's errors have no public class
+            raise GpuError(f"the GPU ({self.name}) failed: {in_one_line(error)}") from error
+        finally:
+            self.calling_since = None
+
     def launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
         """Starts a kernel without waiting for it. `threads` is rounded up to whole blocks."""
+        with self._calling_the_driver():
+            self._launch(source, kernel, -(-threads // BLOCK) * BLOCK, *arguments)
+        self._is_at_work = True
+
+    def wait(self) -> float:
+        """Sleeps until every launch is done, and returns the seconds that the card spent on
+        them."""
+        if not self._is_at_work:
+            return 0
+        self._is_at_work = False
+        with self._calling_the_driver():
+            return self.timeline.add(*self._sleep_until_done())
 
     def room(self, name: str, size: int) -> Memory:
         """Returns a buffer of at least `size` bytes, kept since freeing stalls other streams."""
         if name not in self._rooms or self._rooms[name].size < size:
-            self._rooms.pop(name, None)
-            self._rooms[name] = self._allocate(size)
+            with self._calling_the_driver():
+                self._rooms.pop(name, None)
+                self._rooms[name] = self._allocate(size)
         return self._rooms[name]
 
     def sent(self, name: str, array: NDArray[Any]) -> Memory:
-        self._write(memory := self.room(name, array.nbytes), np.ascontiguousarray(array))
+        memory = self.room(name, array.nbytes)
+        self.wait()  # a copy that waits by itself keeps a core busy
+        with self._calling_the_driver():
+            self._write(memory, np.ascontiguousarray(array))
         return memory
 
     def fetched(self, memory: Memory, count: int, dtype: DTypeLike) -> NDArray[Any]:
+        if count * np.dtype(dtype).itemsize > memory.size:
+            raise self.disagreement("a count of games")
         array = np.empty(count, dtype)
+        self.wait()
         if count:
-            self._read(memory, array)
+            with self._calling_the_driver():
+                self._read(memory, array)
         return array
 
-    def abandon(self) -> None:  # noqa: B027
-        """Tells the driver that the card has failed, where that helps it to recover."""
-
-    def failure(self, cause: object) -> GpuError:
-        return GpuError(f"the GPU ({self.name}) failed: {' '.join(str(cause).split())}")
-
-    def disagreement(self, about: str) -> GpuError:
-        error = GpuError(f"the GPU ({self.name}) and the CPU differ on {about}, so it is not used")
-        error.wrong_card = self.card
-        return error
+    def disagreement(self, about: str) -> WrongResultError:
+        return WrongResultError(
+            f"the GPU ({self.name}) and the CPU differ on {about}, so it is not used"
+        )

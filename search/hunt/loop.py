@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -19,22 +18,23 @@ from typing import NamedTuple
 
 from ...engine.alerts import Alert, Alerting, alert_id
 from ...engine.card_games import replay_stored
-from ...engine.errors import CancelledError, GpuError, LostClusterError, WorkError
+from ...engine.errors import CancelledError, LostWorkersError, WorkError
 from ...engine.game import Game
 from ...engine.kernels.jit import timing_compilation
 from ...engine.odds import odds_of_passing
 from ...engine.runs import Ledger, Progress, Run, Stored, now
 from ...engine.standings import Standings
-from ..backends.workers import Workers
+from ..backends.meter import RECENT_SECONDS
+from ..backends.pool import Pool
 from ..resolved import Search
 from ..selection import Wanted, admitted
-from ..strategy import MAX_GAMES, Batch, Bundle, Harvest
+from ..strategy import MAX_GAMES, Batch, Bundle, Harvest, Harvests
 from .outbox import Outbox
 from .reporting import Summary, UnsavedFindsError, Watcher, with_way_to_resume
 from .safekeeping import Safekeeper
 
 _GRACE_SECONDS = 1.0
-_RECENT_SECONDS = 60
+_NOTHING = Harvest([], {}, [])
 
 
 class _Pace(NamedTuple):
@@ -45,12 +45,19 @@ class _Pace(NamedTuple):
     longest_pause: float = 0
 
     def after(self, games: int, seconds: float) -> _Pace:
-        kept = math.exp(-seconds / _RECENT_SECONDS)
+        kept = math.exp(-seconds / RECENT_SECONDS)
         return _Pace(
             self.games * kept + games,
             self.seconds * kept + seconds,
             max(self.longest_pause * kept, seconds),
         )
+
+
+def _steps(bundle: Bundle, harvests: Harvests) -> list[tuple[Batch, Harvest]]:
+    """Lists the batches that have a result, and the last. The others only add to the games."""
+    places = {index - bundle.first.index for index in harvests} | {len(bundle) - 1}
+    batches = (bundle[place] for place in sorted(places))
+    return [(batch, harvests.get(batch.index, _NOTHING)) for batch in batches]
 
 
 class HuntLoop:
@@ -61,7 +68,7 @@ class HuntLoop:
         ledger: Ledger,
         search: Search,
         run: Run,
-        workers: Workers,
+        workers: Pool,
         watcher: Watcher,
         stop: Event,
         finder: str | None,
@@ -77,7 +84,8 @@ class HuntLoop:
         self.cycles: set[str] = set()
         self.marks: set[int] = set()  # of the cycles that a builder met, stored or not
         self.games_before = run.games
-        self.cancelled = Event()
+        # An extended run plays a short last batch again in full.
+        self.handed_out = run.games // search.batch_games * search.batch_games
         self.origin = 0.0  # the clock's reading at which the run had used no time
         self.taken: list[tuple[Batch, Harvest]] = []  # the bundle that is being committed
         self.keeper = Safekeeper(ledger, self._in_hand, watcher.news)
@@ -103,31 +111,17 @@ class HuntLoop:
                 self.outbox.send_stored()
             self.origin = time.perf_counter() - self.run.seconds
             with suppress(CancelledError):
-                self._take_all()
-        except LostClusterError as error:
+                for played in self.workers.play(self._next_bundle, self._must_stop, self._is_late):
+                    self._take(*played)
+        except LostWorkersError as error:
             raise WorkError(with_way_to_resume(error, self.run)) from error
-        finally:
-            self.cancelled.set()
         with self.keeper.rescuing():
             self._use_up_the_time()
             self.ledger.keep_safe(at_once=True)
 
-    def _take_all(self) -> None:
-        """When a GPU fails, it hands out the bundles again from the last commit."""
-        while True:
-            try:
-                pool = self.workers.pool
-                for played in pool.results(self._bundles(), self._must_stop, self._is_late):
-                    self._take(*played)
-                return
-            except GpuError as failure:
-                self.cancelled.set()
-                self.cancelled = Event()
-                self.workers.fall_back(failure)
-
     def _in_hand(self) -> tuple[Run, list[Progress]]:
         """Returns the run as it is stored, and the batches that are played but not yet stored."""
-        waiting = (zip(*played, strict=True) for played in self.workers.pool.in_hand())
+        waiting = (_steps(*played) for played in self.workers.in_hand())
         uncommitted = (pair for pair in self.taken if pair[0].games_of_run > self.run.games)
         unsaved, standings = [], self.standings.copy()
         run = replace(self.run, seconds=self._seconds())
@@ -140,24 +134,17 @@ class HuntLoop:
         lengths = filter(None, (self.run.settings.min_cards, self.alerting.cards))
         return Wanted(self.standings.last + 1, min(lengths, default=None))
 
-    def _bundles(self) -> Iterator[Bundle]:
-        """Yields the bundles left to play. An extended run replays a short last batch in full."""
-        run, size = self.run, self.search.batch_games
-        done, total = run.games // size * size, run.max_games or MAX_GAMES
-        while done < total and not run.is_finished:
-            wanted = self._wanted()
-            most = self.search.strategy.most_games_at_once(run.settings, wanted.least)
-            games = size * min(self.workers.batches_in_a_bundle, most // size or 1)
-            yield self.search.bundle_at(
-                run.seed,
-                run.settings.first_batch + done // size,
-                min(games, total - done),
-                wanted,
-                cancelled=self.cancelled,
-                backend=self.workers.backend,
-                duty=self.workers.duty,
-            )
-            done += games
+    def _next_bundle(self, batches: int) -> Bundle | None:
+        """Returns the next `batches` batches, or fewer, or None if the run has no more."""
+        run, size, wanted = self.run, self.search.batch_games, self._wanted()
+        left = (run.max_games or MAX_GAMES) - self.handed_out
+        if left <= 0 or run.is_finished:
+            return None
+        most = self.search.strategy.most_games_at_once(run.settings, wanted.least)
+        games = min(size * min(batches, most // size or 1), left)
+        index = run.settings.first_batch + self.handed_out // size
+        self.handed_out += games
+        return self.search.bundle_at(run.seed, index, games, wanted)
 
     def _seconds(self) -> float:
         return time.perf_counter() - self.origin
@@ -178,7 +165,6 @@ class HuntLoop:
         with self.keeper.rescuing():
             self.outbox.tend()
             self.ledger.keep_safe()
-        self.workers.tend()
         if self.ledger.is_asked_to_stop(self.run):
             self.stop.set()
         return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
@@ -204,7 +190,7 @@ class HuntLoop:
             games=batch.games_of_run,
             updated_at=now(),
             standings={kind: best for kind, best in by_kind.items() if best},
-            tally=dict(self._tally_before(before, batch) + Counter(result.tally)),
+            tally=dict(self._tally_before(before) + Counter(result.tally)),
             pieces=tuple(dict.fromkeys([*before.pieces, *result.pieces])),
         )
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
@@ -212,24 +198,25 @@ class HuntLoop:
             after = replace(after, best=longest.deal, best_cards=longest.cards)
         return Progress(before, after, batch.index, batch.games, finds, self.finder, self.alerting)
 
-    def _tally_before(self, run: Run, batch: Batch) -> Counter[str]:
+    def _tally_before(self, run: Run) -> Counter[str]:
         """Takes a short last batch out of a run's tally, now that it has been played in full."""
         played = run.games % self.search.batch_games
         if not (played and run.tally):
             return Counter(run.tally)
-        (short,) = self.search.harvest([self.search.batch_at(run.seed, batch.index, played)])
-        return Counter(run.tally) - Counter(short.tally)
+        index = run.settings.first_batch + run.games // self.search.batch_games
+        short = self.search.harvest(self.search.bundle_at(run.seed, index, played, Wanted()))
+        return Counter(run.tally) - Counter(short.get(index, _NOTHING).tally)
 
-    def _take(self, bundle: Bundle, results: list[Harvest]) -> None:
-        self.taken = list(zip(bundle, results, strict=True))
-        games, seconds = sum(batch.games for batch in bundle), self._seconds()
-        self.pace = pace = self.pace.after(games, seconds - self.run.seconds)
+    def _take(self, bundle: Bundle, harvests: Harvests) -> None:
+        self.taken, seconds = _steps(bundle, harvests), self._seconds()
+        self.pace = pace = self.pace.after(bundle.games, seconds - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
         run = replace(self.run, seconds=seconds, recent_rate=rate, recent_pause=pace.longest_pause)
+        run = replace(run, devices=self.workers.rates())
         standings = self.standings.copy()
         for batch, result in self.taken:
             progress = self._progress(run, batch, result, standings)._replace(before=self.run)
-            if progress.finds or batch is bundle[-1]:
+            if progress.finds or batch is self.taken[-1][0]:
                 self._commit(progress, standings)
             self.marks.update(result.cycles)
             run = progress.after
@@ -297,4 +284,5 @@ class HuntLoop:
             name=run.name,
             cycles_met=len(self.marks),
             alerts_waiting=self.outbox.waiting,
+            devices=run.devices,
         )

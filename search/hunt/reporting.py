@@ -13,7 +13,7 @@ from ...engine.alerts import Alert, Occasion
 from ...engine.card_games import replay_stored
 from ...engine.errors import BadInputError, LostDatabaseError, WorkError
 from ...engine.game import Game
-from ...engine.runs import Find, Run
+from ...engine.runs import DeviceRate, Find, Run
 
 
 class Courier(Protocol):
@@ -119,10 +119,12 @@ class Summary:
     name: str | None = None
     cycles_met: int = 0  # cycles that a builder met in that time, stored or not
     alerts_waiting: int = 0
+    devices: tuple[DeviceRate, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         row = {name: value for name, value in vars(self).items() if not name.startswith("cycles")}
-        return row | {"best": self.best and self.best.as_dict()}
+        devices = [device._asdict() for device in self.devices]
+        return row | {"best": self.best and self.best.as_dict(), "devices": devices}
 
 
 def with_way_to_resume(cause: WorkError, run: Run) -> str:

@@ -19,7 +19,7 @@ def rederive(run: Run, batch: int, games: int, cards: int | None = None) -> list
     search = _search_of(run)
     wanted = Wanted(all_from=min(filter(None, (cards, run.settings.min_cards)), default=None))
     games = search.batch_at(run.seed, batch, games).games
-    return search.harvest(search.bundle_at(run.seed, batch, games, wanted))[0].finds
+    return search.finds(search.bundle_at(run.seed, batch, games, wanted))
 
 
 def retrace(run: Run, batch: int, games: int, find: Find) -> list[Find]:

@@ -15,7 +15,9 @@ from ...engine.game import chosen_seed
 from ...engine.kernels.jit import on_compiling
 from ...engine.runs import UID_BYTES, Ledger, Run, checked_name, now
 from ...engine.version import VERSION
-from ..backends.workers import Hardware, Workers, assembled
+from ..backends.in_process import names_of
+from ..backends.pool import Pool
+from ..backends.workers import Hardware, assembled
 from ..devices.choice import BACKENDS, backend_or_default
 from ..resolved import Asked, Search, resolve, resolve_again
 from ..strategies import command_of
@@ -57,8 +59,9 @@ class _Stretch(NamedTuple):
             isinstance(seconds, int | float) and 0 < seconds < math.inf
         ):
             raise BadInputError("the time must be a number of seconds above 0")
+        duty = 100 if (given := how.get("duty")) is None else given
         hardware = Hardware(
-            backend, how.get("cluster"), how.get("threads"), how.get("duty"), priority == "low"
+            backend, how.get("cluster"), how.get("threads"), duty, priority == "low"
         )
         watcher, stop = how.get("watcher") or Watcher(), how.get("stop") or Event()
         return _Stretch(seconds, hardware, how.get("finder"), watcher, stop)
@@ -153,7 +156,7 @@ def _go_on(ledger: Ledger, stored: Run, search: Search, games: int | None, how: 
         return _play(ledger, search, replace(run, **circumstances), workers, stretch)
 
 
-def _play(ledger: Ledger, search: Search, run: Run, workers: Workers, stretch: _Stretch) -> Summary:
+def _play(ledger: Ledger, search: Search, run: Run, workers: Pool, stretch: _Stretch) -> Summary:
     loop = HuntLoop(ledger, search, run, workers, stretch.watcher, stretch.stop, stretch.finder)
     return loop.play()
 
@@ -215,7 +218,7 @@ def _checked_games(games: int | None, search: Search) -> int | None:
 
 
 @contextmanager
-def _workers_for(search: Search, stretch: _Stretch) -> Iterator[tuple[Workers, dict[str, Any]]]:
+def _workers_for(search: Search, stretch: _Stretch) -> Iterator[tuple[Pool, dict[str, Any]]]:
     """Gets workers ready to play, and yields them with the fields of `Run` that describe them."""
     hardware, watcher, stop = stretch.hardware, stretch.watcher, stretch.stop
     with ExitStack() as stack:
@@ -228,9 +231,9 @@ def _workers_for(search: Search, stretch: _Stretch) -> Iterator[tuple[Workers, d
             {
                 "updated_at": now(),
                 "bmn_version": VERSION,
-                "backend": f"{workers.backend} cluster" if hardware.cluster else workers.backend,
+                "backend": workers.backend,
                 "kernel": ", ".join(sorted({machine.kernel for machine in machines})),
-                "cpu": ", ".join(sorted({machine.device for machine in machines})),
+                "cpu": names_of(machines),
                 "threads": sum(threads for threads, _ in workers.machines),
             },
         )

@@ -8,7 +8,7 @@ import numpy as np
 from ...engine.arrays import to_array
 from ...engine.cards import Deck
 from ...engine.kernels.jit import Integers
-from ..devices.gpus import Gpus
+from ..devices.gpu import Gpu
 from ..devices.stream import BLOCK, Stream, c_files, c_source
 from . import screening
 from .dealing import TRIES, Dealer
@@ -36,34 +36,36 @@ def _screened(
     If the survivors overflow their buffer, it tries again with half as many rounds.
     """
     pacer, (first_round, skipped) = stream.pacers["screen"], divmod(starts.start, ROUND)
-    rounds = pacer.begin(min(-(-(skipped + len(starts)) // ROUND), _MOST_ROUNDS))
+    rounds = pacer.next_work(min(-(-(skipped + len(starts)) // ROUND), _MOST_ROUNDS))
     hands = stream.room("hands", _MOST_ROUNDS * _ROWS * _BYTES_IN_A_ROW)
     survivors = stream.room("survivors", 4 * _ROOM_FOR_SURVIVORS)
     dealing = stream.sent("deck", dealer.deck), len(dealer.deck), dealer.seed, dealer.promising
     stream.launch(source(), "deal", rounds * _ROWS, *dealing, first_round * _ROWS, hands)
+    dealing_seconds = stream.wait()
     while True:
         count = stream.sent("count", np.zeros(1, np.uint32))
         end = min(skipped + len(starts), rounds * ROUND)
         threads = stream.multiprocessors * _SCREENING_THREADS
         stream.launch(source(), "screen", threads, hands, skipped, end, threshold, survivors, count)
+        seconds = dealing_seconds + stream.wait()
         (found,) = stream.fetched(count, 1, np.uint32).tolist()
         if found <= _ROOM_FOR_SURVIVORS:
-            pacer.end(rounds)
+            pacer.learn(rounds, seconds)
             numbers = stream.fetched(survivors, found, np.uint32).astype(np.int64)
             return end - skipped, np.sort(numbers) + first_round * ROUND
         rounds //= 2
 
 
-def survivors(gpus: Gpus, dealer: Dealer, starts: range, threshold: int) -> Iterator[Integers]:
+def survivors(gpu: Gpu, dealer: Dealer, starts: range, threshold: int) -> Iterator[Integers]:
     """Yields the same survivors as `screening.survivors`. The threshold must be above 0."""
-    return gpus.in_launches(lambda stream, left: _screened(stream, dealer, left, threshold), starts)
+    return gpu.in_launches(lambda stream, left: _screened(stream, dealer, left, threshold), starts)
 
 
-def check_against_the_cpu(gpus: Gpus, deck: Deck) -> None:
+def check_against_the_cpu(gpu: Gpu, deck: Deck) -> None:
     """Raises WorkError unless every stream gives the same survivors as the CPU."""
     dealers = [Dealer(to_array(deck.cards), 1, promising) for promising in (False, True)]
     starts, threshold = _CHECKED_STARTS, deck.size**2 // 4
-    gpus.must_agree(
+    gpu.must_agree(
         lambda one: (
             part for dealer in dealers for part in survivors(one, dealer, starts, threshold)
         ),

@@ -34,7 +34,7 @@ def _survivors(batch: Batch, dealer: Dealer, starts: range, threshold: int) -> I
     if batch.backend == choice.CPU or threshold <= 0:  # then all survive, without a game played
         parts = screening.survivors(batch.deck, dealer, starts, threshold)
     else:
-        parts = gpu.survivors(choice.gpus(batch.backend), dealer, starts, threshold)
+        parts = gpu.survivors(choice.gpu(batch.backend), dealer, starts, threshold)
     for found in parts:
         held = np.concatenate([held, found])
         batch.check_cancelled()
@@ -60,7 +60,7 @@ class _Dealing(Screened):
 
     def prepare(self, settings: Settings, backend: str) -> None:
         if backend != choice.CPU:
-            gpu.check_against_the_cpu(choice.gpus(backend), settings.parsed_deck)
+            gpu.check_against_the_cpu(choice.gpu(backend), settings.parsed_deck)
         super().prepare(settings, backend)  # a single game needs no screening
         batch = Batch(settings, 0, 0, 0, 1)
         list(_survivors(batch, self.dealer(batch), batch.game_numbers, threshold=1))

@@ -117,6 +117,7 @@ def test_an_unfinished_run_of_the_first_builder_goes_on_as_a_new_one(cli, strate
     shutil.copy(ROOT / "results.db", "results.db")
     sql = "SELECT id FROM run WHERE strategy = ? AND strategy_version = 1 AND deck = 'camicia'"
     ((number,),) = query("results.db", sql, strategy)
+    cli("runs")
     query("results.db", "UPDATE run SET max_games = 9999, max_seconds = NULL WHERE id = ?", number)
     before = query("results.db", "SELECT * FROM run WHERE id = ?", number)
     result = cli("loops", "--resume", number, "--time", "1ms", "--json")

@@ -375,7 +375,7 @@ def test_a_report_without_a_limit_cuts_no_list(catalog):
 
 
 def test_threads_beyond_any_use_are_not_started(cli, monkeypatch):
-    monkeypatch.setattr("bmn.search.devices.machine._cores", lambda: 8)
+    monkeypatch.setattr("bmn.search.devices.machine.cores", lambda: 8)
     assert "Using 16 threads" in cli("hunt", "--threads", 1024, "--games", 10).err
     assert query("results.db", "SELECT threads FROM runs") == [(16,)]
 

@@ -34,7 +34,7 @@ GAME = (
         (["census", "--deck", "8:J1Q1"], "deals infinite cycles longest"),
         (["loops", "--deck", "20:J3Q2", "--batches", "1"], "cycles reachable deals"),
         (["report"], "out"),
-        (["bench", "--time", "1ms"], "signature games_per_second"),
+        (["bench", "--time", "1ms", "--all"], "devices signature games_per_second"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

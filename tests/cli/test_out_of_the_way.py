@@ -212,30 +212,49 @@ def test_systemd_reads_every_word_of_the_unit_as_it_was_given(cli, monkeypatch):
     line = dump.partition("Command Line: ")[2].splitlines()[0]
     assert '--name "a %n"' in line
     assert """--finder "100% \\"Zoë\\" \\$HOME \\\\ 'x' ; %h\"""" in line
+    assert "Environment: BMN_BACKEND=cpu\n" in dump
     assert "Restart=on-failure" in Path("bmn.service").read_text("utf-8")  # so not after `bmn stop`
 
 
-def test_launchd_gets_each_word_by_itself(cli, monkeypatch):
+def hunts_started_by(cli, monkeypatch, arguments):
+    """The hunt fails twice, and then has bad input."""
+    calls, statuses = [], iter([1, 1, 2, 1])
+
+    def start(words, env, **_):
+        calls.append((words, env["CUDA_VISIBLE_DEVICES"]))
+        return SimpleNamespace(wait=statuses.__next__)
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    monkeypatch.setattr(subprocess, "Popen", start)
+    monkeypatch.setattr(service_files, "SECONDS_BEFORE_A_RESTART", 0)
+    cli(*arguments, status=2)
+    return calls
+
+
+def test_launchd_starts_again_only_after_a_failure_and_may_refuse_at_first(
+    cli, system, monkeypatch
+):
     use(monkeypatch, "Launchd")
-    agent = plistlib.loads(cli("service", "install", "a", *AWKWARD, "--print").out.encode())
-    assert agent["ProgramArguments"] == command_of("a")
-    assert agent["KeepAlive"] == {"SuccessfulExit": False}
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
+    monkeypatch.setattr(time, "sleep", Mock())
+    monkeypatch.setattr(service_files, "_run", Mock(side_effect=[None, bmn.WorkError, None]))
+    file = cli("service", "install", "a", *AWKWARD, "--json").row["file"]
+    agent = plistlib.loads(Path(file).read_bytes())
+    assert ("KeepAlive" in agent, agent["ProcessType"]) == (False, "Interactive")
+    started = hunts_started_by(cli, monkeypatch, agent["ProgramArguments"][4:])
+    assert started == [(command_of("a"), "1")] * 3
 
 
 def test_a_windows_task_is_this_users_and_starts_again_only_after_a_failure(
     cli, system, monkeypatch
 ):
     use(monkeypatch, "WindowsTasks")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
     task = ElementTree.parse(cli("service", "install", "a", *AWKWARD, "--json").row["file"])
     assert task.findtext(".//{*}RunLevel") == "LeastPrivilege"
     assert [one.tag.partition("}")[2] for one in task.find("{*}Triggers")] == ["LogonTrigger"]
-    calls, statuses = [], iter([1, 1, 0, 1])
-    monkeypatch.setattr(
-        subprocess, "call", lambda words, **_: calls.append(words) or next(statuses)
-    )
-    monkeypatch.setattr(service_files, "SECONDS_BEFORE_A_RESTART", 0)
-    cli(*task.findtext(".//{*}Arguments").split()[3:])
-    assert calls == [command_of("a")] * 3
+    started = hunts_started_by(cli, monkeypatch, task.findtext(".//{*}Arguments").split()[3:])
+    assert started == [(command_of("a"), "1")] * 3
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,9 @@ def finds_on_threads(games):
 
 
 def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog, monkeypatch):
-    monkeypatch.setattr("bmn.search.backends.workers.Workers.batches_in_a_bundle", 2)  # as on GPUs
+    monkeypatch.setattr(
+        "bmn.search.backends.pool.EqualWorkers.batches_in_a_bundle", 2
+    )  # as on GPUs
     first = cluster.add_worker()
     events = Events(
         lambda: (first.kill(), cluster.add_worker()),
@@ -182,3 +184,17 @@ def test_bad_addresses(cli, monkeypatch):
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
         assert "no Dask scheduler answers" in cli("hunt", "--cluster", address, status=1).err
         assert "--nthreads" in cli("hunt", "--cluster", address, "--threads", 2, status=2).err
+
+
+def test_a_workers_card_comes_back_after_a_failure(cluster, catalog, plug_in, monkeypatch):
+    from stand_in import FAST, SmallBreed
+
+    cards, settings = plug_in(FAST), bmn.Settings(SmallBreed.name)
+    monkeypatch.setattr(sys.modules[__name__], "WITH_TESTS", WITH_TESTS | cards.environment(FAST))
+    cluster.add_worker()
+    events, run = Events(lambda: cards.cause("error")), {"seed": 1, "games": 24 << 16}
+    bmn.hunt(catalog, settings, cluster=cluster.address, backend="cuda", watcher=events, **run)
+    with bmn.Catalog("local.db") as local:
+        bmn.hunt(local, settings, **run)
+    assert hunted("results.db") == hunted("local.db") != []
+    assert len(cards.processes()) == 2

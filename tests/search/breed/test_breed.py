@@ -26,7 +26,7 @@ def test_version_2_gives_the_same_finds_on_every_kernel(kernel, monkeypatch):
 def test_it_finds_the_longest_deal_of_every_long_survivors_family():
     """The survivors here are taken before the cut."""
     settings, games = bmn.Settings("breed", min_cards=2200), 3 * ISLAND_GAMES
-    job = Breed().job_for([resolve(settings).batch_at(2, 0, games)])._replace(min_cards=0)
+    job = Breed().job_for(resolve(settings).batch_at(2, 0, games))._replace(min_cards=0)
     rows = Survivors.joined(cpu.grow(job)).rows
     positions = map(to_position, *positions_of(rows, job.plan, new_tables(1, 16)[0]))
     longest = (bmn.rewind(str(position)) for position in positions)
@@ -41,8 +41,8 @@ def test_a_bundle_gives_what_its_batches_give_alone():
     assert [batch.games for batch in bundle] == [1 << 22, 1 << 22, 3000]
     harvests = search.harvest(bundle)
     alone = [finds_of(search.settings, 4, batch.games, batch.index) for batch in bundle]
-    assert [harvest.finds for harvest in harvests] == alone
-    assert all(alone[:2])
+    assert {index: one.finds for index, one in harvests.items()} == {5: alone[0], 6: alone[1]}
+    assert alone[2] == []
 
 
 def test_a_hunt_breeds_by_default_and_show_gives_the_origin(few_cycles, cli):

@@ -46,11 +46,15 @@ def round_of_three_inputs(courts, lower, width):
     return vector_code.loaded(machine.emit_object(binding.parse_assembly(source)))
 
 
+def on_the_gpu(job):
+    return gpu.grow(job._replace(backend="cuda"))
+
+
 @pytest.fixture
 def grow(request, monkeypatch):
     if request.param == "gpu":
-        request.getfixturevalue("emulated_gpus")
-        return gpu.grow
+        request.getfixturevalue("emulated_gpu")
+        return on_the_gpu
     if request.param == "three inputs":
         monkeypatch.setattr(cpu, "compiled_round", round_of_three_inputs)
     monkeypatch.setenv("BMN_KERNEL", request.param.replace("three inputs", "vector16"))
@@ -151,22 +155,22 @@ def test_whole_islands_side_by_side_are_each_as_if_alone(grow):
     assert len(together.rows) > 150
 
 
-def test_a_gpu_loses_nothing_for_want_of_room_or_time(emulated_gpus, monkeypatch):
+def test_a_gpu_loses_nothing_for_want_of_room_or_time(emulated_gpu, monkeypatch):
     """Every root leaves at once, and each queue has room for one round's leavers."""
     monkeypatch.setattr(gpu, "_LEAVERS_OF_AN_ISLAND", 0)
     monkeypatch.setattr(gpu, "_MOST_ISLANDS", 2)
     job = job_for("camicia", 2 * ISLAND_GAMES + 5000, 0)
-    found = survivors_by(gpu.grow, job)
+    found = survivors_by(on_the_gpu, job)
     assert found == survivors_by(cpu.grow, job)
     assert len(found) > 0.8 * len(job.games)
-    assert [stream.launched.count("clear") for stream in emulated_gpus.streams] == [1, 1]
+    assert [stream.launched.count("clear") for stream in emulated_gpu.streams] == [1, 1]
 
 
-def test_a_gpus_cut_keeps_what_the_cpus_does(emulated_gpus, monkeypatch):
+def test_a_gpus_cut_keeps_what_the_cpus_does(emulated_gpu, monkeypatch):
     monkeypatch.setattr(gpu, "_MOST_ISLANDS", 3)
     job = job_for("standard", 8 * ISLAND_GAMES, 1483, island=2)
     everything, job = Survivors.joined(cpu.grow(job)), job._replace(min_cards=2500)
-    hopefuls = Survivors.joined(gpu.grow(job)).hopefuls(job)
+    hopefuls = Survivors.joined(on_the_gpu(job)).hopefuls(job)
     assert all(map(np.array_equal, hopefuls, everything.hopefuls(job)))
     assert set(hopefuls.islands) == set(range(2, 10))
     assert len(hopefuls.rows) < len(everything.rows) / 3

@@ -1,7 +1,6 @@
-"""Shares the GPUs of a machine among threads, which borrow their streams in turn."""
+"""Shares one GPU among threads, which borrow its streams in turn."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from queue import SimpleQueue
@@ -15,8 +14,6 @@ from .stream import Stream
 
 Result = TypeVar("Result")
 
-STREAMS_FOR_A_GPU = 2  # one keeps it busy while the other's launch ends and is read
-
 _SHARE_OF_A_CORE_FOR_AUDITS = 0.015
 _SHORTEST_AUDIT = 0.02  # seconds, since Windows counts a thread's time in steps of 16 ms
 _SECONDS_FOR_AN_AUDIT = 60  # after which one that was claimed counts as dropped
@@ -29,7 +26,7 @@ class Audits:
         self._due, self._lock = 0.0, Lock()
 
     def claim(self) -> bool:
-        """Tells whether one is due. If so, the caller should do it under `timed`."""
+        """Reserves the next audit, if one is due. The caller should then do it under `timed`."""
         with self._lock:
             is_due = time.monotonic() >= self._due
             if is_due:
@@ -44,17 +41,24 @@ class Audits:
         self._due = time.monotonic() + seconds / _SHARE_OF_A_CORE_FOR_AUDITS
 
 
-class Gpus:
-    """Lends streams, so that one thread can launch while another works on its results."""
+class Gpu:
+    """Lends a card's streams, so that one thread can launch while another works on its results."""
 
-    def __init__(self, streams: Sequence[Stream], remarks: tuple[str, ...] = ()) -> None:
-        self.streams, self.remarks = streams, remarks
+    def __init__(self, streams: Sequence[Stream]) -> None:
+        self.streams, self.audits = streams, Audits()
         self._free: SimpleQueue[Stream] = SimpleQueue()
         for stream in streams:
             self._free.put(stream)
-        names = Counter({stream.card: stream.name for stream in streams}.values())
-        self.audits = Audits()
-        self.name = ", ".join(f"{count} x {name}" for name, count in names.items())
+
+    @property
+    def busy_seconds(self) -> float:
+        return self.streams[0].timeline.busy_seconds
+
+    @property
+    def longest_wait(self) -> float:
+        """Returns the seconds for which the oldest unanswered call to the driver has lasted."""
+        now = time.monotonic()
+        return max(now - (stream.calling_since or now) for stream in self.streams)
 
     @contextmanager
     def borrowed(self) -> Iterator[Stream]:
@@ -64,25 +68,14 @@ class Gpus:
         finally:
             self._free.put(stream)
 
-    def on_each(self, check: Callable[[Stream], None]) -> None:
-        unchecked = set(self.streams)
-        while unchecked:
-            with self.borrowed() as stream:
-                if stream in unchecked:
-                    check(stream)
-                    unchecked.remove(stream)
-
     def must_agree(
-        self, play: Callable[["Gpus"], Iterable[NDArray[Any]]], by_the_cpu: Iterable[NDArray[Any]]
+        self, play: Callable[["Gpu"], Iterable[NDArray[Any]]], by_the_cpu: Iterable[NDArray[Any]]
     ) -> None:
         """Has each stream play a test alone, and raises unless its result equals the CPU's."""
         expected = np.concatenate(list(by_the_cpu))
-
-        def check(stream: Stream) -> None:
-            if not np.array_equal(np.concatenate(list(play(Gpus([stream])))), expected):
+        for stream in self.streams:
+            if not np.array_equal(np.concatenate(list(play(Gpu([stream])))), expected):
                 raise stream.disagreement("a test batch")
-
-        self.on_each(check)
 
     def in_launches(
         self, launch: Callable[[Stream, range], tuple[int, Result]], left: range

@@ -1,0 +1,47 @@
+"""Finds a short C expression for any function of three bits, for GPUs that lack a gate for it.
+
+A function is given as its truth table: its result on the bytes 0xF0, 0xCC and 0xAA. AMD's and
+Intel's compilers do not simplify a general form of it, and their code is then 2.7 times as long.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+_INPUTS = {0xF0: "(a)", 0xCC: "(b)", 0xAA: "(c)"}
+
+
+@cache
+def shortest_expressions() -> dict[int, str]:
+    """Returns an expression in `a`, `b` and `c` for each table, with the fewest instructions."""
+    found, by_cost = _INPUTS | {0x00: "0u", 0xFF: "~0u"}, [dict(_INPUTS)]
+    while len(found) < 256:
+        new: dict[int, str] = {}
+        for table, expression in _one_instruction_more(by_cost):
+            if table not in found:
+                found[table] = new[table] = expression
+        by_cost.append(new)
+    return found
+
+
+def _one_instruction_more(by_cost: list[dict[int, str]]) -> Iterator[tuple[int, str]]:
+    """Combines known expressions by each of the instructions that AMD's cards have for bits."""
+    for ((x, one),) in _operands(by_cost, 1):
+        yield x ^ 0xFF, f"~{one}"
+    for (x, one), (y, other) in _operands(by_cost, 2):
+        yield x & y, f"({one} & {other})"
+        yield x | y, f"({one} | {other})"
+        yield x ^ y, f"({one} ^ {other})"
+        yield x ^ y ^ 0xFF, f"~({one} ^ {other})"
+    for (x, one), (y, other), (z, third) in _operands(by_cost, 3):
+        yield z ^ (x & (y ^ z)), f"({third} ^ ({one} & ({other} ^ {third})))"  # x selects y or z
+        yield x & y | z, f"(({one} & {other}) | {third})"
+        yield x | y | z, f"({one} | {other} | {third})"
+        yield x ^ y ^ z, f"({one} ^ {other} ^ {third})"
+
+
+def _operands(by_cost: list[dict[int, str]], many: int) -> Iterator[tuple[tuple[int, str], ...]]:
+    """Yields each choice of `many` expressions whose costs add up to the highest cost so far."""
+    for costs in product(range(len(by_cost)), repeat=many):
+        if sum(costs) == len(by_cost) - 1:
+            yield from product(*(by_cost[cost].items() for cost in costs))
