@@ -33,6 +33,7 @@ from .engine.cards import Deck as Deck
 from .engine.cards import Position as Position
 from .engine.columns import as_columns as as_columns
 from .engine.errors import BadInputError as BadInputError
+from .engine.errors import UnsavedFindsError as UnsavedFindsError
 from .engine.errors import WorkError as WorkError
 from .engine.game import Game as Game
 from .engine.game import Trick as Trick
@@ -53,7 +54,6 @@ from .plots.trees import plot_tree as plot_tree
 from .search.bench import bench as bench
 from .search.census.counting import census as census
 from .search.census.counting import resume_census as resume_census
-from .search.hunt.reporting import UnsavedFindsError as UnsavedFindsError
 from .search.hunt.reporting import Watcher as Watcher
 from .search.hunt.retracing import rederive as rederive
 from .search.hunt.retracing import retrace as retrace

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from ..engine.errors import BadInputError, plural, quoted
+from ..engine.errors import BadInputError, LostDatabaseError, plural, quoted
 from ..engine.game import Game
 from ..engine.runs import Retrace, Run, Stored, now
 from .disputes import Disputes
@@ -24,7 +24,7 @@ from .store.rows import Credit, credit_of
 from .verifying.checks import check_credit, check_cycle, check_find, check_run
 
 # A commit writes each page of the indexes that its rows touch, so small ones make a large import
-# slow. A hunt on the same database waits for one commit at most.
+# slow.
 _ROWS_IN_A_TRANSACTION = 40_000
 _MOST_ODD_DECKS = 1000
 
@@ -59,6 +59,7 @@ class _Receiver:
         self.catalog, self.report = catalog, report or (lambda _: None)
         self.intake = Intake()
         self.names_cycles = False
+        self.first: Game | None = None  # of those added; if it is gone at the end, so is the file
         self.numbers: dict[object, int] = {}  # each run's local number, by its uid or foreign id
         self.runs: dict[str, Run] = {}  # by uid, the furthest copy of each
         self.odd_decks: set[str] = set()  # the unusual decks that have been reported
@@ -92,6 +93,7 @@ class _Receiver:
         if self.disputes:
             self.disputes.settle(finds)
         for stored in outcomes:
+            self.first = self.first or (stored.game if stored.is_new else None)
             self.intake.added += stored.is_new
             self.intake.known += not stored.is_new
             self.intake.new_cycles += stored.is_new_cycle
@@ -116,7 +118,12 @@ class _Receiver:
                 self.report(f"run {held.run} keeps its {held.games:,} games here: {error}")
         if self.runs:
             self._judge(set(self.numbers.values()))
-        self.catalog.keep_safe(at_once=True)
+        if self.first and not self.catalog.row(
+            "SELECT 1 FROM find WHERE deal = ?", self.first.deal
+        ):
+            raise LostDatabaseError(
+                f"the database {self.catalog.path} was overwritten while in use"
+            )
         return self.intake
 
     def _judge(self, numbers: set[int]) -> None:
@@ -242,6 +249,9 @@ def merge(
     """
     receiver = _Receiver(catalog, report, retrace)
     with Catalog(other, read_only=True) as theirs:
+        if theirs.file.samefile(catalog.file):
+            receiver.report("skipped, since it is the database that takes the others in")
+            return receiver.intake
         theirs.db.conn.text_factory = receiver.decoded
         theirs.db.conn.execute("BEGIN")  # reads one snapshot, though a hunt may be writing
         for row in theirs.rows("SELECT * FROM run ORDER BY id"):

@@ -8,6 +8,7 @@ from typing import Any
 from ..engine.errors import BadInputError, WorkError
 from .store import evidence
 from .store.database import FORGOTTEN_SOURCE, Catalog
+from .store.journal import Journal
 from .store.run_lock import holding_run, is_held
 from .verifying.checks import check_find
 
@@ -53,7 +54,7 @@ def forget(catalog: Catalog, run: int | str) -> Forgotten:
             catalog.db.conn.executemany("DELETE FROM find WHERE id = ?", wrong)
             catalog.db.execute(_KEEP_FINDS, [number, FORGOTTEN_SOURCE])
             catalog.db.execute("DELETE FROM run WHERE id = ?", [number])
-    catalog.keep_safe(at_once=True)
+    Journal.of(catalog.path, row["uid"]).path.unlink(missing_ok=True)
     others = sorted(set(mates) - {number}) if finds else []
     kept = len(finds) - len(wrong)
     return Forgotten(number, row["finder"], row["games"], kept, len(wrong), waiting, others)

@@ -16,8 +16,10 @@ from ..engine import odds
 from ..engine.errors import whole_number
 from ..engine.runs import DeviceRate, Run, seconds_at
 from .effort import Efforts, Luck
+from .records import published_record, record_beaten
 from .store.database import Catalog
 from .store.run_lock import held_runs
+from .store.stored import StoredGame
 
 State: TypeAlias = Literal["running", "stalled", "stopped", "finished"]
 
@@ -84,15 +86,17 @@ class Status:
     chance: float  # that all their games so far give the target
     wait: Wait | None
     wait_for: list[int]  # the runs whose rates it rests on: those at work, or else the latest
+    record_beaten: StoredGame | None  # the longest game, if it is longer than every published one
 
     @property
     def needs_attention(self) -> bool:
-        return any(run.needs_attention for run in self.runs)
+        return self.record_beaten is not None or any(run.needs_attention for run in self.runs)
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """Returns a dict for each run, which also holds the figures of all runs together."""
         wait = self.wait
         together = {
+            "record_beaten": self.record_beaten and self.record_beaten.as_dict(),
             "target": self.target,
             "all_runs_chance": self.chance,
             "all_runs_seconds_to_target": wait and wait.mean,
@@ -103,7 +107,7 @@ class Status:
         return [
             asdict(run) | {"devices": [one._asdict() for one in run.devices]} | together
             for run in self.runs
-        ]
+        ] or [together] * bool(self.record_beaten)
 
 
 def status(catalog: Catalog, run: int | str | None = None, *, target: int | None = None) -> Status:
@@ -115,8 +119,8 @@ def status(catalog: Catalog, run: int | str | None = None, *, target: int | None
 
 
 def target_of(catalog: Catalog, target: int | None) -> tuple[int, int]:
-    """Returns the standard deck's record, and the cards to wait for."""
-    record = catalog.record("standard")
+    """Returns the standard deck's published record, and the cards to wait for."""
+    record = published_record(catalog, "standard") or catalog.record("standard")
     return record, record + 1 if target is None else whole_number("target", target, 1, MAX_TARGET)
 
 
@@ -139,14 +143,17 @@ def status_of(
         map(of, sorted(held & efforts.runs.keys())), (of(run.run) for run in latest_first)
     )
     finds_a_second = sum(1 / one.seconds_to_target for one in paced if one.seconds_to_target)
+    beaten = record_beaten(catalog)
+    is_waiting = not beaten or (beaten.cards or 0) < target
     return Status(
         runs=[of(number) for number in numbers if number in efforts.runs],
         record=record,
         target=target,
         is_reached=catalog.row(_HUNTED, target) is not None,
         chance=odds.chance_of_any(_expected_of_all(efforts, target)),
-        wait=Wait(1 / finds_a_second) if finds_a_second else None,
+        wait=Wait(1 / finds_a_second) if finds_a_second and is_waiting else None,
         wait_for=[one.run for one in paced],
+        record_beaten=beaten,
     )
 
 

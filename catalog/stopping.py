@@ -1,30 +1,84 @@
-"""Asks the processes that are playing a database's runs to save and end."""
+"""Asks the processes that are playing a database's runs, or are about to, to save and end."""
 
+import os
 import time
+from contextlib import suppress
+from pathlib import Path
 
-from ..engine.errors import WorkError
+from ..engine.errors import BadInputError, WorkError
 from .store.database import Catalog
-from .store.run_lock import held_runs, is_held, stop_file
+from .store.run_lock import (
+    held_runs,
+    is_locked,
+    is_locked_by_release_0_4,
+    listeners,
+    lock_file,
+    stop_file,
+)
 
-_PATIENCE_SECONDS = 120  # enough for a hunt that is still compiling
+_PATIENCE_SECONDS = 300  # enough for a hunt that is still compiling
+_SECONDS_FOR_A_START = 1.0  # a hunt that was started a moment ago has not made its mark yet
 
 
 def stop(catalog: Catalog, run: int | str | None = None) -> list[int]:
     """Stops every run that is going on, or the one with that number or name, and waits for them.
 
-    Returns the numbers of those that were going on.
+    Returns the numbers of those that were going on. A hunt that is still starting is stopped too.
     """
-    wanted = None if run is None else catalog.find_run(run).run
-    going_on = [number for number in sorted(held_runs(catalog.path)) if wanted in (None, number)]
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while left := [number for number in going_on if is_held(catalog.path, number)]:
-        if time.monotonic() > deadline:
-            raise WorkError(
-                f"run {left[0]} has been asked to stop, but its process does not answer"
-            )
-        for number in left:
-            stop_file(catalog.path, number).touch()
+    return stop_hunts(catalog.path, run)[0]
+
+
+def stop_hunts(database: str | os.PathLike[str], run: int | str | None) -> tuple[list[int], bool]:
+    """Does what `stop` does, and also tells whether there was any hunt. The database need not
+    exist."""
+    path, labels = Path(database), None if run is None else [str(run).strip()]
+    deadline = time.monotonic() + _SECONDS_FOR_A_START
+    while not (held_runs(path) or listeners(path, labels)) and time.monotonic() < deadline:
         time.sleep(0.1)
-    for number in going_on:
-        stop_file(catalog.path, number).unlink(missing_ok=True)
-    return going_on
+    numbers = sorted(held_runs(path))
+    if labels and not (path.exists() or listeners(path, labels)):
+        raise BadInputError(f"there is no database at {path}")
+    if labels and path.exists():
+        numbers, labels = _runs_meant(path, labels[0], numbers)
+    locks = [*(lock_file(path, number) for number in numbers), *listeners(path, labels)]
+    _end(locks)
+    return numbers, bool(locks)
+
+
+def _runs_meant(path: Path, run: str, going_on: list[int]) -> tuple[list[int], list[str]]:
+    """Returns the number that `run` stands for, if that is going on, and its labels. A name need
+    only be clear among the runs that are going on."""
+    with Catalog(path, read_only=True) as catalog:
+        sql = "SELECT id, name FROM run WHERE name = ?1 OR CAST(id AS TEXT) = ?1"
+        rows = list(catalog.rows(sql, run))
+        live = [row for row in rows if row["id"] in going_on]
+        if live[1:] or not (rows or listeners(path, [run])):
+            catalog.run_row(run)  # for its error
+    meant = live or rows[: len(rows) == 1]
+    labels = [str(label) for row in meant for label in row.values() if label]
+    return [row["id"] for row in live], list({run, *labels})
+
+
+def _end(locks: list[Path]) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for lock in filter(is_locked_by_release_0_4, locks):
+        _signal_the_holder(lock)
+    while left := list(filter(is_locked, locks)):
+        if time.monotonic() > deadline:
+            raise WorkError("the hunt has been asked to stop, but its process does not answer")
+        for lock in left:
+            stop_file(lock).touch()
+        time.sleep(0.1)
+    for lock in locks:
+        stop_file(lock).unlink(missing_ok=True)
+
+
+def _signal_the_holder(lock: Path) -> None:
+    import psutil
+
+    for process in psutil.process_iter(["cmdline"]):
+        if any("bmn" in word for word in process.info["cmdline"] or ()):
+            with suppress(psutil.Error):
+                has_it_open = str(lock) in (file.path for file in process.open_files())
+                if has_it_open and process.pid != os.getpid():
+                    process.terminate()

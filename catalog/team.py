@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 from ..engine import odds
 from ..engine.runs import Run, moment_at, seconds_at
 from .effort import Efforts
+from .records import record_beaten
 from .status import Wait, target_of
 from .store.database import Catalog
+from .store.stored import StoredGame
 
 RECENT_SECONDS = 7 * 86_400
 
@@ -39,15 +41,19 @@ class Team:
     wait: Wait | None  # at the pace of the `pace_seconds` that end at `pace_until`
     pace_seconds: float
     pace_until: str | None
+    record_beaten: StoredGame | None  # the longest game, if it is longer than every published one
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """Returns a dict for each finder, which also holds the figures of the whole team."""
         together = {
+            "record_beaten": self.record_beaten and self.record_beaten.as_dict(),
             "target": self.target,
             "team_chance": self.chance,
             "team_seconds_to_target": self.wait and self.wait.mean,
         }
-        return [asdict(member) | together for member in self.members]
+        return [asdict(member) | together for member in self.members] or [together] * bool(
+            self.record_beaten
+        )
 
 
 class _Part(NamedTuple):
@@ -58,10 +64,10 @@ class _Part(NamedTuple):
 
 def team(catalog: Catalog, *, target: int | None = None) -> Team:
     """Returns the leaderboard. The default target is one card more than the record."""
-    return team_of(Efforts.of_all(catalog), *target_of(catalog, target))
+    return team_of(Efforts.of_all(catalog), *target_of(catalog, target), record_beaten(catalog))
 
 
-def team_of(efforts: Efforts, record: int, target: int) -> Team:
+def team_of(efforts: Efforts, record: int, target: int, beaten: StoredGame | None) -> Team:
     by_finder: dict[str | None, list[_Part]] = defaultdict(list)
     for run, games in efforts.counted_once(efforts.games_borne_out):
         of_a_game = odds.chance_of_a_game(run.settings, target) or 0
@@ -70,7 +76,9 @@ def team_of(efforts: Efforts, record: int, target: int) -> Team:
     expected = sum(part.expected for part in parts)
     members = [_member(efforts, finder, its, expected) for finder, its in by_finder.items()]
     members.sort(key=lambda one: (-one.share, -(one.best_cards or 0), one.finder or ""))
-    return Team(members, record, target, odds.chance_of_any(expected), *_pace(parts))
+    wait, seconds, until = _pace(parts)
+    wait = None if beaten and (beaten.cards or 0) >= target else wait
+    return Team(members, record, target, odds.chance_of_any(expected), wait, seconds, until, beaten)
 
 
 def _member(efforts: Efforts, finder: str | None, parts: list[_Part], expected: float) -> Member:

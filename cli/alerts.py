@@ -7,16 +7,15 @@ on its standard input. An alert is delivered when the command exits with 0.
 import heapq
 import json
 import os
-import signal
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from threading import Condition, Event, Thread
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
+
+import psutil
 
 from ..engine.alerts import Alert
 from ..engine.errors import plural
@@ -131,33 +130,55 @@ class CommandCourier:
         return f"failed with exit status {status}" if status else None
 
     def _run(self, line: bytes) -> int:
-        """Runs the command. Output goes to a file, since a pipe would break if it outlives bmn."""
-        with tempfile.TemporaryFile() as printed:
+        """Runs the command. It needs no file, since the disk may be full.
+
+        The find is in the pipe before the command starts, so that it is there even if bmn is
+        killed.
+        """
+        reading, writing = os.pipe()
+        filling = Thread(target=_fill, args=(writing, line), daemon=True)
+        filling.start()
+        filling.join(1)  # only a line that is longer than the pipe has to wait for its reader
+        try:
             process = subprocess.Popen(
                 self._command,
                 shell=True,
-                stdin=subprocess.PIPE,
-                stdout=printed,
+                stdin=reading,
+                stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,  # Ctrl-C is for the hunt
+                restore_signals=False,  # or printing would kill a command that outlives bmn
             )
-            try:
-                process.communicate(line, _SECONDS_FOR_ONE)
-            except subprocess.TimeoutExpired:
-                _end(process)
-                raise
-            printed.seek(0)
-            for text in printed.read(_MOST_OUTPUT).decode(errors="replace").splitlines():
+        finally:
+            os.close(reading)
+        showing = Thread(target=self._show, args=(process.stdout,), daemon=True)
+        showing.start()
+        try:
+            status = process.wait(_SECONDS_FOR_ONE)
+        except subprocess.TimeoutExpired:
+            _end(process)
+            raise
+        showing.join(1)  # something that it has left running may keep the pipe open
+        return status
+
+    def _show(self, output: IO[bytes]) -> None:
+        with output:
+            for text in output.read(_MOST_OUTPUT).decode(errors="replace").splitlines():
                 self._tell(f"--on-find: {text}")
-        return process.returncode
+            while output.read(1 << 16):
+                pass
+
+
+def _fill(pipe: int, line: bytes) -> None:
+    with suppress(OSError), os.fdopen(pipe, "wb") as file:
+        file.write(line)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     """Kills the process, and everything that its shell has started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-        process.kill()  # in case that failed
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+    with suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+    process.kill()
     process.wait()

@@ -23,7 +23,7 @@ from .options import (
     deck_option,
     limit_option,
     notation_options,
-    open_catalog,
+    open_to_read,
     output_options,
     run_deck_option,
 )
@@ -74,7 +74,7 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
     from ..catalog.store import queries
     from ..catalog.store.stored import StoredGame
 
-    catalog = open_catalog(db)
+    catalog = open_to_read(db)
     games = (queries.history if history else queries.top)(catalog, deck, **filters)
     rows = (game.as_dict() for game in games)
     if out.is_text:
@@ -123,7 +123,7 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
     from ..catalog.store import queries
     from ..catalog.store.stored import StoredCycle
 
-    catalog = open_catalog(db)
+    catalog = open_to_read(db)
     rows = (cycle.as_dict() for cycle in queries.cycles(catalog, deck, **filters))
     if out.is_text:
         rows = (
@@ -159,7 +159,7 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
     """
     from ..catalog import lookup
 
-    found = lookup.show(open_catalog(db), deal, **notation)
+    found = lookup.show(open_to_read(db), deal, **notation)
     find, run, cycle, best = found.find, found.run, found.cycle, found.family_best
     lines = describe(find)
     lines["cycle" if find.cycle else "family"] += f", {plural(found.relatives, 'find')} stored"
@@ -216,7 +216,7 @@ def runs(limit: int, db: str, out: Output) -> None:
     from ..catalog.effort import Efforts
     from ..catalog.store import queries
 
-    catalog = open_catalog(db)
+    catalog = open_to_read(db)
     rows = queries.runs(catalog, limit=limit)
     if out.is_text:
         rows = (row | {"seconds": round(row["seconds"], 1)} for row in rows)
@@ -254,7 +254,7 @@ def sql(query: str, db: str, out: Output) -> None:
     """
     from ..catalog.store.sql import sql as ask
 
-    answer = ask(open_catalog(db), query)
+    answer = ask(open_to_read(db), query)
     out.rows(answer.rows, answer.columns)
 
 
@@ -294,7 +294,7 @@ def report(
 
     if path == "-" and not out.is_text:
         raise BadInputError("with --out - the page is the output: leave out --json")
-    catalog = open_catalog(db)
+    catalog = open_to_read(db)
     if deal:
         proof = prove(catalog, deal, deck=deck)
         text, name = page_of(catalog, proof, title), proof.game.family or proof.game.cycle

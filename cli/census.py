@@ -8,7 +8,7 @@ import click
 
 from ..engine.errors import plural
 from ..engine.wording import duration, outcome
-from .hunt import printing_unsaved_finds
+from .hunt import listen_for_stop, open_to_hunt, printing_unsaved_finds
 from .measure import histogram_text
 from .options import (
     COUNT,
@@ -16,7 +16,6 @@ from .options import (
     db_option,
     finder_option,
     hint,
-    open_catalog,
     output_options,
     place_options,
     resume_option,
@@ -49,6 +48,7 @@ def census(
     bmn census --deck 20:J2Q2K2
     bmn census --resume
     """
+    stop = listen_for_stop(db, resume)
     from ..plots.figures import check_picture
     from ..plots.samples import plot_census
     from ..search.census import counting
@@ -56,10 +56,10 @@ def census(
 
     if plot is not None:
         check_picture(plot)
-    watcher = CensusWatcher()
+    watcher = CensusWatcher(stop=stop)
     options |= {"watcher": watcher, "stop": watcher.stop}
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
-        catalog = open_catalog(db)
+        catalog = open_to_hunt(db, resume)
         if resume is None:
             result = counting.census(catalog, "standard" if deck is None else deck, **options)
         else:

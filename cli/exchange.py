@@ -24,14 +24,18 @@ from .options import (
     db_option,
     notation_options,
     open_catalog,
+    open_to_read,
     output_options,
 )
 from .output import Output, note, progress_bar
+from .records import record_banner
 
 if TYPE_CHECKING:
     from ..catalog.exchange import Intake
+    from ..catalog.store.database import Catalog
 
 Report = Callable[[str], None]
+Take = Callable[[str, Callable[[], "Catalog"], Report], "Intake"]
 
 
 def _files_of(name: str) -> list[str]:
@@ -45,25 +49,34 @@ def _retrace(run: Run, batch: int, games: int, find: Find) -> list[Find]:
     return retrace(run, batch, games, find)
 
 
-def _take_in(
-    names: Iterable[str], take: Callable[[str, Report], Intake], out: Output
-) -> tuple[int, int]:
-    """Takes in each file, even after a bad one. Returns how many files and rows were refused."""
-    from ..catalog.exchange import Intake
+def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[int, int]:
+    """Takes in each file, even after a bad one. Returns how many files and rows were refused.
 
-    total, bad_files = Intake(), 0
+    The database is opened only once there is something to put in, so a slip creates none.
+    """
+    from ..catalog.exchange import Intake
+    from ..catalog.records import records_beaten
+
+    total, bad_files, catalogs = Intake(), 0, list["Catalog"]()
+
+    def opened() -> Catalog:
+        catalogs.extend([] if catalogs else [open_catalog(db)])
+        return catalogs[0]
+
     for name in chain.from_iterable(map(_files_of, names)):
         try:
-            total += take(name, lambda text, name=name: note(f"{name}: {text}"))  # type: ignore[misc]
+            total += take(name, opened, lambda text, name=name: note(f"{name}: {text}"))  # type: ignore[misc]
         except BadInputError as error:
             bad_files += 1
             note(f"Error: {error}")
-    text = f"{total.added} added, {total.known} known, {total.refused} refused"
+    beaten = [game for catalog in catalogs for game in records_beaten(catalog)]
+    text = "".join(record_banner(game, db) + "\n" for game in beaten)
+    text += f"{total.added} added, {total.known} known, {total.refused} refused"
     text += f"; {plural(total.corrected, 'claim')} corrected" if total.corrected else ""
     text += f"; {plural(total.credited, 'credit')} filled in" if total.credited else ""
     text += f"; {plural(total.new_cycles, 'new cycle')}" if total.new_cycles else ""
     text += f"; {plural(total.runs, 'run')} new or further on" if total.runs else ""
-    out.one(total.as_dict(), text)
+    out.one(total.as_dict() | {"record_beaten": beaten[0].as_dict() if beaten else None}, text)
     return bad_files, total.refused
 
 
@@ -93,18 +106,16 @@ def import_(
     from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
 
-    catalog = open_catalog(db)
-
-    def take(name: str, report: Report) -> Intake:
-        with progress_bar("deals", iterable=read_deals(name, report=report, **notation)) as entries:
-            intake = import_deals(
-                catalog, entries, finder=finder, source=source, report=report, retrace=_retrace
-            )
-        if not entries.n:
+    def take(name: str, opened: Callable[[], Catalog], report: Report) -> Intake:
+        entries = read_deals(name, report=report, **notation)
+        if (first := next(entries, None)) is None:
             raise BadInputError(f"no deal given: {name} holds none")
-        return intake
+        with progress_bar("deals", iterable=chain([first], entries)) as bar:
+            return import_deals(
+                opened(), bar, finder=finder, source=source, report=report, retrace=_retrace
+            )
 
-    return 2 if any(_take_in(files, take, out)) else 0
+    return 2 if any(_take_in(files, take, db, out)) else 0
 
 
 def _file_name(run: Run) -> str:
@@ -136,7 +147,7 @@ def export(run: str | None, path: str | None, db: str, out: Output) -> None:
     from ..catalog import exporting
     from ..catalog.store.rows import EXPORT_COLUMNS
 
-    catalog = open_catalog(db, create=run is None)
+    catalog = open_catalog(db, create=False) if path or run else open_to_read(db)
     rows = exporting.export(catalog, run)
     if run is not None:
         rows = ({name: value for name, value in row.items() if value is not None} for row in rows)
@@ -169,8 +180,7 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
     """
     from ..catalog import exchange
     from ..catalog.files.dealfile import read_deals
-
-    catalog = open_catalog(db)
+    from ..catalog.store.connection import explained, look_at
 
     def is_an_export(name: str) -> bool:
         with suppress(BadInputError):
@@ -179,12 +189,16 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
             )
         return False
 
-    def take(name: str, report: Report) -> Intake:
+    def take(name: str, opened: Callable[[], Catalog], report: Report) -> Intake:
         if is_an_export(name):
-            return exchange.import_deals(catalog, read_deals(name), report=report, retrace=_retrace)
-        return exchange.merge(catalog, name, report=report, retrace=_retrace)
+            return exchange.import_deals(
+                opened(), read_deals(name), report=report, retrace=_retrace
+            )
+        with explained(Path(name)):
+            look_at(Path(name), must_exist=True)
+        return exchange.merge(opened(), name, report=report, retrace=_retrace)
 
-    bad_files, refused = _take_in(others, take, out)
+    bad_files, refused = _take_in(others, take, db, out)
     return 2 if bad_files else 1 if refused else 0
 
 

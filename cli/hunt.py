@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..catalog.ids import game_named, is_id
 from ..engine.card_games import WAR, card_game
-from ..engine.errors import BadInputError, plural
+from ..engine.errors import BadInputError, UnsavedFindsError, WorkError, plural, whole_number
 from ..engine.game import Game
-from ..engine.runs import Settings, checked_name
+from ..engine.runs import Run, Settings, checked_name
 from ..engine.shell import command_line
 from ..engine.wording import device_lines, duration, odds_in_words, outcome
 from .options import (
@@ -93,26 +94,76 @@ def run_hunt(
     **options: Any,
 ) -> None:
     """Starts or resumes a hunt. `given` has fields of `Settings`, with None for those left open."""
-    from ..search.hunt import start
-    from ..search.resolved import resolve
-    from .watching import HuntWatcher
-
     if name is not None and resume is not None:
         raise BadInputError("give --name or --resume, not both: --name goes on by itself")
+    if options["on_find"] is not None and not options["on_find"].strip():
+        raise BadInputError("--on-find needs a command")
+    if options["alert_cards"] is not None:
+        whole_number("--alert-cards", options["alert_cards"], 1)
     name = None if name is None else checked_name(name)
-    watcher = HuntWatcher(db, options.pop("quiet"), options.pop("forget_options"), options)
+    quiet, forgets = options.pop("quiet"), options.pop("forget_options")
+    stop = listen_for_stop(db, name or resume)
+    from ..search.hunt import start
+    from ..search.resolved import resolve
+    from .watching import HuntWatcher, TerminalWatcher
+
+    if resume is None and not Path(db).exists():  # so that bad settings make no database
+        resolve(given)
+    catalog, early = open_to_hunt(db, resume), TerminalWatcher(quiet)
+    catalog.catch_up(
+        lambda run: resume is not None or (bool(name) and run.name == name), early.news
+    )
+    if resume is None:
+        stored = catalog.own_run_named(name) if name else None
+    else:
+        stored = start.run_to_resume(catalog, run_number(resume), command)
+    if stored and stored.name and not forgets:
+        options |= _as_before(stored, db, options, early.progress)
+    watcher = HuntWatcher(db, quiet, dict(options), stop)
     del options["on_find"], options["alert_cards"]
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
-        options |= {"settings": given, "watcher": watcher, "stop": watcher.stop}
-        if resume is None and not Path(db).exists():  # so that bad settings make no database
-            resolve(given)
-        catalog = open_catalog(db)
+        options |= {"settings": given, "watcher": watcher, "stop": stop}
         if resume is None:
             summary = start.hunt(catalog, name=name, **options)
         else:
             summary = start.resume(catalog, run_number(resume), command=command, **options)
     to_credit = offer_of_credit(catalog, summary.run, db) if _is_good(summary) else None
     out.one(summary.as_dict(), _summary_text(summary, db, name, to_credit))
+
+
+def listen_for_stop(db: str, label: str | None) -> Event:
+    """Lets `bmn stop` reach this command from now on, before the seconds that loading takes."""
+    from ..catalog.store.run_lock import listening
+
+    stop = Event()
+    click.get_current_context().with_resource(listening(Path(db), label, stop))
+    return stop
+
+
+def open_to_hunt(db: str, resume: str | None) -> Catalog:
+    """A database is made for a run that goes on only if a journal can bring that run back."""
+    from ..catalog.store.journal import Journal
+
+    if not (resume is None or Path(db).exists() or Journal.matching(database=Path(db))):
+        raise BadInputError(f"there is no database at {db}, and so no run to resume")
+    return open_catalog(db)
+
+
+def _as_before(
+    run: Run, db: str, given: dict[str, Any], tell: Callable[[str], None]
+) -> dict[str, Any]:
+    """Returns the options that a named run remembers, and that are not given."""
+    from .remembered import recall
+
+    of_this_machine = ("threads", "duty") if given["cluster"] else ()
+    options = {
+        name: value
+        for name, value in recall(run, Path(db), given["on_find"] is not None).items()
+        if given[name] is None and name not in of_this_machine
+    }
+    if options:
+        tell(f"As before: {', '.join('--' + name.replace('_', '-') for name in options)}.")
+    return options
 
 
 def _is_good(summary: Summary) -> bool:
@@ -126,14 +177,15 @@ def offer_of_credit(catalog: Catalog, run: int, db: str) -> str | None:
     """Returns the command that names a run's unnamed finds, if it has any."""
     from ..catalog.crediting import has_unnamed_finds
 
-    return command_to_credit(run, db) if has_unnamed_finds(catalog, run) else None
+    with suppress(WorkError, BadInputError):  # the hunt has told what ails the database
+        return command_to_credit(run, db) if has_unnamed_finds(catalog, run) else None
+    return None
 
 
 @contextmanager
 def printing_unsaved_finds(out: Output) -> Iterator[None]:
-    """If the database fails, prints the unsaved finds in a form that `bmn import` reads."""
-    from ..search.hunt.reporting import UnsavedFindsError
-
+    """If neither the journal nor the database takes them, prints the unsaved finds in a form that
+    `bmn import` reads."""
     try:
         yield
     except UnsavedFindsError as error:
@@ -141,7 +193,7 @@ def printing_unsaved_finds(out: Output) -> Iterator[None]:
             note(
                 "These finds could not be stored. Keep them, and add them later with `bmn import`."
             )
-        with suppress(OSError):  # the error matters more, and names the file that has them too
+        with suppress(OSError):  # the error matters more
             for game in error.games:
                 out.one(game.as_dict(), card_game(game.deck).line_to_import(game))
         raise

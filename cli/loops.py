@@ -8,14 +8,13 @@ import click
 
 from ..engine.errors import plural
 from ..engine.wording import duration, rings_done
-from .hunt import offer_of_credit, printing_unsaved_finds
+from .hunt import listen_for_stop, offer_of_credit, open_to_hunt, printing_unsaved_finds
 from .options import (
     COUNT,
     courtesy_options,
     db_option,
     finder_option,
     hint,
-    open_catalog,
     output_options,
     resume_option,
     run_deck_option,
@@ -54,12 +53,13 @@ def loops(deck: str | None, resume: str | None, db: str, out: Output, **options:
     bmn loops --resume --time 1h
     bmn loops --from-known
     """
+    stop = listen_for_stop(db, resume)
     from ..search.loops import build
     from .watching import BuilderWatcher
 
-    watcher = BuilderWatcher()
+    watcher = BuilderWatcher(stop=stop)
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
-        catalog = open_catalog(db)
+        catalog = open_to_hunt(db, resume)
         options |= {"watcher": watcher, "stop": watcher.stop}
         if resume is None:
             built = build.loops(catalog, deck or "standard", **options)

@@ -13,9 +13,10 @@ from typing import TextIO, cast
 
 import click
 
-from ..engine.errors import BadInputError, WorkError
+from ..engine.errors import BadInputError, StoppedError, WorkError
 from ..engine.rules import ONLY_THE_USUAL
 from ..engine.version import VERSION
+from ..engine.wording import sentence
 from . import (
     book,
     census,
@@ -90,6 +91,9 @@ def _status_of(arguments: Sequence[str] | None) -> int:
             )
         error.show()
         return error.exit_code
+    except StoppedError as error:  # no failure, or a service would start the hunt again
+        note(sentence(error))
+        return 0
     except (click.Abort, KeyboardInterrupt):
         note("Stopped.")
         return 1

@@ -272,6 +272,17 @@ def open_catalog(path: str, **how: bool) -> Catalog:
     return catalog
 
 
+def open_to_read(path: str) -> Catalog:
+    """Opens the database. Only the default one is made if it is missing: a name may be a slip."""
+    return open_catalog(path, create=path == _DEFAULT_DB and not _is_named())
+
+
+def _is_named() -> bool:
+    context = click.get_current_context()
+    is_default = context.get_parameter_source("db") == click.core.ParameterSource.DEFAULT
+    return not is_default or context.find_root().obj is not None
+
+
 def load_plugins(paths: tuple[str, ...]) -> None:
     import runpy
 

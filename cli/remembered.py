@@ -7,52 +7,65 @@ and must not travel with a file that is sent to others, or run from one that the
 import json
 import platform
 from pathlib import Path
-from typing import Any
-
-import click
+from typing import Any, NamedTuple
 
 from ..catalog.files.saving import replacing
-from ..engine.errors import WorkError
+from ..catalog.home import made_private, settings_folder
+from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
 from ..engine.runs import Run
 
 NAMES = ("finder", "on_find", "alert_cards", "duty", "priority", "backend", "threads")
 
 
-def private_folder() -> Path:
-    """Returns bmn's folder of settings, which only this user can read."""
-    folder = Path(click.get_app_dir("bmn", roaming=False))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+class _Kept(NamedTuple):
+    """The options of a run in one copy of its database."""
+
+    file: Path
+    db: Path
+    options: dict[str, Any]
 
 
-def _file(run: Run) -> Path:
-    return Path(click.get_app_dir("bmn", roaming=False), f"{short_id('hunt', run.uid)}.json")
+def _all_kept(run: Run) -> list[_Kept]:
+    kept = []
+    for file in sorted(settings_folder().glob(f"{short_id('hunt', run.uid)}*.json")):
+        try:
+            saved = json.loads(file.read_bytes())
+            options = {name: it for name in NAMES if (it := saved["options"].get(name)) is not None}
+            kept.append(_Kept(file, Path(saved["place"].rpartition(" on ")[0]), options))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise WorkError(f"{file} is damaged: delete it, and give the options again") from error
+    return kept
 
 
-def _place(db: Path) -> str:
-    return f"{db.resolve()} on {platform.node()}"
+def _kept_for(run: Run, db: Path) -> _Kept | None:
+    """Returns those of this file, or else those of one that is gone, since this is it, moved."""
+    kept = _all_kept(run)
+    ours = [one for one in kept if one.db == db.resolve()]
+    return next(iter(ours or [one for one in kept if not one.db.exists()]), None)
 
 
 def remember(run: Run, db: Path, options: dict[str, Any]) -> None:
+    name = f"{short_id('hunt', run.uid)}-{short_id('db', str(db.resolve()))}.json"
+    earlier, file = _kept_for(run, db), made_private(settings_folder()) / name
     kept = {name: options[name] for name in NAMES if options.get(name) is not None}
-    if not kept:
-        return _file(run).unlink(missing_ok=True)
-    private_folder()
-    with replacing(_file(run)) as file:
-        file.write(json.dumps({"place": _place(db), "options": kept}, indent=2).encode())
-    return None
+    saved = {"place": f"{db.resolve()} on {platform.node()}", "options": kept}
+    with replacing(file) as out:
+        out.write(json.dumps(saved, indent=2).encode())
+    if earlier and earlier.file != file:
+        earlier.file.unlink()
 
 
-def recall(run: Run, db: Path) -> tuple[dict[str, Any], str | None]:
-    """Returns a run's options, or else the other place for which they were remembered."""
-    try:
-        saved = json.loads(_file(run).read_bytes())
-        options, place = {name: saved["options"].get(name) for name in NAMES}, saved["place"]
-    except FileNotFoundError:
-        return {}, None
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise WorkError(f"{_file(run)} is damaged: add --forget-options") from error
-    if place != _place(db):
-        return {}, place
-    return {name: value for name, value in options.items() if value is not None}, None
+def recall(run: Run, db: Path, has_a_receiver: bool) -> dict[str, Any]:
+    """Returns a named run's options. Raises if its alerts had a receiver, and would now have
+    none."""
+    if kept := _kept_for(run, db):
+        return kept.options
+    elsewhere = [one.db for one in _all_kept(run) if "on_find" in one.options]
+    if not has_a_receiver and (elsewhere or (run.has_receiver and not run.received)):
+        where = f"is kept for {elsewhere[0]}" if elsewhere else "is not kept on this machine"
+        raise BadInputError(
+            f"run {run.run} had somewhere to send its alerts, but that {where}. "
+            "Give --on-find again, or --forget-options to go on without"
+        )
+    return {}

@@ -98,10 +98,10 @@ def remove(name: str, out: Output) -> None:
 def run(label: str) -> int:
     """Does for launchd and for a Windows task what systemd does itself: it starts the hunt again
     after a failure, but not after bad input or a stop."""
-    from .remembered import private_folder
+    from ..catalog.home import made_private, settings_folder
     from .service_files import SECONDS_BEFORE_A_RESTART, Job, manager_for
 
-    job_file, status, ending = private_folder() / f"{label}.json", 0, Event()
+    job_file, status, ending = made_private(settings_folder()) / f"{label}.json", 0, Event()
     while job_file.exists() and not ending.is_set():
         job = Job.read(job_file)
         python, *arguments = job.command
@@ -153,15 +153,11 @@ def _is_the_system() -> bool:
 
 def _stop_its_hunt(manager: Manager, name: str) -> None:
     """Lets an earlier service of this name save and end, which Windows would not."""
-    from ..catalog.stopping import stop
-    from ..catalog.store.database import Catalog
+    from ..catalog.stopping import stop_hunts
     from .service_files import Job
 
-    with (
-        suppress(FileNotFoundError, BadInputError),  # it has never run
-        Catalog(Job.read(manager.job_file).db, create=False) as catalog,
-    ):
-        stop(catalog, name)
+    with suppress(FileNotFoundError, BadInputError):  # it has never run
+        stop_hunts(Job.read(manager.job_file).db, name)
 
 
 def _delete(manager: Manager) -> None:

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from ..catalog.home import made_private, settings_folder
 from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
 from ..engine.shell import command_line
-from .remembered import private_folder
 
 SECONDS_BEFORE_A_RESTART = 60
 _SECONDS_TO_STOP = 30  # before launchd kills a hunt
@@ -74,7 +74,7 @@ class Manager(ABC):
 
     @property
     def job_file(self) -> Path:
-        return private_folder() / f"{self.label}.json"
+        return made_private(settings_folder()) / f"{self.label}.json"
 
     def write(self, job: Job) -> None:
         """Only this user may read it, since an alert command can hold a secret."""
@@ -190,7 +190,7 @@ class WindowsTasks(Manager):
 
     @property
     def file(self) -> Path:
-        return private_folder() / f"{self.label}.xml"
+        return made_private(settings_folder()) / f"{self.label}.xml"
 
     @property
     def where_its_log_is(self) -> str:

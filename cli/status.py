@@ -15,6 +15,7 @@ from ..engine.runs import now
 from ..engine.wording import abridged, device_lines, duration, odds_in_words
 from .options import db_option, output_options, target_option
 from .output import Output, labelled, note
+from .records import record_banner
 
 if TYPE_CHECKING:
     from ..catalog.status import RunStatus, Status
@@ -28,7 +29,9 @@ _LUCK = {"lucky": "a lucky run", "too few": "TOO FEW: check the machine with `bm
 @target_option
 @click.option("--watch", is_flag=True, help="Refresh every two seconds, until Ctrl-C.")
 @click.option(
-    "--check", is_flag=True, help="Exit with 1 if a run is stalled or stopped, or an alert waits."
+    "--check",
+    is_flag=True,
+    help="Exit with 1 if a run is stalled or stopped, an alert waits, or the record has fallen.",
 )
 @db_option
 @output_options(rows=True)
@@ -48,7 +51,9 @@ def status(
         raise BadInputError("give --watch or --check, not both: --check looks once")
     if not watch:
         found = _look(db, run, target)
-        _print(found, run is not None, out)
+        _print(found, run is not None, out, db)
+        if check and found.record_beaten:
+            note("The record has been beaten.")
         for one in found.runs:
             if check and one.needs_attention:
                 note(f"Run {one.run} needs you: {_troubles(one)}.")
@@ -59,7 +64,7 @@ def status(
             if out.is_text:
                 click.clear()  # only on a terminal
                 print(now())
-            _print(found, run is not None, out)
+            _print(found, run is not None, out, db)
             sys.stdout.flush()
             time.sleep(_SECONDS_BETWEEN_LOOKS)
     return 0
@@ -71,15 +76,19 @@ def _look(db: str, run: str | None, target: int | None) -> Status:
     from ..catalog.store.database import Catalog
 
     with Catalog(db, create=False) as catalog:
+        if catalog.is_in_older_use:
+            note(f"{db} keeps its old format while an older bmn has it open.")
         return status_of(catalog, run, target=target)
 
 
-def _print(found: Status, in_full: bool, out: Output) -> None:
+def _print(found: Status, in_full: bool, out: Output, db: str) -> None:
     from ..catalog.status import RunStatus
 
     if not out.is_text:
         rows = found.as_dicts()
         return out.rows(rows, list(rows[0]) if rows else [one.name for one in fields(RunStatus)])
+    if found.record_beaten:
+        print(record_banner(found.record_beaten, db))
     if not found.runs:
         return print("No run yet: `bmn hunt --name NAME` starts one.")
     if in_full:
@@ -154,11 +163,14 @@ def _lines_of(run: RunStatus, target: int) -> dict[str, Any]:
 
 
 def _lines_of_all(found: Status) -> dict[str, Any]:
+    record = f"the published record is {found.record}"
     lines: dict[str, Any] = {
-        "target": f"{found.target} cards of the standard deck; the record is {found.record}",
+        "target": f"{found.target} cards of the standard deck; {record}",
         "reached": "yes: `bmn top --ours` lists the finds" if found.is_reached else None,
         "all runs": f"{odds_in_words(found.chance)} that their games so far give it",
     }
+    if found.record_beaten and not found.wait:
+        return lines
     if not (wait := found.wait):
         return lines | {"all runs": "no odds: they are known for hunts of the standard deck"}
     runs = ("runs " if len(found.wait_for) > 1 else "run ") + ", ".join(map(str, found.wait_for))
@@ -178,13 +190,13 @@ def stop(run: str | None, db: str, out: Output) -> None:
 
     RUN is a run's number or name. Without it, every run of the database is stopped.
     """
-    from ..catalog import stopping
-    from ..catalog.store.database import Catalog
+    from ..catalog.stopping import stop_hunts
 
-    with Catalog(db, create=False) as catalog:
-        stopped = stopping.stop(catalog, run)
+    stopped, was_any = stop_hunts(db, run)
+    lines = [f"Run {number} has stopped." for number in stopped]
     nothing = f"No run of {db} is going on." if run is None else "That run is not going on."
-    out.one({"stopped": stopped}, "\n".join(f"Run {n} has stopped." for n in stopped) or nothing)
+    starting = "A hunt that was starting has stopped."
+    out.one({"stopped": stopped}, "\n".join(lines) or (starting if was_any else nothing))
 
 
 COMMANDS = (status, stop)

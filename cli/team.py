@@ -19,6 +19,7 @@ from .options import (
     target_option,
 )
 from .output import Output, labelled
+from .records import record_banner
 
 if TYPE_CHECKING:
     from ..catalog.team import Member, Team
@@ -39,8 +40,10 @@ def team(target: int | None, db: str, out: Output) -> None:
 
     found = teams.team(open_catalog(db, create=False), target=target)
     if not out.is_text:
-        rows = [row | {"notes": "; ".join(row["notes"])} for row in found.as_dicts()]
+        rows = [row | {"notes": "; ".join(row.get("notes", ()))} for row in found.as_dicts()]
         return out.rows(rows, list(rows[0]) if rows else [one.name for one in fields(teams.Member)])
+    if found.record_beaten:
+        print(record_banner(found.record_beaten, db))
     if not found.members:
         return print(
             "No run yet: `bmn hunt --finder NAME` starts one, and `bmn import` takes one in."
@@ -71,7 +74,10 @@ def _notes_of(member: Member) -> list[str]:
 
 
 def _lines_of(found: Team) -> dict[str, Any]:
-    lines = {"target": f"{found.target} cards of the standard deck; the record is {found.record}"}
+    record = f"the published record is {found.record}"
+    lines = {"target": f"{found.target} cards of the standard deck; {record}"}
+    if found.record_beaten and not found.wait:
+        return lines
     if not (wait := found.wait):
         return lines | {
             "team": "no odds: they rest on the long finds of hunts of the standard deck"

@@ -14,6 +14,7 @@ from .options import (
     load_plugins,
     notation_options,
     open_catalog,
+    open_to_read,
     output_options,
     plugin_option,
 )
@@ -76,7 +77,7 @@ def prove(deal: str, db: str, out: Output, **notation: Any) -> None:
     """
     from ..catalog.verifying.proof import prove as proof_of
 
-    proof = proof_of(open_catalog(db), deal, **notation)
+    proof = proof_of(open_to_read(db), deal, **notation)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Python reads a program as UTF-8
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     out.one(proof.as_dict(), proof.text)

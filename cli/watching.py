@@ -6,7 +6,7 @@ A terminal gets a progress bar. Anything else gets a log, whose lines carry the 
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from tqdm import tqdm
 
 from ..engine.card_games import card_game
-from ..engine.errors import BadInputError, plural, whole_number
+from ..engine.errors import plural
 from ..engine.game import Game
 from ..engine.runs import Run, now
 from ..engine.wording import abridged, duration, length_of, outcome, rings_done
@@ -26,7 +26,8 @@ from ..search.hunt.reporting import Courier, Watcher
 from ..search.loops.build import is_combined, ring_bits
 from .alerts import CommandCourier
 from .output import COMPILING, note, progress_bar
-from .remembered import NAMES, recall, remember
+from .records import banner
+from .remembered import remember
 from .signals import on_stopping_signals
 
 _BASIS_OF_A_WAIT = {CPU: "", f"{CPU} cluster": " on CPUs like this one"}
@@ -37,8 +38,8 @@ _FIRST_LOG_SECONDS, _MOST_LOG_SECONDS = 30, 3600  # between lines of progress, d
 class TerminalWatcher(Watcher):
     """Prints a search's events. `quiet` leaves out progress, and new bests that are not notable."""
 
-    def __init__(self, quiet: bool = False) -> None:
-        self.stop = Event()
+    def __init__(self, quiet: bool = False, stop: Event | None = None) -> None:
+        self.stop = stop or Event()
         self.run: Run | None = None
         self._quiet, self._is_log = quiet, not sys.stderr.isatty()
         self._bar: tqdm[NoReturn] | None = None
@@ -75,8 +76,7 @@ class TerminalWatcher(Watcher):
             self.news(text)
 
     def banner(self, headline: str, game: Game) -> None:
-        rule = "*" * 58
-        self.news(f"{rule}\n***  {headline}\n***  {game.deal}\n***  {outcome(game)}\n{rule}")
+        self.news(banner(headline, game.deal, outcome(game)))
 
     def compiling(self) -> None:
         self.progress(COMPILING)
@@ -144,35 +144,13 @@ class TerminalWatcher(Watcher):
 class HuntWatcher(TerminalWatcher):
     """Also hands each notable find to the user's command, and keeps a named run's `options`."""
 
-    def __init__(self, db: str, quiet: bool, forgets: bool, options: dict[str, Any]) -> None:
-        super().__init__(quiet)
-        self._db, self._forgets = Path(db).absolute(), forgets
-        self._options: dict[str, Any] = {}
-        self._is_elsewhere = False  # whether they are kept for another copy of the database
-        self._adopt({name: options[name] for name in NAMES if options.get(name) is not None})
-
-    def _adopt(self, options: dict[str, Any]) -> None:
-        self._options = options | self._options
-        self._command, cards = self._options.get("on_find"), self._options.get("alert_cards")
-        if self._command is not None and not self._command.strip():
-            raise BadInputError("--on-find needs a command")
-        self.alert_cards = None if cards is None else whole_number("--alert-cards", cards, 1)
-
-    def remembered(self, run: Run, given: Mapping[str, Any]) -> dict[str, Any]:
-        options, elsewhere = ({}, None) if self._forgets else recall(run, self._db)
-        if elsewhere:
-            self.news(f"This run's options were remembered for {elsewhere}: give them again here.")
-        left_out = {*self._options, *(("threads", "duty") if "cluster" in given else ())}
-        options = {name: value for name, value in options.items() if name not in left_out}
-        if options:
-            self.progress(f"As before: {', '.join('--' + n.replace('_', '-') for n in options)}.")
-        self._adopt(options)
-        self._priority = self._options.get("priority")
-        self._is_elsewhere = bool(elsewhere)
-        return {name: options[name] for name in options.keys() - {"on_find", "alert_cards"}}
+    def __init__(self, db: str, quiet: bool, options: dict[str, Any], stop: Event) -> None:
+        super().__init__(quiet, stop)
+        self._db, self._options = Path(db).absolute(), options
+        self._command, self.alert_cards = options.get("on_find"), options.get("alert_cards")
 
     def started(self, run: Run) -> None:
-        if run.name and (self._options or not self._is_elsewhere):
+        if run.name:
             try:
                 remember(run, self._db, self._options)
             except OSError as error:

@@ -1,6 +1,13 @@
 """Defines the errors that bmn raises, and helpers that word its messages."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from numbers import Real
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .game import Game
 
 
 class BadInputError(ValueError):
@@ -16,7 +23,7 @@ class LostWorkersError(WorkError):
 
 
 class LostDatabaseError(WorkError):
-    """The file of an open database was deleted, renamed, replaced or overwritten."""
+    """The file of an open database was deleted, renamed or replaced."""
 
 
 class GpuError(WorkError):
@@ -25,6 +32,21 @@ class GpuError(WorkError):
 
 class WrongResultError(GpuError):
     """A GPU has computed wrongly, so it is not tried again."""
+
+
+class UnsavedFindsError(WorkError):
+    """A hunt has ended with a database that lacks some of its work. The message says where that is.
+
+    `games` are the finds that its journal could not take either.
+    """
+
+    def __init__(self, message: str, games: Sequence[Game] = ()) -> None:
+        super().__init__(message)
+        self.games = list(games)
+
+
+class StoppedError(WorkError):
+    """A search was asked to stop while it was still waiting for its workers."""
 
 
 class RetiredError(WorkError):

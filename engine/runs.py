@@ -13,11 +13,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Protocol, TypeAlias
 
-from .alerts import Alert, Alerting
+from .alerts import Alert, Alerting, alert_id
 from .cards import Deck
 from .errors import BadInputError, quoted
 from .game import Game
@@ -115,6 +114,7 @@ class Run:
     true_standings: bool = True  # False before 0.5: a batch offered only its best and `min_cards`
     played_here: bool = False  # a received run's latest batches were played in this database
     devices: tuple[DeviceRate, ...] = ()
+    has_receiver: bool = False  # its alerts had somewhere to go when it was last played
 
     @property
     def ground(self) -> tuple[object, ...]:
@@ -141,7 +141,6 @@ Retrace: TypeAlias = Callable[[Run, int, int, Find], list[Find]]  # `search.hunt
 class Progress(NamedTuple):
     """Holds one batch of a run, ready to be committed."""
 
-    before: Run
     after: Run
     batch: int
     batch_games: int
@@ -151,13 +150,43 @@ class Progress(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """Holds a find after the database has replayed and stored it."""
+    """Holds a find after it has been replayed and kept."""
 
     game: Game
     is_new: bool
     is_new_cycle: bool
     alert: Alert | None = None
     record: int = 0  # of its deck, just before the commit
+
+    def judged(self, run: Run, alerting: Alerting, record: int, finder: str | None) -> Stored:
+        """Adds the alert that the find deserves, if any."""
+        game = self.game
+        event = alerting.occasion(game, record, self.is_new, self.is_new_cycle)
+        alert = event and Alert(alert_id(run.uid, game), event, game, finder, run.updated_at)
+        return self._replace(alert=alert, record=record)
+
+
+class Keeper(Protocol):
+    """Keeps the finds of the run that is being played, whatever happens to the database."""
+
+    @property
+    def number(self) -> int:
+        """The run's number, which may change if another database takes the place of its own."""
+
+    def is_asked_to_stop(self) -> bool:
+        """Tells whether another process wants the run to end."""
+
+    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
+        """Replays a batch's finds, and keeps them with the run's progress, all or nothing."""
+
+    def mark_delivered(self, ids: Sequence[str]) -> None:
+        """Records that the alerts with these ids were delivered."""
+
+    def tend(self) -> None:
+        """Brings the database up to date if that is due. Raises if finds can be kept nowhere."""
+
+    def finish(self, stop: Event) -> None:
+        """Waits a little for the database. Raises if it stays behind, unless `stop` is set."""
 
 
 class Ledger(Protocol):
@@ -175,38 +204,24 @@ class Ledger(Protocol):
     def replace_run(self, old: Run, new: Run) -> Run:
         """Records `new`, unless it exists, gives it the name of `old`, and returns it."""
 
-    def holding(self, run: Run) -> AbstractContextManager[None]:
+    def own_runs(self) -> list[Run]:
+        """Returns the runs that began in this database, or have been played in it."""
+
+    def catch_up(self, wanted: Callable[[Run], bool], tell: Callable[[str], None]) -> None:
+        """Stores what the journals of this database's runs have, and it lacks. A run that it lacks
+        altogether comes back if it is unfinished or `wanted`."""
+
+    def listening(self, label: str | None, stop: Event) -> AbstractContextManager[None]:
+        """Lets `bmn stop` set `stop`, even before there is a run. `label` is its name or number."""
+
+    def holding(self, run: Run, tell: Callable[[str], None]) -> AbstractContextManager[Keeper]:
         """Keeps any other process from playing this run while the context is open."""
-
-    def is_asked_to_stop(self, run: Run) -> bool:
-        """Tells whether another process wants the run that is held to end."""
-
-    def take_up(self, run: Run) -> None:
-        """Notes that a stored run goes on from now, and that its pace is not known yet."""
-
-    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
-        """Replays and stores a batch's finds with its run and their alerts, all or nothing.
-
-        `stop` ends any wait.
-        """
 
     def standings(self, run: Run) -> dict[str, int]:
         """Returns the best families among the stored finds that the run met, with their lengths."""
 
     def waiting_alerts(self, run: Run) -> list[Alert]:
         """Returns the run's undelivered alerts, oldest first."""
-
-    def mark_delivered(self, ids: Sequence[str]) -> None:
-        """Records that the alerts with these ids were delivered."""
-
-    def keep_safe(self, at_once: bool = False) -> bool:
-        """Moves commits into the database's own file when that is due. Raises if the file is gone.
-
-        With `at_once` it does so now, and returns whether the file alone holds them all.
-        """
-
-    def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
-        """Writes finds to a file of their own: those of the batches, or of the whole run."""
 
     def record(self, deck: str, without: Run | None = None) -> int:
         """Returns the length of a deck's longest known game, or 0, ignoring the run `without`."""

@@ -26,6 +26,8 @@ class Tail:
     start: int  # the cards of the shortest game in the tail
     halving: int  # with this many cards more, games are half as common
     cards_in_1000_tricks: int
+    one_in_1024: int  # the cards that so few games of the sample reach, without the fit
+    longest: int  # in the sample
 
     def cards_in(self, tricks: int) -> int:
         return tricks * self.cards_in_1000_tricks // 1000
@@ -49,4 +51,5 @@ def tail_of(deck: Deck) -> Tail:
     excess = int((tail - tail[0]).sum())
     halving = max(excess * 693 // (1000 * len(tail)), 1)
     pace = 1000 * int(outcomes[:, 2].sum()) // max(int(outcomes[:, 3].sum()), 1)
-    return Tail(int(cards.sum()) // _SAMPLE, int(tail[0]), halving, pace)
+    reached = int(cards[-(_SAMPLE >> 10)]), int(cards[-1])
+    return Tail(int(cards.sum()) // _SAMPLE, int(tail[0]), halving, pace, *reached)

@@ -2,11 +2,11 @@
 
     python scripts/fault_campaign.py ROUNDS [--seed S] [--first N] [--processes N]
 
-A round starts one command, and does one thing to it: sends a signal, closes its output, takes its
-database away, or limits the size of its files as a full disk does. It then recovers as the docs
-advise, and compares the database and the delivered alerts with those of an unbroken run. The
-alerts' receiver refuses the first that it is sent. A round's choices follow from the
-seed and its number. Run it on Linux, with the Python that bmn is installed in.
+A round starts one command, and does one thing to it: sends a signal, closes its output, locks its
+database or takes that away, or limits the size of its files as a full disk does. It then recovers
+as the docs advise, and compares the database and the delivered alerts with those of an unbroken
+run. The alerts' receiver refuses the first that it is sent. A round's choices follow from the seed
+and its number. Run it on Linux, with the Python that bmn is installed in.
 """
 
 import argparse
@@ -28,8 +28,13 @@ from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import psutil
+
+from bmn import Catalog
+from bmn.catalog.store.connection import DAMAGED
+from bmn.catalog.store.journal import Journal
 from bmn.cli.main import main as bmn_main
 from bmn.cli.main import run
 
@@ -56,8 +61,12 @@ class LossError(Exception):
 
 class Unbroken(NamedTuple):
     seconds: float
-    contents: list[list[object]]
+    contents: list[list[Any]]
     alerts: list[tuple[str, str]]
+
+    @property
+    def games(self) -> int:
+        return sum(run[1] for run in self.contents[-1])
 
 
 def require(holds: object, otherwise: str) -> None:
@@ -71,8 +80,8 @@ def bmn(command: str) -> None:
     require(status == 0, f"`bmn {command}` exited with {status}: {notes.getvalue()[-300:]}")
 
 
-def contents(path: str, options: str = "") -> list[list[object]]:
-    with closing(sqlite3.connect(f"file:{path}?{options}", uri=True)) as connection:
+def contents(path: str) -> list[list[object]]:
+    with closing(sqlite3.connect(f"file:{path}?mode=rw", uri=True)) as connection:
         require(connection.execute("PRAGMA integrity_check").fetchone() == ("ok",), "it is damaged")
         return [connection.execute(sql).fetchall() for sql in CONTENTS]
 
@@ -84,10 +93,10 @@ def delivered() -> list[tuple[str, str]]:
     return sorted((alert["event"], alert["deal"]) for alert in alerts.values())
 
 
-def is_complete(unbroken: Unbroken) -> bool:
-    with suppress(LossError, sqlite3.Error):  # its log may be half folded in
-        return contents(DB, "immutable=1") == unbroken.contents
-    return False
+def is_damaged() -> bool:
+    with suppress(LossError, sqlite3.Error):
+        return contents(DB) is None
+    return True
 
 
 class Victim:
@@ -109,10 +118,15 @@ class Victim:
         os.close(writing)
         self.output = os.fdopen(reading, errors="replace")
 
+    def is_at_work(self) -> bool:
+        with suppress(psutil.Error):
+            return any(file.path.endswith(DB) for file in psutil.Process(self.pid).open_files())
+        return False
+
     def wait_until_at_work(self) -> None:
         """Until it has opened its database, or ended."""
         without_waiting = os.WEXITED | os.WNOWAIT | os.WNOHANG
-        while not (Path(f"{DB}-shm").exists() or os.waitid(os.P_PID, self.pid, without_waiting)):
+        while not (self.is_at_work() or os.waitid(os.P_PID, self.pid, without_waiting)):
             time.sleep(0.002)
 
     @contextmanager
@@ -139,29 +153,55 @@ def fill_the_disk(victim: Victim, chance: Random) -> None:
         resource.prlimit(victim.pid, resource.RLIMIT_FSIZE, (chance.randrange(300_000), -1))
 
 
+def delete(*_: object) -> None:
+    for path in Path().glob(f"{DB}*"):
+        path.unlink(missing_ok=True)
+
+
+def holding(statements: str) -> Callable[[Victim, Random], object]:
+    """Returns a fault in which another program holds the database for up to two seconds."""
+
+    def hold(victim: Victim, chance: Random) -> None:
+        os.kill(victim.pid, signal.SIGCONT)
+        with closing(sqlite3.connect(DB, timeout=60)) as connection:
+            connection.executescript(statements)
+            time.sleep(chance.uniform(0, 2))
+
+    return hold
+
+
 FAULTS: dict[str, Callable[[Victim, Random], object]] = {
     "signal": lambda victim, chance: os.kill(victim.pid, chance.choice(CAUGHT)),
     "hang-up": hang_up,
     "kill": lambda victim, _: os.kill(victim.pid, signal.SIGKILL),
     "lost output": lambda victim, _: victim.output.close(),
     "full disk": fill_the_disk,
-    "deleted": lambda *_: Path(DB).unlink(),
+    "locked": holding("BEGIN EXCLUSIVE"),
+    "read": holding("BEGIN; SELECT count(*) FROM find"),
+    "deleted": delete,
     "renamed": lambda *_: Path(DB).rename("moved.db"),
     "replaced": lambda *_: Path(shutil.copy("../other.db", "new.db")).replace(DB),
     "overwritten": lambda *_: shutil.copy("../other.db", DB),
 }
 TAKEN_AWAY = ("deleted", "renamed", "replaced", "overwritten")
-COPY_AGAIN = "copy it again"  # said of a copy that landed in the middle of a fold
+HARMLESS = ("lost output", "locked", "read")
 
 
-def recover(name: str, said: str) -> None:
-    """Takes in any rescue file. Then a search goes on, and anything else is done again."""
-    if COPY_AGAIN in said or not Path(DB).exists():
+def recover(name: str) -> None:
+    """A damaged or missing file is copied again. A search goes on, and anything else is
+    repeated."""
+    if is_damaged():
+        delete()
         shutil.copy("../other.db", DB)
-    for rescue in Path().glob("bmn-rescue-*.jsonl"):
-        bmn(f"import {rescue}")
-    has_begun = name in SEARCHES and contents(DB)[-1]
-    bmn(f"{name} --resume 1 --threads 1 {ALERTING.get(name, '')}" if has_begun else COMMANDS[name])
+    has_begun = name in SEARCHES and (contents(DB)[-1] or any(Path().glob("home/journals/*")))
+    again = f"{name} --resume --threads 1 {ALERTING.get(name, '')}"
+    bmn(again if has_begun else COMMANDS[name])
+
+
+def is_searching(unbroken: Unbroken) -> bool:
+    """Tells whether a search has begun its journal, and has games left to play."""
+    runs = filter(None, (journal.latest() for journal in Journal.matching()))
+    return any(run.games < unbroken.games for run, _ in runs)
 
 
 def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken) -> bool:
@@ -171,28 +211,21 @@ def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken)
     victim.wait_until_at_work()  # before that, it would rightly start a new database
     time.sleep(chance.uniform(0.02, 0.9) * unbroken.seconds)
     with victim.paused():
-        was_open = Path(f"{DB}-shm").exists() and not is_complete(unbroken)
+        was_open = victim.is_at_work()
+        is_midway = was_open and is_searching(unbroken)
         FAULTS[fault](victim, chance)
     status, text = victim.wait()
 
     require("Traceback" not in text and "BMN_DEBUG" not in text, f"it raised: {text[-500:]}")
-    require(status in (0, 1) or fault == "kill" or not was_open, f"it exited with {status}")
-    if fault in ("signal", "hang-up", "lost output"):
-        require(contents(DB, "immutable=1") == contents(DB), "the file alone lacks something")
-    if fault == "lost output":
-        require(contents(DB) == unbroken.contents, "it stopped without its output")
-    has_all = Path(DB).exists() and is_complete(unbroken)  # it may have opened the new file
-    if fault in TAKEN_AWAY and was_open and not has_all:
-        require(status == 1 and " while in use" in text, f"it did not notice: {text[-300:]}")
-        is_untouched = (
-            not Path(DB).exists() or Path(DB).read_bytes() == Path("../other.db").read_bytes()
-        )
+    require(status in (0, 1) or fault not in (*HARMLESS, "full disk"), f"it exited with {status}")
+    if fault in ("signal", "hang-up", *HARMLESS):
+        require(not Path(f"{DB}-journal").exists(), "the file alone is not whole")
+    has_mended = fault in TAKEN_AWAY and is_midway and DAMAGED not in text
+    if fault in HARMLESS or has_mended:
         require(
-            is_untouched or COPY_AGAIN in text, "it changed the file that took its database's place"
+            contents(DB) == unbroken.contents, f"it did not see its work through: {text[-300:]}"
         )
-        is_rescued = name not in SEARCHES or "Run 1:" not in text or "bmn-rescue-" in text
-        require(is_rescued, "it wrote no rescue file")
-    recover(name, text)
+    recover(name)
     require(contents(DB) == unbroken.contents, "it differs from the unbroken run")
     require(delivered() == unbroken.alerts, "other alerts were delivered")
     bmn("status --check")
@@ -207,7 +240,7 @@ def play_round(
     name, fault = chance.choice(list(COMMANDS)), chance.choice(list(FAULTS))
     with tempfile.TemporaryDirectory(dir=home) as folder:
         os.chdir(folder)
-        os.environ["HOME"] = tempfile.tempdir = folder  # where a rescue file may also go
+        os.environ["BMN_HOME"] = f"{folder}/home"
         try:
             return fault, "hit" if break_and_compare(
                 name, fault, chance, unbroken[name]
@@ -221,7 +254,7 @@ def play_round(
 def prepare() -> dict[str, Unbroken]:
     """Makes the files that rounds share, and runs each command unbroken."""
     for path in ("empty.db", "other.db", "source.db"):
-        bmn(f"runs --db {path}")
+        Catalog(path).close()
         with closing(sqlite3.connect(path)) as connection:  # fewer rows make quicker rounds
             connection.executescript("DELETE FROM find WHERE id > 1; DELETE FROM cycle; VACUUM")
     into_source = "--seed 1 --db source.db"
@@ -254,6 +287,7 @@ def main() -> int:
     outcomes = Counter[tuple[str, str]]()
     with tempfile.TemporaryDirectory() as home:
         os.chdir(home)
+        os.environ["BMN_HOME"] = f"{home}/home"
         play = partial(play_round, Path(home), options.seed, prepare())
         with multiprocessing.get_context("fork").Pool(options.processes) as pool:
             for fault, outcome in pool.imap(

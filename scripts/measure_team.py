@@ -42,7 +42,6 @@ def make_team(catalog: bmn.Catalog, runs: int) -> None:
         run = catalog.start_run(replace(model, uid=str(seed), seed=seed, best=best, **its))
         with catalog.writing():
             catalog.db.execute(COPY_FINDS, [run.run, finder, date])
-        catalog.keep_safe()
     evidence.note(catalog, range(2, runs + 1))
 
 

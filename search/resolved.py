@@ -107,7 +107,7 @@ def resolve(asked: Asked, tell: Callable[[str], None] = lambda _: None) -> Searc
         )
     if settings.version not in (None, strategy.version):
         raise BadInputError(f"strategy {strategy.name} has no version {settings.version} any more")
-    deck = strategy.checked_deck(settings.deck)
+    deck, is_new = strategy.checked_deck(settings.deck), settings.version is None
     min_cards, threshold = settings.min_cards, settings.survivor_cards
     if threshold is not None and not strategy.screens:
         raise BadInputError(f"strategy {strategy.name} screens nothing: leave out --survivor-cards")
@@ -121,7 +121,7 @@ def resolve(asked: Asked, tell: Callable[[str], None] = lambda _: None) -> Searc
         survivor_cards=threshold
         and whole_number("survivor_cards", threshold, 0, MAX_SURVIVOR_CARDS),
     )
-    search = Search(settings, strategy)
+    search = Search(strategy.fitted(settings) if is_new else settings, strategy)
     search.batch_at(0, settings.first_batch)  # refuses a first batch that is out of range
     return search
 
@@ -131,7 +131,7 @@ def resolve_again(run: Run, asked: Asked, seed: int | None) -> Search:
 
     It refuses a request that would change any of them.
     """
-    search = resolve(replace(run.settings, version=None))
+    search = resolve(replace(run.settings, version=strategy_named(run.settings.strategy).version))
     given = sorted(_given(asked).items())
     changed = [name for name, value in given if _changes(search.settings, name, value)]
     if seed not in (None, run.seed):

@@ -1,6 +1,8 @@
 """Sizes batches and picks survivors for the screening strategies: `random`, `rewind`, `breed`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,14 @@ _FEWEST_SURVIVORS = 32  # expected in a batch, so that a short one has a best ga
 def scaled(games: int, deck: Deck) -> int:
     """Divides `games` by a power of two, so they cost about the same as on the standard deck."""
     return games >> (tail_of(deck).mean // 300).bit_length()
+
+
+def most_cards_once_decided(deck: Deck) -> int:
+    """Returns the most cards that can follow a trick that leaves a player without court cards.
+
+    That player soon runs out of cards, and the opponent lays no more than they do.
+    """
+    return deck.size + 2 * deck.plain_cards + 1
 
 
 def survivor_threshold(batch: Batch, one_in: int) -> int:
@@ -73,6 +83,7 @@ class Compiled(Strategy):
 class Screened(Compiled):
     screens = plays_on_gpus = True
     usual_batch = 1 << 21  # games, of the standard deck
+    one_survivor_in: ClassVar[int | None] = None  # games, if it has a fixed threshold
 
     def batch_games(self, settings: Settings) -> int:
         """A high threshold makes batches larger, so that a GPU's are not over in a moment."""
@@ -81,6 +92,17 @@ class Screened(Compiled):
         if settings.survivor_cards is not None:
             games = max(games, SLICE * tail_of(deck).games_for_one_of(settings.survivor_cards))
         return min(games, max(1 << deck.deals.bit_length(), 256), _LARGEST_BATCH)
+
+    def fitted(self, settings: Settings) -> Settings:
+        """A deck with few deals has no long tail, and the threshold that a fit gives may be past
+        its longest game. So the threshold must let the longest game of the sample survive."""
+        if settings.survivor_cards is not None or self.one_survivor_in is None:
+            return settings
+        deck = settings.parsed_deck
+        tail, last_cards = tail_of(deck), most_cards_once_decided(deck)
+        if tail.cards_of_one_in(self.one_survivor_in) <= tail.longest - last_cards:
+            return settings
+        return replace(settings, survivor_cards=max(tail.one_in_1024 - last_cards, 0))
 
     def kernel(self, settings: Settings) -> str:
         return vectors.kernel_for(settings.parsed_deck)

@@ -162,6 +162,10 @@ class Strategy(ABC):
             )
         return settings
 
+    def fitted(self, settings: Settings) -> Settings:
+        """Fills in what a new run should record about its deck. A stored run keeps its own."""
+        return settings
+
     def kernel(self, settings: Settings) -> str:
         """Returns the name of the kernel, which the run records."""
         return "scalar"

@@ -29,8 +29,8 @@ def away_from_the_committed_database(tmp_path, tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("BMN_BACKEND", "cpu")
     settings_folder = tmp_path_factory.mktemp("settings")
-    monkeypatch.setattr("click.get_app_dir", lambda *_, **__: str(settings_folder / "bmn"))
-    for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA"):  # for the processes that a test starts
+    monkeypatch.setenv("BMN_HOME", str(settings_folder / "bmn"))
+    for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA"):  # where a service's files go
         monkeypatch.setenv(name, str(settings_folder))
 
 

@@ -7,6 +7,7 @@ from ...engine.cards import Deck
 from ...engine.errors import whole_number
 from ...engine.runs import Run, now
 from ..effort import Efforts
+from ..records import published_record, record_beaten
 from ..status import status_of, target_of
 from ..store import queries
 from ..store.database import Catalog
@@ -78,7 +79,11 @@ def report(
     runs = [run for run in efforts.runs.values() if run.settings.deck == name]
     shown = runs[::-1][: limit or None]
     health = status_of(catalog, efforts, [run.run for run in shown], record, target)
-    team = team_of(efforts, record, target) if name == "standard" and runs else None
+    team = (
+        team_of(efforts, record, target, health.record_beaten)
+        if name == "standard" and runs
+        else None
+    )
     hunts = [run for run in runs if run.best]  # builders have no best
     reached = list(queries.cycles(catalog, name, limit=0, reachable=True, shapes=True))
     shapes = queries.cycles(catalog, name, limit=0, shapes=True)
@@ -87,6 +92,8 @@ def report(
         "report.html",
         title=title or "Beggar-My-Neighbour: the record book",
         deck=name,
+        beaten=record_beaten(catalog, name),
+        published_record=published_record(catalog, name),
         deck_size=Deck.parse(name).size,
         credits=Credits(catalog, name, runs),
         records=_ranked(catalog, name, list(queries.top(catalog, name, limit=limit)), ours),

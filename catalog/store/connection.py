@@ -6,24 +6,22 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
-from threading import Event
-
-from sqlite_utils import Database
 
 from ...engine.errors import BadInputError, WorkError
 from .schema import APPLICATION_ID, FORMAT, columns_in_format, columns_of
 
-PATIENCE_SECONDS = 15.0  # how long to wait for another writer
-_PATIENCE_WHEN_STOPPING = 0.5
-_BUSY_SECONDS = 0.1
+PATIENCE_SECONDS = 15.0  # how long to wait for another program's lock
+BUSY_SECONDS = 0.1  # one try at a lock
 
+LOCKED = "is locked by another program"
+DAMAGED = "is damaged: move it away, or put a good copy in its place"
 _CAUSES = {
-    sqlite3.SQLITE_BUSY: "is locked by another program",
-    sqlite3.SQLITE_LOCKED: "is locked by another program",
+    sqlite3.SQLITE_BUSY: LOCKED,
+    sqlite3.SQLITE_LOCKED: LOCKED,
     sqlite3.SQLITE_FULL: "is full, or its disk is",
-    sqlite3.SQLITE_READONLY: "is read-only, or its -wal or -shm file is",
+    sqlite3.SQLITE_READONLY: "is read-only, or its folder is",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that it and its folder can be written",
-    sqlite3.SQLITE_CORRUPT: "is damaged",
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_IOERR: "cannot be written: its disk is full or failing",
 }
 
@@ -49,36 +47,15 @@ def uri_of(absolute: PurePath, options: str) -> str:
     return f"file://{path if path.startswith('/') else '//' + path}?{options}"
 
 
-def _connect(path: Path, options: str) -> sqlite3.Connection:
+def connect(path: Path, options: str, patience: float) -> sqlite3.Connection:
     uri = uri_of(path.resolve(), options)
-    connection = sqlite3.connect(uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(uri, uri=True, timeout=patience, isolation_level=None)
     connection.text_factory = lambda text: text.decode(errors="backslashreplace")
     return connection
 
 
-def _has_journal(path: Path) -> bool:
-    return any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-wal", "-journal"))
-
-
-def is_in_use(path: Path) -> bool:
-    """Tells whether a program has the database open, or had it open when it crashed."""
-    return any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-shm", "-journal"))
-
-
 def is_writable(path: Path) -> bool:
     return all(os.access(one, os.W_OK) for one in (path, path.resolve().parent))
-
-
-def connect_frozen(path: Path) -> sqlite3.Connection:
-    """Reads the file alone, without its log. It takes no lock, and makes no file beside it."""
-    return _connect(path, "mode=ro&immutable=1")
-
-
-def connect_read_only(path: Path) -> sqlite3.Connection:
-    """Opens a database for reading. SQLite would give a read-only file a read-only log, which
-    blocks later writers. So if such a file has no log, and hence no writer, it is opened frozen."""
-    has_writers = is_writable(path) or _has_journal(path)
-    return _connect(path, "mode=ro") if has_writers else connect_frozen(path)
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
@@ -114,10 +91,10 @@ def _checked_format(connection: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def look_at(path: Path, must_exist: bool) -> int | None:
+def look_at(path: Path, must_exist: bool, patience: float = PATIENCE_SECONDS) -> int | None:
     """Refuses a file that is not a bmn database, and returns its format if that can be told yet.
 
-    It avoids an ordinary connection, which would leave files beside it or fold its log in.
+    It avoids an ordinary connection, which would leave files beside one in WAL mode.
     """
     if not path.exists():
         if must_exist:
@@ -129,64 +106,53 @@ def look_at(path: Path, must_exist: bool) -> int | None:
         return None
     if not path.is_file():
         raise BadInputError(f"{path} is not a file, so it cannot be a database")
-    with closing(
-        _connect(path, "mode=ro") if is_in_use(path) else connect_frozen(path)
-    ) as connection:
+    is_in_use = any(Path(f"{path.resolve()}{end}").exists() for end in ("-shm", "-journal"))
+    options = "mode=ro" if is_in_use else "mode=ro&immutable=1"
+    with closing(connect(path, options, patience)) as connection:
         try:
             return format_of(connection, path)
-        except sqlite3.Error as error:  # it may be in mid-write: the real connection will tell
-            if primary_code(error) == sqlite3.SQLITE_NOTADB:
+        except sqlite3.Error as error:  # a write may be under way, or have been cut short
+            if primary_code(error) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_BUSY):
                 raise
             return None
-
-
-def can_be_read_in_place(path: Path) -> bool:
-    """Tells whether reading would neither make a file beside it nor miss a writer's changes."""
-    if _has_journal(path):
-        return os.access(f"{path.resolve()}-shm", os.W_OK)
-    return not is_writable(path)
-
-
-def connect(path: Path, read_only: bool) -> Database:
-    connection = connect_read_only(path) if read_only else _connect(path, "mode=rwc")
-    connection.row_factory = sqlite3.Row
-    connection.execute("PRAGMA wal_autocheckpoint = 0")  # the guard does it, and safely
-    return Database(connection, execute_plugins=False)
 
 
 @contextmanager
 def waiting_at_most(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     """Limits, within the block, how long a statement waits for another connection's lock."""
+    (usual,) = connection.execute("PRAGMA busy_timeout").fetchone()
     connection.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
     try:
         yield
     finally:
-        connection.execute(f"PRAGMA busy_timeout = {int(PATIENCE_SECONDS * 1000)}")
+        connection.execute(f"PRAGMA busy_timeout = {usual}")
 
 
-def patiently(db: Database, statement: str, stop: Event | None = None) -> None:
-    """Retries while another writer has the lock, in short waits, so that signals are heard."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
-        try:
-            with waiting_at_most(db.conn, _BUSY_SECONDS):
-                db.conn.execute(statement)
-            return
-        except sqlite3.OperationalError as error:
-            if stop and stop.is_set():
-                deadline = min(deadline, time.monotonic() + _PATIENCE_WHEN_STOPPING)
-            if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def succeeds(connection: sqlite3.Connection, statement: str) -> bool:
+    """Tries a statement once, and tells whether no other program's lock was in its way."""
+    try:
+        with waiting_at_most(connection, BUSY_SECONDS):
+            connection.execute(statement).fetchall()
+    except sqlite3.OperationalError as error:
+        if primary_code(error) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
 
 
 @contextmanager
-def transaction(db: Database, stop: Event | None = None) -> Iterator[None]:
-    """Takes the write lock first: under WAL, a transaction that has read cannot wait for it."""
-    patiently(db, "BEGIN IMMEDIATE", stop)
+def transaction(connection: sqlite3.Connection, patience: float) -> Iterator[None]:
+    """Takes the whole lock first, so that the commit need not wait for a reader. It waits in short
+    tries, so that signals are heard."""
+    deadline = time.monotonic() + patience
+    while not succeeds(connection, "BEGIN EXCLUSIVE") and time.monotonic() < deadline:
+        time.sleep(0.01)
+    if not connection.in_transaction:
+        with waiting_at_most(connection, 0):
+            connection.execute("BEGIN EXCLUSIVE")  # for its error
     try:
         yield
-        db.commit()
+        connection.commit()
     except BaseException:
-        db.rollback()
+        connection.rollback()
         raise

@@ -1,42 +1,35 @@
-"""`Catalog`: one SQLite file of finds, cycles and runs. It stores what searches and files bring.
-
-A search's finds are replayed on the reference rules before they are stored, so a faulty kernel or
-plugin cannot put a wrong figure in the record book.
-"""
+"""`Catalog`: one SQLite file of finds, cycles and runs. It stores what searches and files bring."""
 
 from __future__ import annotations
 
 import json
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from operator import itemgetter
-from pathlib import Path
 from threading import Event
-from typing import TypeVar
 
-from ...engine.alerts import Alert, alert_id
+from ...engine.alerts import Alert, Alerting
 from ...engine.card_games import card_game, replay_stored
-from ...engine.errors import BadInputError, CancelledError, WorkError, quoted, whole_number
+from ...engine.errors import BadInputError, WorkError, quoted, whole_number
 from ...engine.game import Game
-from ...engine.runs import Find, Progress, Run, Settings, Stored, checked_name, now
+from ...engine.runs import Run, Settings, Stored, checked_name, now
 from ...engine.standings import STANDINGS
 from .file import DatabaseFile
+from .journal import Commit
+from .keeper import Keeper, catch_up
 from .ranks import shipped_families
 from .received_runs import accepted
-from .rescue import rows_of_batches, write_rescue
-from .rows import Credit, credit_for, cycle_row, exported, find_row, run_of, run_row
-from .run_lock import holding_run, stop_file
+from .rows import Credit, credit_of, cycle_row, find_row, run_of, run_row
+from .run_lock import listening
 from .starter import SHIPPED_SOURCE
-from .stored import Row
+from .stored import Row, StoredGame
 
-_SECONDS_TO_FINISH = 0.5
-_ROWS_KEPT_IN_MIND = 1000  # finished games held for a rescue, and as many infinite ones
+_RUNS_TO_NAME = 10
 _KIB_FOR_MANY_ROWS = 128 * 1024  # of page cache, since new rows fall all over the indexes
 
 FORGOTTEN_SOURCE = "bmn's forgotten run "  # with the run's uid, it begins the source of its finds
 
+_MET_BY = "SELECT id FROM find WHERE run = ?1 UNION SELECT find FROM meeting WHERE run = ?1"
 _FIND = "SELECT * FROM find WHERE deal = ? AND deck = ?"
 
 # A find that is stored without its run joins it, if it shipped with bmn or the run was forgotten.
@@ -63,8 +56,6 @@ WHERE deal = ?4 AND deck = ?5 AND run IS NULL AND (finder IS NULL OR finder = ?1
     AND (finder IS NULL AND ?1 IS NOT NULL OR source IS NULL AND ?3 IS NOT NULL OR {_BETTER_DATE})
 """
 
-Item = TypeVar("Item")
-
 
 class Catalog(DatabaseFile):
     """An open database. A new one starts with the published deals and the project's own finds.
@@ -72,10 +63,8 @@ class Catalog(DatabaseFile):
     With `read_only` the file and its folder are left as they are, if need be by reading a copy.
     """
 
-    _earlier_finds: Sequence[Row] = ()  # the held run's best, to rescue if the file is lost
-
     def _new_cycles(self, games: Iterable[Game]) -> dict[str | None, Row]:
-        """Returns rows for the cycles not stored yet. It is slow, so call it outside the lock."""
+        """Returns rows for the cycles not stored yet. It is slow for many, so call it early."""
         cycles: dict[str | None, Row] = {}
         for game in games:
             is_new = game.cycle and game.cycle not in cycles
@@ -98,9 +87,7 @@ class Catalog(DatabaseFile):
         cycles = self._new_cycles([game for game, _ in finds])
         with self.writing():
             self.db.execute(f"PRAGMA cache_size = -{_KIB_FOR_MANY_ROWS}")
-            stored = [self._store(game, credit, cycles) for game, credit in finds]
-        self.keep_safe()
-        return stored
+            return [self._store(game, credit, cycles) for game, credit in finds]
 
     def fill_in_credit(self, finds: Sequence[tuple[Game, Credit]]) -> int:
         """Gives imported finds the finder, date or source that they lack, and counts those."""
@@ -152,16 +139,38 @@ class Catalog(DatabaseFile):
                 self.update("run", row, "uid = ? AND games = ?", run.uid, held.games)
 
     def run_row(self, run: int | str) -> Row:
-        """Finds a run by number or name. Of several with one name, ours wins, then the latest."""
+        """Finds a run by its number, or by a name that no other run has."""
         if isinstance(run, str) and not run.strip().isdecimal():
-            sql = "SELECT * FROM run WHERE name = ? ORDER BY received, id DESC"
-            row, shown = self.row(sql, checked_name(run)), quoted(run)
+            rows = list(
+                self.rows("SELECT * FROM run WHERE name = ? ORDER BY id", checked_name(run))
+            )
+            shown = quoted(run)
         else:
             number = whole_number("the run", int(run[:30]) if isinstance(run, str) else run, 1)
-            row, shown = self.row("SELECT * FROM run WHERE id = ?", number), str(number)
-        if not row:
+            rows, shown = list(self.rows("SELECT * FROM run WHERE id = ?", number)), str(number)
+        if not rows:
             raise BadInputError(f"there is no run {shown} in {self.path}: `bmn runs` lists them")
-        return row
+        if rows[1:]:
+            whose = ", ".join(f"{row['id']} ({_owner(row)})" for row in rows[:_RUNS_TO_NAME])
+            raise BadInputError(f"{len(rows)} runs are named {shown}. Give one's number: {whose}")
+        return rows[0]
+
+    def run_with_uid(self, uid: str) -> Run | None:
+        row = self.row("SELECT * FROM run WHERE uid = ?", uid)
+        return run_of(row) if row else None
+
+    def cycle_ids(self, deck: str) -> set[str]:
+        return {row["id"] for row in self.rows("SELECT id FROM cycle WHERE deck = ?", deck)}
+
+    def deals_met_by(self, run: Run | None) -> set[str]:
+        sql = f"SELECT deal FROM find WHERE id IN ({_MET_BY})"
+        return {row["deal"] for row in self.rows(sql, run and run.run)}
+
+    def finds_met_by(self, run: Run, leaving_out: Collection[str]) -> list[tuple[Game, Credit]]:
+        rows = self.rows(f"SELECT * FROM find WHERE id IN ({_MET_BY}) ORDER BY id", run.run)
+        return [
+            (StoredGame.of(row), credit_of(row)) for row in rows if row["deal"] not in leaving_out
+        ]
 
     def find_run(self, run: int | str) -> Run:
         return run_of(self.run_row(run))
@@ -205,82 +214,80 @@ class Catalog(DatabaseFile):
         others = ": its runs were started elsewhere. Start your own, or give one's number"
         raise BadInputError(f"there is no run to resume in {self.path}{others if run else ''}")
 
-    @contextmanager
-    def holding(self, run: Run) -> Iterator[None]:
-        length = card_game(run.settings.deck).length_column
-        sql = f"SELECT * FROM find WHERE run = ? AND (cycle IS NULL) = ? ORDER BY {length} DESC"
-        with holding_run(self.file, run.run):
-            self._earlier_finds = [
-                row
-                for has_an_end in (True, False)
-                for row in self.rows(f"{sql} LIMIT ?", run.run, has_an_end, _ROWS_KEPT_IN_MIND)
-            ]
-            yield
+    def own_runs(self) -> list[Run]:
+        return list(map(run_of, self.rows("SELECT * FROM run WHERE played_here OR NOT received")))
 
-    def is_asked_to_stop(self, run: Run) -> bool:
-        return stop_file(self.file, run.run).exists()
+    def catch_up(self, wanted: Callable[[Run], bool], tell: Callable[[str], None]) -> None:
+        catch_up(self, wanted, tell)
 
-    def take_up(self, run: Run) -> None:
-        with self.writing():
-            self.update("run", {"updated_at": now(), "recent_pause": None}, "id = ?", run.run)
+    def listening(self, label: str | None, stop: Event) -> AbstractContextManager[None]:
+        return listening(self.path, label, stop)
+
+    def holding(self, run: Run, tell: Callable[[str], None]) -> AbstractContextManager[Keeper]:
+        return Keeper(self, run, tell).holding()
 
     def standings(self, run: Run) -> dict[str, int]:
         deck = run.settings.deck
         sql = f"""
         SELECT family, max({card_game(deck).length_column}) AS length FROM find
-        WHERE id IN (SELECT id FROM find WHERE run = ?1
-                     UNION SELECT find FROM meeting WHERE run = ?1)
-            AND +even AND +deck = ?2 AND +family NOT NULL
+        WHERE id IN ({_MET_BY}) AND +even AND +deck = ?2 AND +family NOT NULL
         GROUP BY +family ORDER BY length DESC LIMIT {STANDINGS}"""
         return {row["family"]: row["length"] for row in self.rows(sql, run.run, deck)}
 
-    def commit(self, progress: Progress, stop: Event) -> list[Stored]:
-        before, run = progress.before, progress.after
-        games = [_confirmed(find, run) for find in _until(stop, progress.finds)]
-        self._guard.check()
-        cycles = self._new_cycles(_until(stop, games))
-        with self.writing(stop):
-            row = run_row(run) | {"played_here": True}
-            if not run.received:  # `credit` may have named it since the hunt began
-                (stored,) = self.rows("SELECT max(finder) AS finder FROM run WHERE id = ?", run.run)
-                progress = progress._replace(finder=progress.finder or stored["finder"])
-                row["finder"] = stored["finder"] or progress.finder
-            if not self.update("run", row, "id = ? AND games = ?", run.run, before.games):
-                raise WorkError(f"another process is at work on run {run.run}")
-            record = self._record_to_pass(progress) if games else 0
-            return [
-                self._noted(self._store(game, credit_for(find, progress), cycles), progress, record)
-                for game, find in zip(games, progress.finds, strict=True)
-            ]
+    def store_commits(self, commits: Sequence[Commit]) -> tuple[int, list[Stored]]:
+        """Stores one run's commits, and returns its number and their finds. Call it while
+        `writing`."""
+        number, finder = self._save_run(commits[-1].run)
+        stored = []
+        for run, finds, alerting, _ in (commit for commit in commits if commit.finds):
+            run, games = replace(run, run=number), [game for game, _ in finds]
+            cycles, record = self._new_cycles(games), self._record_to_pass(run, games, alerting)
+            for game, credit in finds:
+                credit = replace(credit, run=number, finder=credit.finder or finder)
+                find = self._store(game, credit, cycles).judged(
+                    run, alerting, record, credit.finder
+                )
+                self._note_meeting_and_alert(find, number, alerting)
+                stored.append(find)
+        if delivered := [alert for commit in commits for alert in commit.delivered]:
+            listed = "id IN (SELECT value FROM json_each(?))"
+            self.update("alert", {"delivered_at": now()}, listed, json.dumps(delivered))
+        return number, stored
 
-    def _record_to_pass(self, progress: Progress) -> int:
+    def _save_run(self, run: Run) -> tuple[int, str | None]:
+        """Returns the run's number, and the name for its unnamed finds, which `credit` may have
+        given since the hunt began. A run that is missing gets its old number and name if it can."""
+        row = run_row(run) | {"played_here": True, "received": run.received}
+        if (namesake := run.name and self.own_run_named(run.name)) and namesake.uid != run.uid:
+            row["name"] = run.name if run.received else None
+        if not (held := self.run_with_uid(run.uid)):
+            number = self._insert("run", row | {"id": run.run}) or self._insert("run", row)
+            return int(number or 0), None
+        row["finder"] = held.finder or run.finder
+        self.update("run", row, "id = ?", held.run)
+        return held.run, None if run.received else held.finder
+
+    def _record_to_pass(self, run: Run, games: list[Game], alerting: Alerting) -> int:
         """Returns the record to beat, or 0 if the deck had none but this run's since it was started
         or resumed. A new best is then not worth an alert."""
-        run, deck = progress.after, progress.after.settings.deck
-        record = self.record(deck)
-        may_fall = any((find.cards or 0) > record for find in progress.finds)
-        is_alone = may_fall and not (progress.alerting.record_at_start or self.record(deck, run))
+        record = self.record(deck := run.settings.deck)
+        may_fall = any((game.length or 0) > record for game in games)
+        is_alone = may_fall and not (alerting.record_at_start or self.record(deck, run))
         return 0 if is_alone else record
 
-    def _noted(self, stored: Stored, progress: Progress, record: int) -> Stored:
-        """Adds any alert to a stored find, and records a meeting if the deal was known."""
-        game, run, alerting = stored.game, progress.after, progress.alerting
-        of_the_find = "FROM find WHERE deal = ?1 AND deck = ?2"
-        if game.length and not stored.is_new:
+    def _note_meeting_and_alert(self, find: Stored, run: int, alerting: Alerting) -> None:
+        """A record's alert is kept even without a receiver, for the day when there is one."""
+        game, alert, of_the_find = find.game, find.alert, "FROM find WHERE deal = ?1 AND deck = ?2"
+        if game.length and not find.is_new:
             self.db.execute(
                 f"INSERT OR IGNORE INTO meeting SELECT ?3, id {of_the_find} AND run IS NOT ?3",
-                [game.deal, game.deck, run.run],
+                [game.deal, game.deck, run],
             )
-        event = alerting.occasion(game, record, stored.is_new, stored.is_new_cycle)
-        alert = event and Alert(
-            alert_id(run.uid, game), event, game, progress.finder, run.updated_at
-        )
-        if alert and alerting.has_receiver:
+        if alert and (alerting.has_receiver or alert.event == "record"):
             self.db.execute(
                 f"INSERT OR REPLACE INTO alert SELECT ?3, ?4, id, ?5, NULL {of_the_find}",
-                [game.deal, game.deck, alert.id, run.run, event],
+                [game.deal, game.deck, alert.id, run, alert.event],
             )
-        return stored._replace(alert=alert, record=record)
 
     def waiting_alerts(self, run: Run) -> list[Alert]:
         sql = (
@@ -292,22 +299,6 @@ class Catalog(DatabaseFile):
             Alert(game=replay_stored(row.pop("deal"), row.pop("deck")), **row)
             for row in self.rows(sql, run.run)
         ]
-
-    def mark_delivered(self, ids: Sequence[str]) -> None:
-        with self.writing():
-            listed = "id IN (SELECT value FROM json_each(?))"
-            self.update("alert", {"delivered_at": now()}, listed, json.dumps(ids))
-
-    def rescue(self, run: Run, batches: Sequence[Progress], whole_run: bool) -> Path | None:
-        def finds() -> Iterator[Row]:
-            """Yields the finds in the order of finding, since a deal keeps its first batch."""
-            with suppress(WorkError):  # a file that was overwritten may hold anything
-                sql = "SELECT find.* FROM find JOIN run ON run.id = find.run WHERE uid = ?"
-                yield from self.rows(f"{sql} ORDER BY find.id", run.uid) if whole_run else ()
-            yield from sorted(self._earlier_finds, key=itemgetter("id")) if whole_run else ()
-            yield from rows_of_batches(sorted(batches, key=lambda progress: progress.batch))
-
-        return write_rescue(self.path, lambda: exported(finds(), [run]))
 
     def record(self, deck: str, without: Run | None = None) -> int:
         length = card_game(deck).length_column
@@ -356,27 +347,5 @@ class Catalog(DatabaseFile):
         return [row["deals"] or 0 for cycle in cycles for row in self.rows(sql, cycle)]
 
 
-def _until(stop: Event, items: Iterable[Item]) -> Iterator[Item]:
-    """Yields items, but cancels a slow batch once the search is stopping. It can be resumed."""
-    deadline = time.monotonic() + _SECONDS_TO_FINISH
-    for item in items:
-        if stop.is_set() and time.monotonic() > deadline:
-            raise CancelledError
-        yield item
-
-
-def _confirmed(find: Find, run: Run) -> Game:
-    """Replays a strategy's find on the reference rules, and raises if the two disagree."""
-    blame = f"strategy {run.settings.strategy} gave {quoted(find.deal, 120)}"
-    try:
-        game = replay_stored(find.deal, run.settings.deck)
-    except BadInputError as error:
-        raise WorkError(f"{blame}, but {error}") from error
-    if (game.deal, game.deck) != (find.deal, run.settings.deck) or (game.length and not game.even):
-        raise WorkError(f"{blame}, which is not an even deal of its deck, written as hand1/hand2")
-    if game.length != find.cards:
-        found = game.length or game.status
-        raise WorkError(f"{blame} with a length of {find.cards}, but its replay gives {found}")
-    if find.family not in (None, game.family):
-        raise WorkError(f"{blame} in the family {find.family}, but it is in {game.family}")
-    return game
+def _owner(run: Row) -> str:
+    return quoted(run["finder"] or "unnamed") if run["received"] else "started here"

@@ -59,6 +59,7 @@ class RunFields(Struct, kw_only=True):
     recent_pause: Amount | None = None
     true_standings: Flag = False
     played_here: Flag = False
+    has_receiver: Flag = False
     devices: list[tuple[Text, Amount, Amount, bool]] = []
 
 

@@ -1,4 +1,7 @@
-"""Opens a database file, migrates it, reads it, and writes to it under its `Guard`."""
+"""Opens a database file, migrates it, reads it, and writes to it.
+
+SQLite keeps its plainest kind of journal, so the `.db` file alone is whole between any two writes.
+"""
 
 from __future__ import annotations
 
@@ -9,28 +12,17 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event
 from typing import Any, Self
 
-from ...engine.errors import BadInputError, WorkError
-from .connection import (
-    can_be_read_in_place,
-    connect,
-    explained,
-    format_of,
-    is_writable,
-    look_at,
-    patiently,
-    transaction,
-)
-from .guard import Guard
+from sqlite_utils import Database
+
+from ...engine.errors import BadInputError, LostDatabaseError, WorkError
+from . import connection
+from .connection import BUSY_SECONDS, explained, format_of, is_writable, look_at, succeeds
 from .schema import FORMAT, migrations
 from .snapshot import copy_database
 from .starter import publications, replayed_starter_rows, rows_of_publications
 from .stored import Row
-
-_SECONDS_FOR_OTHERS = 0.5  # how long an urgent fold of the log waits for readers and writers
-_MOST_BYTES_OF_AN_OLD_LOG = 1 << 22
 
 
 class DatabaseFile:
@@ -41,25 +33,37 @@ class DatabaseFile:
         create: bool = True,
         read_only: bool = False,
     ) -> None:
-        self.path = self.file = Path(path)  # the file that is open may be a copy
-        self.is_new = False
-        create = create and not read_only
+        self.path, self._absolute = Path(path), Path(path).absolute()
+        self.is_new = self.is_in_older_use = False
+        self._patience, self._opened = connection.PATIENCE_SECONDS, ExitStack()
+        self._open(create and not read_only, read_only)
+
+    def _open(self, create: bool, read_only: bool) -> None:
         with explained(self.path), ExitStack() as opened:
-            found = look_at(self.path, must_exist=not create)
+            found = look_at(self.path, not create, self._patience)
             read_only = read_only or (self.path.exists() and not is_writable(self.path))
-            if read_only and not (found == FORMAT and can_be_read_in_place(self.path)):
-                self.file = copy_database(
-                    self.path, Path(opened.enter_context(TemporaryDirectory()))
-                )
-            how = self.file, read_only and self.file == self.path
-            self.db = opened.enter_context(closing(connect(*how)))
+            self.is_in_older_use = not (read_only or found == FORMAT or self._leaves_wal_mode())
+            read_only, file = read_only or self.is_in_older_use, self._absolute
+            if read_only and found != FORMAT:
+                file = copy_database(self.path, Path(opened.enter_context(TemporaryDirectory())))
+            mode = "mode=ro" if read_only and found == FORMAT else "mode=rwc"
+            raw = opened.enter_context(closing(connection.connect(file, mode, self._patience)))
+            raw.row_factory = sqlite3.Row
+            self._opened.close()
+            self.file, self._status = file, file.stat()  # the file that is open may be a copy
+            self.db = Database(raw, execute_plugins=False)
             self._bring_up_to_date(create and not read_only)
             self.db.execute(f"PRAGMA query_only = {read_only}")
-            locker = opened.enter_context(closing(connect(*how)))
-            self._guard = Guard(self.file, self.db.conn, locker.conn)
             if not read_only:
                 self._gain_publications()
             self._opened = opened.pop_all()
+
+    def _leaves_wal_mode(self) -> bool:
+        """Formats 1 to 4 were in WAL mode. SQLite leaves that only if no other program has the file
+        open, so a file that an older release is hunting in is never migrated under it."""
+        with closing(connection.connect(self.path, "mode=rwc", self._patience)) as alone:
+            (mode,) = alone.execute("PRAGMA journal_mode").fetchone()
+            return mode != "wal" or succeeds(alone, "PRAGMA journal_mode = DELETE")
 
     def _bring_up_to_date(self, create: bool) -> None:
         found = format_of(self.db.conn, self.path)
@@ -67,14 +71,38 @@ class DatabaseFile:
             raise BadInputError(f"{self.path} is empty, not a bmn database")
         if found < FORMAT:
             starter = () if found else replayed_starter_rows()
-            with transaction(self.db):
+            with connection.transaction(self.db.conn, self._patience):
                 self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
                 migrations.apply(self.db)
                 for table, row in starter if self.is_new else ():
                     self._insert(table, row)
-            patiently(self.db, "PRAGMA journal_mode = WAL")
-        self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute(f"PRAGMA journal_size_limit = {_MOST_BYTES_OF_AN_OLD_LOG}")
+
+    @property
+    def is_gone(self) -> bool:
+        """Tells whether the open file is no longer at its path. SQLite must not be let near it
+        then: it would take the journal of a new file of that name for its own."""
+        with suppress(OSError):
+            return not os.path.samestat(self.file.stat(), self._status)
+        return True
+
+    def reopen(self) -> None:
+        """Opens whatever is at the path now. An empty file is left to whoever is copying into
+        it."""
+        self._open(create=not self.path.exists(), read_only=False)
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Within the block, waits only a moment for another program's lock."""
+        self._wait_at_most(BUSY_SECONDS)
+        try:
+            yield
+        finally:
+            self._wait_at_most(connection.PATIENCE_SECONDS)
+
+    def _wait_at_most(self, seconds: float) -> None:
+        self._patience = seconds
+        with suppress(sqlite3.Error):  # it is closed, if it could not be opened again
+            self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def _gain_publications(self) -> None:
         """Adds those that ship with bmn and are not here yet. No stored find is changed."""
@@ -88,8 +116,7 @@ class DatabaseFile:
                     self._insert(table, row)
 
     def close(self) -> None:
-        with self._opened, suppress(WorkError, sqlite3.Error):
-            self._guard.fold(_SECONDS_FOR_OTHERS)
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +126,8 @@ class DatabaseFile:
 
     def rows(self, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
         """Streams the rows of one of bmn's own queries. Users' queries go through `sql`."""
-        with self._explained():
+        self._refuse_if_gone()
+        with explained(self.path):
             cursor = self.db.conn.execute(sql, parameters)
             names = [column[0] for column in cursor.description or ()]
             yield from (dict(zip(names, row, strict=True)) for row in cursor)
@@ -107,22 +135,43 @@ class DatabaseFile:
     def row(self, sql: str, *parameters: object) -> dict[str, Any] | None:
         return next(iter(list(self.rows(sql, *parameters))), None)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        """Explains SQLite's errors. If the file was taken away, it names that as the cause."""
+    def damage(self) -> Exception | None:
+        """Checks the file's pages. A copy that lands in the middle of a write spoils them."""
         try:
-            with explained(self.path):
-                yield
-        except (BadInputError, WorkError):
-            self._guard.check(closely=True)
-            raise
+            with self.impatient():
+                is_sound = self.row("PRAGMA quick_check(1)") == {"quick_check": "ok"}
+        except (WorkError, BadInputError) as error:
+            return None if connection.LOCKED in str(error) else error
+        return None if is_sound else WorkError(f"the database {self.path} {connection.DAMAGED}")
+
+    def _refuse_if_gone(self) -> None:
+        if self.is_gone:
+            how = "replaced" if self.file.exists() else "deleted or renamed"
+            raise LostDatabaseError(f"the database {self.path} was {how} while in use")
+
+    def refuse_if_in_older_use(self) -> None:
+        if self.is_in_older_use:
+            raise WorkError(
+                f"{self.path} must be brought up to date, but an older bmn or another program has "
+                "it open. Close that, or end its hunt with `bmn stop`"
+            )
 
     @contextmanager
-    def writing(self, stop: Event | None = None) -> Iterator[None]:
-        self._guard.check()
-        with self._explained(), transaction(self.db, stop):
-            self._guard.seal()
-            yield
+    def writing(self) -> Iterator[None]:
+        self.refuse_if_in_older_use()
+        self._refuse_if_gone()
+        with explained(self.path):
+            if self.file.stat().st_mtime_ns != self._status.st_mtime_ns:
+                # Another file may have been copied over this one, so nothing cached can be trusted.
+                self.db.conn.executescript("PRAGMA writable_schema = RESET; PRAGMA shrink_memory")
+            with connection.transaction(self.db.conn, self._patience):
+                if self.db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+                    raise LostDatabaseError(
+                        f"the database {self.path} was overwritten while in use"
+                    )
+                yield
+        self._refuse_if_gone()
+        self._status = self.file.stat()
 
     def _insert(self, table: str, row: Row) -> int | None:
         """Inserts a row and returns its id, or None if the table has it already."""
@@ -133,14 +182,6 @@ class DatabaseFile:
     def update(self, table: str, row: Row, where: str, *parameters: object) -> bool:
         sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in row)} WHERE {where}"
         return self.db.conn.execute(sql, (*row.values(), *parameters)).rowcount > 0
-
-    def keep_safe(self, at_once: bool = False) -> bool:
-        """Folds the log into the file if that is due, or `at_once`. See `engine.runs.Ledger`."""
-        with self._explained():
-            if at_once:
-                return self._guard.fold(_SECONDS_FOR_OTHERS)
-            self._guard.fold_if_due()
-            return False
 
 
 @cache

@@ -94,7 +94,8 @@ def run_of(row: object) -> Run:
     settings = Settings(**{name: given.pop(column) for name, column in _SETTINGS.items()})
     given["pieces"] = tuple(given["pieces"])
     given["devices"] = tuple(map(DeviceRate._make, given["devices"]))
-    given |= {flag: bool(given[flag]) for flag in ("received", "played_here", "true_standings")}
+    flags = ("received", "played_here", "true_standings", "has_receiver")
+    given |= {flag: bool(given[flag]) for flag in flags}
     return Run(run=given.pop("id") or 0, settings=settings, **given)
 
 

@@ -1,48 +1,93 @@
-"""Marks a run as live, so that a second process is refused before it plays a game.
+"""Marks a run as live, so that a second process is refused, and lets another process stop it.
 
 The mark is a lock on an empty file beside the database. The system drops a lock when its process
 ends, however it ends, so a file that a crash leaves behind blocks nothing. A second file asks
-the holder to stop, which works on every system, as a signal would not.
+the holder to stop, which works on every system, as a signal would not. A hunt that is starting has
+no run yet, so each hunt also holds such a mark of its own, in the user's data folder.
 """
 
 import glob
+import secrets
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 
 from ...engine.errors import WorkError
+from ...engine.game import short_id
+from ..home import data_folder, made_private
+from .connection import connect, primary_code
 
-_SECONDS_FOR_A_LOOK = 0.5  # how long to wait, since `is_held` takes the lock briefly
+_SECONDS_FOR_A_LOOK = 0.5  # how long to wait, since `is_locked` takes the lock briefly
 
 
-def _lock_file(database: Path, number: int | str) -> Path:
+def lock_file(database: Path, number: int | str) -> Path:
     return Path(f"{database.resolve()}-run{number}")
 
 
-def stop_file(database: Path, number: int) -> Path:
-    return Path(f"{_lock_file(database, number)}-stop")
+def stop_file(lock: Path) -> Path:
+    return Path(f"{lock}-stop")
 
 
 @contextmanager
-def holding_run(database: Path, number: int) -> Iterator[None]:
-    from filelock import FileLock, Timeout  # slow to load
+def _holding(path: Path) -> Iterator[None]:
+    from filelock import FileLock  # slow to load
 
-    path = _lock_file(database, number)
-    try:
-        lock = FileLock(path).acquire(_SECONDS_FOR_A_LOOK)
-    except Timeout:
-        raise WorkError(f"another process is at work on run {number}") from None
+    lock = FileLock(path).acquire(_SECONDS_FOR_A_LOOK)
     try:
         with lock:
-            stop_file(database, number).unlink(missing_ok=True)  # it was meant for another process
+            stop_file(path).unlink(missing_ok=True)  # it was meant for another process
             yield
     finally:
         with suppress(OSError):
             path.unlink()
 
 
+@contextmanager
+def holding_run(database: Path, number: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_holding(lock_file(database, number)))
+        except TimeoutError:
+            raise WorkError(f"another process is at work on run {number}") from None
+        yield
+
+
+def _marks_stem(database: Path) -> Path:
+    return data_folder() / "hunts" / short_id("db", str(database.resolve()))
+
+
+@contextmanager
+def listening(database: Path, label: str | None, stop: Event) -> Iterator[None]:
+    """Sets `stop` if `bmn stop` asks for that. `label` is the run's name or number, if known."""
+    mark = Path(f"{_marks_stem(database)}-{short_id('run', label)}-{secrets.token_hex(4)}.lock")
+    is_over = Event()
+
+    def listen() -> None:
+        while not is_over.wait(0.1):
+            if stop_file(mark).exists():
+                stop.set()
+
+    with ExitStack() as stack:
+        with suppress(OSError):  # it can still be stopped once its run has begun
+            made_private(mark.parent)
+            stack.enter_context(_holding(mark))
+            stack.callback(is_over.set)
+            Thread(target=listen, name="stop", daemon=True).start()
+        yield
+
+
+def listeners(database: Path, labels: list[str] | None) -> list[Path]:
+    """Lists the marks of the database's hunts, or of those with one of the labels."""
+    stem = _marks_stem(database)
+    ids = ["*"] if labels is None else [short_id("run", label) for label in labels]
+    marks = [mark for one in ids for mark in stem.parent.glob(f"{stem.name}-{one}-*.lock")]
+    return list(filter(is_locked, marks))
+
+
 def held_runs(database: Path) -> set[int]:
-    stem = _lock_file(database, "")
+    stem = lock_file(database, "")
     endings = (
         path.name.removeprefix(stem.name) for path in stem.parent.glob(f"{glob.escape(stem.name)}*")
     )
@@ -52,8 +97,14 @@ def held_runs(database: Path) -> set[int]:
 
 
 def is_held(database: Path, number: int) -> bool:
-    if not (path := _lock_file(database, number)).exists():
+    return is_locked(lock_file(database, number))
+
+
+def is_locked(path: Path) -> bool:
+    if not path.exists():
         return False
+    if is_locked_by_release_0_4(path):
+        return True
     from filelock import FileLock
 
     try:
@@ -61,3 +112,13 @@ def is_held(database: Path, number: int) -> bool:
             return False
     except OSError:  # it is locked, or another user's
         return True
+
+
+def is_locked_by_release_0_4(path: Path) -> bool:
+    """That release had SQLite take the lock, and its hunts heed no request to stop but a signal."""
+    try:
+        with closing(connect(path, "mode=ro", 0)) as lock:
+            lock.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return primary_code(error) == sqlite3.SQLITE_BUSY
+    return False

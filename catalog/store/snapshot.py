@@ -1,6 +1,6 @@
 """Makes a private copy of a database, for reading one that must stay exactly as it is.
 
-Even a reader leaves files beside a database, and an older format has to be migrated. Both happen to
+An older format has to be migrated, and a write that was cut short has to be undone. Both happen to
 the copy, so the original may be somebody else's, or lie on a read-only disk.
 """
 
@@ -14,7 +14,7 @@ from sqlite_utils import Database
 from sqlite_utils.db import quote_identifier
 
 from ...engine.errors import WorkError
-from .connection import connect_read_only
+from .connection import PATIENCE_SECONDS, connect
 
 
 def copy_database(path: Path, folder: Path) -> Path:
@@ -30,7 +30,8 @@ def copy_database(path: Path, folder: Path) -> Path:
 def _copy(path: Path, copy: Path) -> None:
     source = path.resolve()
     if os.access(f"{source}-shm", os.W_OK):  # a program may be writing, so SQLite must do it
-        with closing(connect_read_only(source)) as live, closing(sqlite3.connect(copy)) as target:
+        live = connect(source, "mode=ro", PATIENCE_SECONDS)
+        with closing(live), closing(sqlite3.connect(copy)) as target:
             live.backup(target)
         return
     try:

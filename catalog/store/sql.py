@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from ...engine.errors import BadInputError
-from .connection import connect_read_only, explained, primary_code
+from .connection import PATIENCE_SECONDS, connect, explained, primary_code
 from .database import Catalog
 
 _READING_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info"}
@@ -54,7 +54,7 @@ def _blaming_the_query(catalog: Catalog) -> Iterator[None]:
 def sql(catalog: Catalog, query: str) -> Answer:
     """Runs one read-only statement. Rows stream; a repeated column name gets a number."""
     with _blaming_the_query(catalog):
-        connection = connect_read_only(catalog.file)
+        connection = connect(catalog.file, "mode=ro", PATIENCE_SECONDS)
         try:
             connection.execute("PRAGMA query_only = ON")
             connection.set_authorizer(_authorize)

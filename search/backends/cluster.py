@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from ...engine.errors import GpuError, LostWorkersError, WorkError
+from ...engine.errors import GpuError, LostWorkersError, StoppedError, WorkError
 from ...engine.version import VERSION
 from ..resolved import Search
 from ..strategy import Bundle, Harvests
@@ -83,7 +83,7 @@ class Cluster(OrderedMap[Bundle, Harvests]):
             elif present and all(one in refusals for one in present):
                 raise WorkError(f"every worker was refused: {'; '.join(refusals.values())}")
             if stop.wait(0.05):
-                raise WorkError("stopped before a worker was ready")
+                raise StoppedError("stopped before a worker was ready")
 
     def close(self) -> None:
         self._polling.cancel()

@@ -94,7 +94,7 @@ class Device:
             self.has_been_tried.set()
             self._watch(process)
         except Exception as error:  # whatever it is, the other devices go on
-            self.failure = error
+            self.failure = self.failure if self._closing.is_set() else error
             if isinstance(error, WrongResultError):
                 self._ways.remove(way)
         if self._process:

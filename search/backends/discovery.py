@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event
 
-from ...engine.errors import GpuError, WorkError
+from ...engine.errors import GpuError, StoppedError, WorkError
 from ..devices import choice
 from ..devices.choice import AUTO, Card, Listing
 from ..resolved import Search
@@ -74,6 +74,6 @@ def wait_for_their_tests(devices: list[Device], stop: Event) -> None:
         if any(device.machine for device in devices):
             deadline = min(deadline, time.monotonic() + _SECONDS_FOR_STRAGGLERS)
         if stop.wait(0.02):
-            raise WorkError("stopped before the cards were ready")
+            raise StoppedError("stopped before the cards were ready")
     if not any(device.machine for device in devices):
         raise devices[0].failure or GpuError("no card could be opened")

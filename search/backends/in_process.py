@@ -8,6 +8,7 @@ from functools import cache
 from threading import Lock
 from typing import NamedTuple
 
+from ...engine.errors import WorkError
 from ...engine.runs import Settings
 from ..devices import choice
 from ..devices.choice import CPU, Card
@@ -61,10 +62,17 @@ class _State:
     card_seconds = core_seconds = 0.0  # as last reported
 
 
+def _strategy_of(strategy: type[Strategy], settings: Settings) -> Strategy:
+    """A fresh process loads bmn as it is now, and that may have been updated during the hunt."""
+    if strategy.version != settings.version:
+        raise WorkError("bmn has been updated: stop the hunt, and start it again")
+    register(strategy)
+    return Search.of(settings).strategy
+
+
 def prepare_the_cpu(strategy: type[Strategy], settings: Settings) -> Machine:
     """Compiles what the run needs."""
-    register(strategy)
-    searcher = Search.of(settings).strategy
+    searcher = _strategy_of(strategy, settings)
     searcher.prepare(settings, CPU)
     return Machine(cpu_name(), searcher.kernel(settings))
 
@@ -80,10 +88,9 @@ def open_the_cores(
 
 def open_a_card(card: Card, strategy: type[Strategy], settings: Settings, duty: int) -> Machine:
     """Opens the card, compiles for it, and tests it against the CPU."""
-    register(strategy)
+    searcher = _strategy_of(strategy, settings)
     choice.open_card(card)
     _State.backend, _State.duty = card.backend, Duty(duty)
-    searcher = Search.of(settings).strategy
     searcher.prepare(settings, card.backend)
     return Machine(card.name, card.backend, searcher.batches_in_a_bundle(settings, card.backend))
 

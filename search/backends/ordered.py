@@ -59,8 +59,3 @@ class OrderedMap(ABC, Generic[Task, Result]):
             if wait([self._pending[0][1]], _POLL_SECONDS).done:
                 task, future = self._pending.popleft()
                 yield task, future.result()
-
-    def in_hand(self) -> list[tuple[Task, Result]]:
-        """Returns the results that are ready but not yet yielded."""
-        ready = (pair for pair in self._pending if pair[1].done() and not pair[1].cancelled())
-        return [(task, future.result()) for task, future in ready if not future.exception()]

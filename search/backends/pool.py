@@ -33,10 +33,6 @@ class Pool(ABC):
         not."""
 
     @abstractmethod
-    def in_hand(self) -> list[tuple[Bundle, Harvests]]:
-        """Returns the results that are ready but not yet yielded."""
-
-    @abstractmethod
     def rates(self) -> tuple[DeviceRate, ...]:
         """Says how each device of this machine has done over about the last minute."""
 
@@ -73,9 +69,6 @@ class EqualWorkers(Pool):
             before, self._core_seconds = self._core_seconds, time.process_time()
             self._meter.add(bundle.games, core_seconds=self._core_seconds - before)
             yield bundle, harvests
-
-    def in_hand(self) -> list[tuple[Bundle, Harvests]]:
-        return self._workers.in_hand()
 
     def rates(self) -> tuple[DeviceRate, ...]:
         if self.backend != CPU:  # a cluster

@@ -124,9 +124,6 @@ class Sharing(Pool):
         for device in self.devices:
             device.meter.reset()
 
-    def in_hand(self) -> list[tuple[Bundle, Harvests]]:
-        return [(job.bundle, job.harvests) for job in self._jobs if job.harvests is not None]
-
     def play(
         self,
         next_bundle: NextBundle,

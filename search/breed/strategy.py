@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import ClassVar
 
 from ...engine import descent
 from ...engine.errors import BadInputError
@@ -20,7 +21,8 @@ from .origins import origins_for
 from .plan import obstacle, plan_for
 from .rewinding import Rewinder
 
-_LEAST_CARDS_THAT_PAY = 28  # a smaller deck's longest games may end before they are survivors
+# The longest games of a smaller deck may end before they are survivors, or have too wide a gap.
+_LEAST_CARDS_THAT_PAY, _LEAST_DEALS_THAT_PAY = 28, 1 << 32
 _SMALLEST_BATCH = 16 * ISLAND_GAMES  # fills the widest vector
 _TESTED_GAMES, _ONE_TESTED_SURVIVOR_IN = 3 * ISLAND_GAMES // 2, 64  # the test batch of a GPU
 _LONG_DEALS_IN_A_BUNDLE = 256  # if dealt at random; breeding finds some 15 times as many
@@ -33,14 +35,15 @@ class Breed(Screened):
     name = "breed"
     version = 2
     usual_batch = 1 << 22
-    one_survivor_in = 1024
+    one_survivor_in: ClassVar[int] = 1024
 
     def stand_in(self, settings: Settings, is_asked_for: bool) -> tuple[str, str] | None:
         deck = settings.parsed_deck
-        if deck.size < _LEAST_CARDS_THAT_PAY and not (is_asked_for or settings.start):
-            return "rewind", f"the deck {deck} is too small for breeding to pay"
         if reason := obstacle(deck):
             return "climb" if settings.start else "rewind", reason
+        is_small = deck.size < _LEAST_CARDS_THAT_PAY or deck.deals < _LEAST_DEALS_THAT_PAY
+        if is_small and not (is_asked_for or settings.start):
+            return "rewind", f"the deck {deck} is too small for breeding to pay"
         return None
 
     def checked(self, settings: Settings) -> Settings:

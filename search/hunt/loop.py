@@ -1,8 +1,8 @@
 """Runs the hunt loop: workers play a run's batches, and this one writer commits each in order.
 
-A batch goes into the database in one transaction with the run's count of games. So that count says
-exactly which batches are in, and a run can go on from it after any kind of stop. Workers play
-batches in bundles, and a batch with nothing to store goes in with a later one of its bundle.
+A batch is committed as a whole, with the run's count of games. So that count says exactly which
+batches are in, and a run can go on from it after any kind of stop. Workers play batches in bundles,
+and a batch with nothing to store goes in with a later one of its bundle.
 """
 
 from __future__ import annotations
@@ -12,17 +12,15 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from threading import Event
 from typing import NamedTuple
 
-from ...engine.alerts import Alert, Alerting, alert_id
+from ...engine.alerts import Alerting
 from ...engine.card_games import replay_stored
-from ...engine.errors import CancelledError, LostWorkersError, WorkError
-from ...engine.game import Game
+from ...engine.errors import BadInputError, CancelledError, LostWorkersError, WorkError
 from ...engine.kernels.jit import timing_compilation
 from ...engine.odds import odds_of_passing
-from ...engine.runs import Ledger, Progress, Run, Stored, now
+from ...engine.runs import Keeper, Ledger, Progress, Run, Stored, now
 from ...engine.standings import Standings
 from ..backends.meter import RECENT_SECONDS
 from ..backends.pool import Pool
@@ -30,11 +28,12 @@ from ..resolved import Search
 from ..selection import Wanted, admitted
 from ..strategy import MAX_GAMES, Batch, Bundle, Harvest, Harvests
 from .outbox import Outbox
-from .reporting import Summary, UnsavedFindsError, Watcher, with_way_to_resume
-from .safekeeping import Safekeeper
+from .reporting import Summary, Watcher
 
 _GRACE_SECONDS = 1.0
 _NOTHING = Harvest([], {}, [])
+_STOP_AT_ONCE = Event()
+_STOP_AT_ONCE.set()
 
 
 class _Pace(NamedTuple):
@@ -66,6 +65,7 @@ class HuntLoop:
     def __init__(
         self,
         ledger: Ledger,
+        keeper: Keeper,
         search: Search,
         run: Run,
         workers: Pool,
@@ -76,10 +76,11 @@ class HuntLoop:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
         self.search, self.workers, self.finder = search, workers, finder
         self.standings = Standings(ledger.standings(run))  # as of the last commit
-        self.record = ledger.record(run.settings.deck)  # as last seen
+        self.keeper, record = keeper, ledger.record(run.settings.deck)
         courier = watcher.courier(run)
-        self.alerting = Alerting(watcher.alert_cards, self.record, has_receiver=bool(courier))
-        self.outbox = Outbox(ledger, run, courier, watcher.news)
+        self.alerting = Alerting(watcher.alert_cards, record, has_receiver=bool(courier))
+        self.run = replace(run, has_receiver=bool(courier))
+        self.outbox = Outbox(keeper, courier, watcher.news)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
         self.marks: set[int] = set()  # of the cycles that a builder met, stored or not
@@ -87,48 +88,34 @@ class HuntLoop:
         # An extended run plays a short last batch again in full.
         self.handed_out = run.games // search.batch_games * search.batch_games
         self.origin = 0.0  # the clock's reading at which the run had used no time
-        self.taken: list[tuple[Batch, Harvest]] = []  # the bundle that is being committed
-        self.keeper = Safekeeper(ledger, self._in_hand, watcher.news)
         self.pace = _Pace()
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
         try:
+            self.outbox.send_stored(self.ledger.waiting_alerts(self.run))
             self._play_on()
-            self.outbox.finish(self.stop)
-            self.keeper.secure(self.run, self.keeper.remembered)
-        except UnsavedFindsError as error:
-            self._announce_unsaved(error.games)
+        except BaseException:
+            with suppress(WorkError):  # the first cause matters more
+                self._finish(_STOP_AT_ONCE)
             raise
-        finally:
-            self.outbox.finish(self.stop)
+        self._finish(self.stop)
         return self._summary()
 
     def _play_on(self) -> None:
+        self.origin = time.perf_counter() - self.run.seconds
         try:
-            with self.keeper.rescuing():
-                self.ledger.keep_safe(at_once=True)
-                self.outbox.send_stored()
-            self.origin = time.perf_counter() - self.run.seconds
             with suppress(CancelledError):
                 for played in self.workers.play(self._next_bundle, self._must_stop, self._is_late):
                     self._take(*played)
         except LostWorkersError as error:
-            raise WorkError(with_way_to_resume(error, self.run)) from error
-        with self.keeper.rescuing():
-            self._use_up_the_time()
-            self.ledger.keep_safe(at_once=True)
+            number = self.keeper.number
+            raise WorkError(f"{error}. Run {number} can go on with --resume {number}") from error
+        self._use_up_the_time()
 
-    def _in_hand(self) -> tuple[Run, list[Progress]]:
-        """Returns the run as it is stored, and the batches that are played but not yet stored."""
-        waiting = (_steps(*played) for played in self.workers.in_hand())
-        uncommitted = (pair for pair in self.taken if pair[0].games_of_run > self.run.games)
-        unsaved, standings = [], self.standings.copy()
-        run = replace(self.run, seconds=self._seconds())
-        for batch, result in chain(uncommitted, *waiting):
-            unsaved.append(self._progress(run, batch, result, standings))
-            run = unsaved[-1].after
-        return self.run, unsaved
+    def _finish(self, stop: Event) -> None:
+        self.outbox.finish(self.stop)
+        self.keeper.finish(stop)
 
     def _wanted(self) -> Wanted:
         lengths = filter(None, (self.run.settings.min_cards, self.alerting.cards))
@@ -160,12 +147,12 @@ class HuntLoop:
     def _must_stop(self) -> bool:
         """Tells whether to stop now. When time is up, batches under way get a moment to come in.
 
-        It is called many times a second, even while no batch comes, so it also tends the ledger.
+        It is called many times a second, even while no batch comes, so it also tends the keeper.
         """
-        with self.keeper.rescuing():
-            self.outbox.tend()
-            self.ledger.keep_safe()
-        if self.ledger.is_asked_to_stop(self.run):
+        self.outbox.tend()
+        with timing_compilation(self._leave_out):
+            self.keeper.tend()
+        if self.keeper.is_asked_to_stop():
             self.stop.set()
         return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
 
@@ -173,7 +160,7 @@ class HuntLoop:
         """Marks a timed run as finished, where its last batches came too late to do so."""
         if self._is_late() and self.run.seconds < (self.run.max_seconds or 0):
             after = replace(self.run, seconds=self._seconds())
-            self.ledger.commit(Progress(self.run, after, 0, 0, (), self.finder), self.stop)
+            self.keeper.commit(Progress(after, 0, 0, (), self.finder), self.stop)
             self.run = after
 
     def _progress(
@@ -196,7 +183,7 @@ class HuntLoop:
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
         if longest and (longest.cards or 0) > (before.best_cards or 0):
             after = replace(after, best=longest.deal, best_cards=longest.cards)
-        return Progress(before, after, batch.index, batch.games, finds, self.finder, self.alerting)
+        return Progress(after, batch.index, batch.games, finds, self.finder, self.alerting)
 
     def _tally_before(self, run: Run) -> Counter[str]:
         """Takes a short last batch out of a run's tally, now that it has been played in full."""
@@ -208,38 +195,35 @@ class HuntLoop:
         return Counter(run.tally) - Counter(short.get(index, _NOTHING).tally)
 
     def _take(self, bundle: Bundle, harvests: Harvests) -> None:
-        self.taken, seconds = _steps(bundle, harvests), self._seconds()
+        steps, seconds = _steps(bundle, harvests), self._seconds()
         self.pace = pace = self.pace.after(bundle.games, seconds - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
         run = replace(self.run, seconds=seconds, recent_rate=rate, recent_pause=pace.longest_pause)
         run = replace(run, devices=self.workers.rates())
         standings = self.standings.copy()
-        for batch, result in self.taken:
-            progress = self._progress(run, batch, result, standings)._replace(before=self.run)
-            if progress.finds or batch is self.taken[-1][0]:
+        for batch, result in steps:
+            progress = self._progress(run, batch, result, standings)
+            if progress.finds or batch is steps[-1][0]:
                 self._commit(progress, standings)
             self.marks.update(result.cycles)
             run = progress.after
 
     def _commit(self, progress: Progress, standings: Standings) -> None:
         # Storing a cycle may compile a kernel, which must not count as the run's time.
-        with timing_compilation(self._leave_out), self.keeper.rescuing():
-            stored = self.ledger.commit(progress, self.stop)
+        with timing_compilation(self._leave_out):
+            stored = self.keeper.commit(progress, self.stop)
+        best_before = self.run.best
         self.run, self.standings = progress.after, standings.copy()
-        self.keeper.remember(progress)
         try:
-            if any(find.alert and find.alert.event != "long" for find in stored):
-                self.keeper.secure(self.run, [progress])
             self.watcher.advanced(self.run)
-        finally:  # announce the finds even if the database has just been lost
+        finally:
             for find in sorted(stored, key=lambda find: find.game.length or 0):
-                self._announce(find, self.run.best == find.game.deal != progress.before.best)
+                self._announce(find, self.run.best == find.game.deal != best_before)
 
     def _announce(self, find: Stored, is_best: bool) -> None:
         self.added += find.is_new
         self.new_cycles += find.is_new_cycle
         self.cycles.update(filter(None, [find.game.cycle]))
-        self.record = max(self.record, find.record, find.game.length or 0)
         if is_best:
             self.watcher.new_best(find.game)
         if find.is_new_cycle:
@@ -251,19 +235,13 @@ class HuntLoop:
                 self.watcher.long_find(find.game)
             self.outbox.send(find.alert)
 
-    def _announce_unsaved(self, games: list[Game]) -> None:
-        """Sends alerts for unsaved finds, judged by what the hunt last knew of the database."""
-        for game in games:
-            is_new_cycle = game.cycle not in (None, *self.cycles)
-            if event := self.alerting.occasion(game, self.record, True, is_new_cycle):
-                self.outbox.send(
-                    Alert(alert_id(self.run.uid, game), event, game, self.finder, now())
-                )
-
     def _summary(self) -> Summary:
-        run = self.run
+        run = replace(self.run, run=self.keeper.number)
         best = replay_stored(run.best, run.settings.deck) if run.best else None
-        record = max(self.alerting.record_at_start, self.ledger.record(run.settings.deck, run))
+        record, rank = self.alerting.record_at_start, None
+        with suppress(WorkError, BadInputError):  # the keeper has told what ails the database
+            record = max(record, self.ledger.record(run.settings.deck, run))
+            rank = self.ledger.rank(best) if best else None
         odds = odds_of_passing(record, run, self.search.strategy.gain)
         return Summary(
             run=run.run,
@@ -277,7 +255,7 @@ class HuntLoop:
             added=self.added,
             new_cycles=self.new_cycles,
             cycles=tuple(sorted(self.cycles)),
-            rank=self.ledger.rank(best) if best else None,
+            rank=rank,
             record=record or None,
             record_chance=odds.chance if odds else None,
             seconds_to_record=odds.seconds_to_expect_one if odds else None,

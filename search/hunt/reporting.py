@@ -1,19 +1,14 @@
-"""Defines what a search tells its caller: news as it runs, then a summary or its unsaved finds."""
+"""Defines what a search tells its caller: news as it runs, and then a summary."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Event
 from typing import Any, Protocol
 
 from ...engine.alerts import Alert, Occasion
-from ...engine.card_games import replay_stored
-from ...engine.errors import BadInputError, LostDatabaseError, WorkError
 from ...engine.game import Game
-from ...engine.runs import DeviceRate, Find, Run
+from ...engine.runs import DeviceRate, Run
 
 
 class Courier(Protocol):
@@ -32,14 +27,10 @@ class Courier(Protocol):
 class Watcher:
     """Receives the events of a hunt, on the calling thread. Override the methods that you need.
 
-    The hunt waits for each call, and a find is stored before any call tells of it.
+    The hunt waits for each call, and a find is safe on the disk before any call tells of it.
     """
 
     alert_cards: int | None = None  # finds this long are `notable`, and stored whatever their place
-
-    def remembered(self, run: Run, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Returns the options with which a stored run goes on, where none are `given`."""
-        return {}
 
     def compiling(self) -> None:
         """The kernels are not in the cache yet."""
@@ -125,29 +116,3 @@ class Summary:
         row = {name: value for name, value in vars(self).items() if not name.startswith("cycles")}
         devices = [device._asdict() for device in self.devices]
         return row | {"best": self.best and self.best.as_dict(), "devices": devices}
-
-
-def with_way_to_resume(cause: WorkError, run: Run) -> str:
-    return f"{cause}. Run {run.run} can go on with --resume {run.run}"
-
-
-class UnsavedFindsError(WorkError):
-    """The database has failed. `games` are the finds that were not yet stored, replayed.
-
-    `rescue_file` holds them with their provenance, for `import`, unless no folder would take it.
-    """
-
-    def __init__(
-        self, cause: WorkError, run: Run, finds: list[Find], rescue_file: Path | None = None
-    ) -> None:
-        is_lost = isinstance(cause, LostDatabaseError)
-        message = str(cause) if is_lost else with_way_to_resume(cause, run)
-        if rescue_file:
-            kept = f"Run {run.run} and its finds" if is_lost else "The finds in hand"
-            message += f". {kept} are in {rescue_file}, for `bmn import`"
-        super().__init__(message)
-        self.rescue_file = rescue_file
-        self.games: list[Game] = []
-        for find in finds:
-            with suppress(BadInputError):  # the cause may be that a strategy gave no deal
-                self.games.append(replay_stored(find.deal, run.settings.deck))

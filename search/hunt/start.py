@@ -7,13 +7,14 @@ import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from difflib import get_close_matches
 from threading import Event
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack, cast
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
-from ...engine.errors import BadInputError, whole_number
+from ...engine.errors import BadInputError, quoted, whole_number
 from ...engine.game import chosen_seed
 from ...engine.kernels.jit import on_compiling
-from ...engine.runs import UID_BYTES, Ledger, Run, checked_name, now
+from ...engine.runs import UID_BYTES, Keeper, Ledger, Run, checked_name, now
 from ...engine.version import VERSION
 from ..backends.in_process import names_of
 from ..backends.pool import Pool
@@ -24,6 +25,8 @@ from ..strategies import command_of
 from ..strategy import MAX_GAMES, Strategy
 from .loop import HuntLoop
 from .reporting import Summary, Watcher
+
+_ALIKE = 0.75  # how alike two names are if one may be a slip for the other, from 0 to 1
 
 
 class How(TypedDict, total=False):
@@ -82,12 +85,32 @@ def hunt(
     all or for `seconds` more. Settings and a seed that are given must then be the run's.
     """
     name = None if name is None else checked_name(name)
-    if name and (stored := ledger.own_run_named(name)):
-        search = resolve_again(stored, settings or {}, seed)
-        return _go_on(ledger, replace(stored, max_games=None, max_seconds=None), search, games, how)
-    stretch, seed = _Stretch.of(how), chosen_seed(seed)
-    search = resolve(settings or {}, stretch.watcher.news)
-    games = _checked_games(games, search)
+    stretch = _Stretch.of(how)
+    how = how | {"stop": stretch.stop}
+    with ledger.listening(name, stretch.stop):
+        ledger.catch_up(lambda run: name is not None and run.name == name, stretch.watcher.news)
+        if name and (stored := ledger.own_run_named(name)):
+            search = resolve_again(stored, settings or {}, seed)
+            endless = replace(stored, max_games=None, max_seconds=None)
+            return _go_on(ledger, endless, search, games, how)
+        seed, search = chosen_seed(seed), resolve(settings or {}, stretch.watcher.news)
+        return _begin(ledger, search, seed, _checked_games(games, search), name, stretch)
+
+
+def _begin(
+    ledger: Ledger,
+    search: Search,
+    seed: int,
+    games: int | None,
+    name: str | None,
+    stretch: _Stretch,
+) -> Summary:
+    names = {run.name.casefold(): run.name for run in ledger.own_runs() if run.name}
+    for alike in get_close_matches((name or "").casefold(), names, 1, _ALIKE):
+        stretch.watcher.news(
+            f"Starting a new run named {quoted(name)}. If you meant to go on with "
+            f"{quoted(names[alike])}, stop this one, and give that name."
+        )
     with _workers_for(search, stretch) as (workers, circumstances):
         run = Run(
             run=0,
@@ -102,8 +125,8 @@ def hunt(
             **circumstances,
         )
         run = ledger.start_run(run)
-        with ledger.holding(run):
-            return _play(ledger, search, run, workers, stretch)
+        with ledger.holding(run, stretch.watcher.news) as keeper:
+            return _play(ledger, keeper, search, run, workers, stretch)
 
 
 def resume(
@@ -122,18 +145,24 @@ def resume(
     "bmn census". Only "bmn hunt" also takes the others' runs by number. Settings and a seed that
     are given must be the run's.
     """
+    stretch = _Stretch.of(how)
+    with ledger.listening(None if run is None else str(run), stretch.stop):
+        ledger.catch_up(lambda _: True, stretch.watcher.news)
+        stored = run_to_resume(ledger, run, command)
+        search = resolve_again(stored, settings or {}, seed)
+        return _go_on(ledger, stored, search, games, how | {"stop": stretch.stop})
+
+
+def run_to_resume(ledger: Ledger, run: int | None, command: str | None) -> Run:
     stored = ledger.load_run(run, lambda its: command in (None, command_of(its)))
     if command not in (None, Strategy.command, its_command := command_of(stored.settings)):
         raise BadInputError(
             f"run {stored.run} is not one of `{command}`: `{its_command}` goes on with it"
         )
-    return _go_on(ledger, stored, resolve_again(stored, settings or {}, seed), games, how)
+    return stored
 
 
 def _go_on(ledger: Ledger, stored: Run, search: Search, games: int | None, how: How) -> Summary:
-    if watcher := how.get("watcher"):
-        given = {name: value for name, value in how.items() if value is not None}
-        how = cast(How, watcher.remembered(stored, given) | given)
     last_backend = stored.backend.removesuffix(" cluster")
     stretch = _Stretch.of(
         how, last_backend if how.get("cluster") and last_backend in BACKENDS else None
@@ -148,17 +177,20 @@ def _go_on(ledger: Ledger, stored: Run, search: Search, games: int | None, how: 
         tell(_whose(run, stretch.finder))
     elif stretch.finder is None:
         stretch = stretch._replace(finder=run.finder)
-    with ExitStack() as stack:
-        if not run.is_finished:
-            stack.enter_context(ledger.holding(run))
-            ledger.take_up(run)
-        workers, circumstances = stack.enter_context(_workers_for(search, stretch))
-        return _play(ledger, search, replace(run, **circumstances), workers, stretch)
+    if not run.is_finished:  # its pace is not known until its first batch
+        run = replace(run, updated_at=now(), recent_pause=None)
+    with (
+        ledger.holding(run, tell) as keeper,
+        _workers_for(search, stretch) as (workers, circumstances),
+    ):
+        return _play(ledger, keeper, search, replace(run, **circumstances), workers, stretch)
 
 
-def _play(ledger: Ledger, search: Search, run: Run, workers: Pool, stretch: _Stretch) -> Summary:
-    loop = HuntLoop(ledger, search, run, workers, stretch.watcher, stretch.stop, stretch.finder)
-    return loop.play()
+def _play(
+    ledger: Ledger, keeper: Keeper, search: Search, run: Run, workers: Pool, stretch: _Stretch
+) -> Summary:
+    how = stretch.watcher, stretch.stop, stretch.finder
+    return HuntLoop(ledger, keeper, search, run, workers, *how).play()
 
 
 def _with_its_end(run: Run, search: Search, games: int | None, seconds: float | None) -> Run:

@@ -6,6 +6,7 @@ backwards too, so it finds a long family from a start anywhere along it, not onl
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from ...engine.kernels.tokens import new_tables
 from ...engine.runs import Find, Settings, Step
 from ...engine.tail import tail_of
 from ..devices import choice
-from ..screened import SLICE, Screened, notable_rows, survivor_threshold
+from ..screened import SLICE, Screened, most_cards_once_decided, notable_rows, survivor_threshold
 from ..strategies import register
 from ..strategy import MAX_GAMES, Batch, Tally
 from . import gpu, screening
@@ -92,7 +93,7 @@ class Random(_Dealing):
         deck, dealer, cycles = batch.deck, self.dealer(batch), set[int]()
         tables = new_tables(TABLES, deck.court_cards)
         for starts in _parts(batch):
-            threshold = max(batch.bar.cards - screening.most_cards_once_decided(deck), 0)
+            threshold = max(batch.bar.cards - most_cards_once_decided(deck), 0)
             for deals in _survivors(batch, dealer, starts, threshold):
                 outcomes = settle_all(tables, deals, deck.size // 2, MAX_TRICKS)
                 for row, cards in notable_rows(outcomes, batch.bar, cycles):
@@ -104,7 +105,7 @@ class Rewind(_Dealing):
     """Screens random starts, and rewinds each survivor to the longest deal of its family."""
 
     name = "rewind"
-    one_survivor_in = 1024
+    one_survivor_in: ClassVar[int] = 1024
     inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
 
     def dealer(self, batch: Batch) -> Dealer:

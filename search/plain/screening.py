@@ -18,14 +18,6 @@ from .dealing import Dealer, deal_round
 from .pools import ROUND
 
 
-def most_cards_once_decided(deck: Deck) -> int:
-    """Returns the most cards that can follow a trick that leaves a player without court cards.
-
-    That player soon runs out of cards, and the opponent lays no more than they do.
-    """
-    return deck.size + 2 * deck.plain_cards + 1
-
-
 def survivors_in_pools(
     deck: Deck, hands: tuple[Bytes, Bytes], starts: range, threshold: int
 ) -> Integers:

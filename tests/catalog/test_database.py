@@ -53,7 +53,7 @@ def test_a_file_that_is_not_ours_to_open_is_refused_and_untouched(cli, kind, com
 
 @pytest.mark.parametrize(("path", "cause"), [(".", "not a file"), ("no/such.db", "no folder")])
 def test_a_path_that_cannot_be_a_database(cli, path, cause):
-    assert cause in cli("top", "--db", path, status=2).err
+    assert cause in cli("hunt", "--db", path, status=2).err
 
 
 def test_a_damaged_database_is_named_as_such(cli):

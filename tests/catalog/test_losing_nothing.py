@@ -6,14 +6,15 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from known import CASELLA, DATA, NESSLER, Shuffling, hunted, posix_only, query, random_deals
 
 import bmn
-from bmn.catalog.store import guard, starter
+from bmn.catalog.store import connection, keeper, starter
+from bmn.catalog.store.journal import Journal
 from bmn.engine.shell import command_line
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
@@ -22,207 +23,280 @@ SETTINGS = bmn.Settings(Shuffling.name, min_cards=1)
 BATCH = Shuffling.batch
 
 
-def in_the_file_alone(sql="SELECT count(*) FROM finds WHERE run"):
-    """As a copy of the file, or the disk after a power cut, would answer."""
-    with closing(sqlite3.connect("file:results.db?immutable=1", uri=True)) as connection:
-        return connection.execute(sql).fetchone()[0]
-
-
 class After(bmn.Watcher):
-    def __init__(self, batches, act):
-        self.left, self.act, self.heard = batches, act, []
+    """Does each of `acts` after the batch of its number."""
+
+    def __init__(self, acts):
+        self.batches, self.acts, self.heard = 0, acts, ""
 
     def advanced(self, run):
-        self.left -= 1
-        if self.left == 0:
-            self.act()
+        self.batches += 1
+        self.acts.get(self.batches, bool)()
 
     def news(self, text):
-        self.heard.append(text)
+        self.heard += text
 
 
-def hunt(catalog, watcher=None, batches=3):
-    return bmn.hunt(catalog, SETTINGS, seed=1, games=batches * BATCH, threads=1, watcher=watcher)
+def hunt(catalog, watcher=None, batches=3, **options):
+    games = batches * BATCH
+    return bmn.hunt(catalog, SETTINGS, seed=1, games=games, threads=1, watcher=watcher, **options)
 
 
-def test_the_file_alone_keeps_up_with_a_hunt(catalog, monkeypatch):
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
-    games = []
-    summary = hunt(
-        catalog, After(3, lambda: games.append(in_the_file_alone("SELECT games FROM run")))
-    )
-    assert games == [2 * BATCH]
-    assert in_the_file_alone() == summary.added > 0
+def unbroken(batches=3):
+    with bmn.Catalog("whole.db") as catalog:
+        hunt(catalog, batches=batches)
+    assert len(hunted("whole.db")) == batches * BATCH
+    return hunted("whole.db")
 
 
-@pytest.mark.parametrize("deal", [NESSLER, CASELLA], ids=["record", "cycle"])
-def test_a_record_or_a_new_cycle_is_in_the_file_before_it_is_announced(catalog, monkeypatch, deal):
-    @bmn.register
-    class Lucky(bmn.Strategy):
-        name = "lucky"
-
-        def search(self, batch):
-            return [bmn.Find(deal, bmn.play(deal).cards)]
-
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 3600)
-    query("results.db", "DELETE FROM find WHERE deal = ?", deal)
-    query("results.db", "DELETE FROM cycle WHERE id = ?", bmn.play(deal).cycle)
-    counts = []
-    watcher = After(1, lambda: counts.append(in_the_file_alone()))
-    bmn.hunt(catalog, bmn.Settings("lucky"), games=1, watcher=watcher)
-    assert counts == [1]
+def journal():
+    (only,) = Journal.matching(database=Path("results.db"))
+    return only.path
 
 
-def test_finds_that_a_long_reader_keeps_out_of_the_file_are_written_beside_it(catalog):
-    with closing(sqlite3.connect("results.db")) as reader:
-        watcher = After(1, lambda: reader.execute("BEGIN").execute("SELECT count(*) FROM find"))
-        summary = hunt(catalog, watcher)
-    (rescue,) = Path().glob("bmn-rescue-*")
-    assert rescue.name in watcher.heard[0]
-    assert summary.best.deal in rescue.read_text("utf-8")
+@pytest.fixture
+def impatience(monkeypatch):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(keeper, "_SECONDS_BETWEEN_WRITES", 0)
+    monkeypatch.setattr(keeper, "_SECONDS_TO_KEEP_QUIET", 0)
 
 
-def elsewhere(function, *paths):
+def test_a_find_is_on_the_disk_before_the_database_hears_of_it(catalog, cli, monkeypatch):
+    synced, fsync, store = [], os.fsync, bmn.Catalog.store_commits
+
+    def checked(self, commits):
+        assert all(game.deal in synced[-1] for one in commits for game, _ in one.finds)
+        return store(self, commits)
+
+    monkeypatch.setattr(os, "fsync", lambda it: fsync(it) or synced.append(journal().read_text()))
+    monkeypatch.setattr(bmn.Catalog, "store_commits", checked)
+    hunt(catalog)
+    assert [path.name for path in Path().iterdir()] == ["results.db"]
+    imported = cli("import", journal(), "--db", "other.db")
+    assert "not used" not in imported.err
+    assert hunted("other.db") == hunted("results.db") == unbroken()
+
+
+def elsewhere(statement):
     """In another process, as a user would: closing the file in this one would drop its locks."""
-    code = f"import os, shutil; {function}(*{paths})"
+    code = f"import glob, os, shutil; {statement}"
     return lambda: subprocess.run([sys.executable, "-S", "-c", code], check=True)
 
 
-@pytest.mark.parametrize(
-    ("mishap", "word"),
-    [
-        pytest.param(elsewhere("os.remove", "results.db"), "deleted", marks=posix_only),
-        pytest.param(
-            elsewhere("os.replace", "results.db", "moved.db"), "renamed", marks=posix_only
-        ),
-        pytest.param(elsewhere("os.replace", "new.db", "results.db"), "replaced", marks=posix_only),
-        (elsewhere("shutil.copyfile", "new.db", "results.db"), "overwritten"),
-        (elsewhere("shutil.copyfile", "backup.db", "results.db"), "overwritten"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-@pytest.mark.parametrize("after", [2, 3], ids=["midway", "last"])
-def test_a_database_that_is_taken_away_is_noticed_and_its_run_kept(
-    cli, mishap, word, after, monkeypatch
-):
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
-    for path in ("new.db", "results.db"):
-        bmn.Catalog(path).close()
-    shutil.copy("results.db", "backup.db")
-    others = [Path(path).read_bytes() for path in ("new.db", "backup.db")]
-    with bmn.Catalog() as catalog, pytest.raises(bmn.UnsavedFindsError, match=word) as failure:
-        hunt(catalog, After(after, mishap))
-    if word in ("replaced", "overwritten"):
-        assert Path("results.db").read_bytes() in others
-    cli("import", failure.value.rescue_file)
-    cli("hunt", "--resume", 1)
-    with bmn.Catalog("whole.db") as catalog:
-        hunt(catalog)
-    assert hunted("results.db") == hunted("whole.db") != []
-    cli("verify", "--provenance")
+MISHAPS = {
+    "deleted": "[os.remove(name) for name in glob.glob('results.db*')]",
+    "renamed": "os.replace('results.db', 'moved.db')",
+    "replaced": "os.replace('new.db', 'results.db')",
+    "overwritten": "shutil.copyfile('new.db', 'results.db')",
+    "overwritten by a backup": "shutil.copyfile('backup.db', 'results.db')",
+}
 
 
-@pytest.mark.parametrize("copy", ["new.db", "backup.db"])
-@pytest.mark.parametrize("writer", ["hunt", "import"])
-def test_a_copy_that_lands_between_the_last_look_and_the_fold_is_noticed(
-    cli, copy, writer, monkeypatch
-):
-    """The fold writes the run's own page over the copy, so that page cannot be the witness."""
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
-    for path in ("new.db", "results.db"):
-        bmn.Catalog(path).close()
-    shutil.copy("results.db", "backup.db")
-    checkpoint, folds = guard.Guard._checkpoint, []
-
-    def racing(self):
-        folds.append(1)
-        if len(folds) == 3:
-            elsewhere("shutil.copyfile", copy, "results.db")()
-        return checkpoint(self)
-
-    def work(catalog):
-        if writer == "hunt":
-            hunt(catalog)
-        for deal in random_deals("standard", 5):
-            Path("deal.txt").write_text(str(deal))
-            bmn.import_deals(catalog, bmn.read_deals("deal.txt"))
-
-    with monkeypatch.context() as patch, bmn.Catalog() as catalog:
-        patch.setattr(guard.Guard, "_checkpoint", racing)
-        with pytest.raises(bmn.WorkError, match=r"overwritten while in use.*copy it again"):
-            work(catalog)
-    if writer == "hunt":
-        shutil.copy(copy, "results.db")
-        cli("import", *Path().glob("bmn-rescue-*"))
-        cli("hunt", "--resume", 1)
-        with bmn.Catalog("whole.db") as catalog:
-            hunt(catalog)
-        assert hunted("results.db") == hunted("whole.db")
+@posix_only
+@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize("after", [1, 2], ids=["midway", "last"])
+def test_a_hunt_puts_its_whole_run_into_a_database_that_has_lost_it(cli, mishap, after):
+    cli("hunt", "--strategy", Shuffling.name, "--games", 1, "--deck", "8:J2", "--db", "new.db")
+    with bmn.Catalog() as catalog:
+        hunt(catalog, batches=1, name="mine")
+        shutil.copy("results.db", "backup.db")
+        journal().unlink()  # as after an upgrade
+        hunt(catalog, batches=2, name="mine")
+        summary = hunt(
+            catalog, watcher := After({after: elsewhere(MISHAPS[mishap])}), 4, name="mine"
+        )
+        assert summary.run == catalog.find_run("mine").run
+    assert "deleted or overwritten" in watcher.heard
+    assert [find for find in hunted("results.db") if len(find[0]) == 53] == unbroken(4)
+    assert cli("verify", "--provenance").status == cli("status", "--check").status == 0
 
 
-def test_an_overwritten_file_loses_none_of_the_best_of_earlier_stretches(cli):
-    bmn.Catalog("new.db").close()
+@pytest.mark.parametrize("again", [["--name", "mine"], ["--resume"]])
+def test_a_run_comes_back_after_its_database_was_deleted_between_hunts(cli, again):
+    with bmn.Catalog() as catalog:
+        hunt(catalog, batches=2, name="mine")
+    Path("results.db").unlink()
+    assert "from its journal" in cli("hunt", *again, "--games", 3 * BATCH).err
+    assert hunted("results.db") == unbroken()
+
+
+def test_a_finished_run_stays_away_from_a_fresh_start_and_a_forgotten_one_for_good(cli):
     with bmn.Catalog() as catalog:
         hunt(catalog)
-    earlier = set(hunted("results.db"))
-    watcher = After(1, elsewhere("shutil.copyfile", "new.db", "results.db"))
-    with bmn.Catalog() as catalog, pytest.raises(bmn.UnsavedFindsError) as failure:
-        bmn.resume(catalog, games=9 * BATCH, watcher=watcher)
-    cli("import", failure.value.rescue_file)
-    assert earlier < set(hunted("results.db"))
+    Path("results.db").unlink()
+    with bmn.Catalog() as catalog:
+        assert hunt(catalog, batches=1).run == 1
+        bmn.forget(catalog, 1)
+    assert cli("hunt", "--resume", "--json").row["games"] == 3 * BATCH
+    assert query("results.db", "SELECT count(*) FROM runs") == [(1,)]
 
 
-def test_no_commit_can_fall_within_a_checkpoint_of_ours(catalog, monkeypatch):
-    """That is the race of SQLite's WAL-reset bug."""
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
-    could_write = []
-
-    def try_to_write(statement):
-        if "checkpoint" in statement:
-            with closing(sqlite3.connect("results.db", timeout=0)) as rival:
-                could_write.append(False)
-                with suppress(sqlite3.OperationalError):
-                    could_write[-1] = bool(rival.execute("BEGIN IMMEDIATE"))
-
-    assert catalog.row("PRAGMA wal_autocheckpoint") == {"wal_autocheckpoint": 0}
-    catalog.db.conn.set_trace_callback(try_to_write)
+def test_an_old_journal_goes_once_the_database_has_its_run(catalog):
     hunt(catalog)
-    assert could_write == [False] * len(could_write) != []
-
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 3600)
-    catalog.mark_delivered([])
-    could_write.clear()
-    with closing(sqlite3.connect("results.db")) as writer:
-        writer.execute("BEGIN IMMEDIATE")  # SQLite would go on with a checkpoint, unlocked
-        assert (catalog.keep_safe(at_once=True), could_write) == (False, [])
-    assert catalog.keep_safe(at_once=True)
+    os.utime(old := journal(), (0, 0))
+    hunt(catalog, batches=1)
+    assert journal() != old
 
 
-def test_the_log_does_not_grow_with_a_hunt(catalog, monkeypatch):
-    monkeypatch.setattr(guard, "_SECONDS_BETWEEN_FOLDS", 0)
-    hunt(catalog, batches=40)
-    assert Path("results.db-wal").stat().st_size < 80 * 4096
+@pytest.fixture
+def other_program():
+    with closing(sqlite3.connect("results.db", isolation_level=None)) as its:
+        yield its
+
+
+HOLDS = {"locked": "BEGIN EXCLUSIVE", "read": "BEGIN; SELECT count(*) FROM find"}
+
+
+@pytest.mark.parametrize("hold", HOLDS)
+def test_a_hunt_goes_on_while_its_database_is_held(impatience, catalog, other_program, hold):
+    acts = {1: lambda: other_program.executescript(HOLDS[hold]), 3: other_program.rollback}
+    summary = hunt(catalog, watcher := After(acts), batches=4)
+    assert ("is locked" in watcher.heard, "up to date again" in watcher.heard) == (True, True)
+    assert (hunted("results.db"), summary.added) == (unbroken(4), 4 * BATCH)
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_the_next_hunt_stores_what_a_held_database_missed(impatience, cli, is_moved):
+    with (
+        bmn.Catalog() as catalog,
+        closing(sqlite3.connect("results.db")) as reader,
+        pytest.raises(bmn.UnsavedFindsError, match=r"locked.*safe in") as failure,
+    ):
+        hunt(catalog, After({1: lambda: reader.executescript(HOLDS["read"])}))
+    assert (failure.value.games, len(hunted("results.db"))) == ([], BATCH)
+    with journal().open("a") as file:  # as a power cut leaves it
+        file.write('\n{"deal": "--J')
+    path = Path("results.db").rename("moved.db" if is_moved else "results.db")
+    cli("hunt", "--strategy", Shuffling.name, "--deck", "8:J2", "--games", 1, "--db", path)
+    assert [find for find in hunted(path) if len(find[0]) == 53] == unbroken()
+
+
+def test_a_hunt_goes_on_without_its_journal(catalog, monkeypatch):
+    Path("a file").touch()
+    monkeypatch.setenv("BMN_HOME", "a file")
+    hunt(catalog, watcher := After({}))
+    assert (watcher.heard.count("cannot be written"), hunted("results.db")) == (1, unbroken())
+
+
+def test_finds_that_neither_file_takes_are_printed(impatience, cli, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    options = ("--strategy", Shuffling.name, "--games", BATCH, "--seed", 1, "--json")
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "append", full)
+        patch.setattr(bmn.Catalog, "store_commits", full)
+        failed = cli("hunt", *options, status=1)
+    assert ("--resume 1" in failed.err, hunted("results.db")) == (True, [])
+    cli("hunt", "--resume")
+    assert hunted("results.db") == unbroken(1)
+    assert sorted(row["deal"] for row in failed.rows) == [find[0] for find in hunted("whole.db")]
 
 
 @posix_only
-def test_a_fold_that_a_full_disk_cuts_short_is_not_taken_for_an_overwritten_file(catalog):
-    catalog.db.execute("CREATE TABLE ballast AS SELECT zeroblob(100000)")
-    limit = Path("results.db").stat().st_size + 4096
-    fold = f"""import resource, sqlite3
-resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
-sqlite3.connect('results.db').execute('PRAGMA wal_checkpoint')"""
-    cut_short = subprocess.run([sys.executable, "-c", fold], capture_output=True)
-    assert cut_short.returncode == 1
-    assert hunt(catalog).added > 0
-    assert in_the_file_alone("PRAGMA integrity_check") == "ok"
+def test_closing_a_catalog_whose_file_was_deleted_leaves_the_new_file_alone(cli):
+    Path("deals.txt").write_text("\n".join(map(str, random_deals("standard", 50))))
+    with bmn.Catalog() as old:
+        hunt(old)
+        elsewhere(MISHAPS["deleted"])()
+        with bmn.Catalog() as reader:
+            cli("import", "deals.txt", "--finder", "Ann")
+            with pytest.raises(bmn.WorkError, match="replaced while in use"):
+                list(bmn.top(old))
+            old.close()
+            assert len(list(bmn.top(reader, finder="Ann", limit=0))) == 50
+    assert query("results.db", "SELECT count(*) FROM finds WHERE finder = 'Ann'") == [(50,)]
 
 
-@posix_only
-def test_the_rescue_file_goes_to_the_next_folder_that_takes_it():
-    Path("gone").mkdir()
-    with bmn.Catalog("gone/results.db") as catalog, pytest.raises(bmn.UnsavedFindsError) as failure:
-        hunt(catalog, After(1, lambda: shutil.rmtree("gone")))
-    assert failure.value.rescue_file.parent == Path.cwd()
+def test_an_import_notices_that_its_database_was_overwritten(catalog, monkeypatch):
+    def entries():
+        yield from bmn.read_deals("deals.txt")
+        elsewhere(MISHAPS["overwritten"])()
+
+    monkeypatch.setattr("bmn.catalog.exchange._ROWS_IN_A_TRANSACTION", 1)
+    monkeypatch.setattr(
+        "bmn.catalog.exchange.replayed",
+        lambda its: ((e, bmn.play(e.written.position)) for e in its),
+    )
+    bmn.Catalog("new.db").close()
+    Path("deals.txt").write_text("\n".join(map(str, random_deals("standard", 3))))
+    with pytest.raises(bmn.WorkError, match="overwritten while in use"):
+        bmn.import_deals(catalog, entries())
+
+
+OLDER_HUNT = """
+import filelock, os, sqlite3, time  # of bmn
+database = sqlite3.connect("results.db")
+database.execute("PRAGMA journal_mode = WAL")
+database.execute("UPDATE run SET updated_at = strftime('%Y-%m-%dT%H:%M:%SZ')").connection.commit()
+{lock}
+print(flush=True)
+while not ({heeds_the_file} and os.path.exists("results.db-run1-stop")):
+    time.sleep(0.05)
+"""
+LOCKS = {
+    3: "(lock := sqlite3.connect('results.db-run1')).execute('BEGIN EXCLUSIVE')",
+    4: "lock = filelock.FileLock('results.db-run1'); lock.acquire()",
+}
+
+
+@pytest.mark.parametrize("number", LOCKS)
+def test_a_database_is_not_migrated_under_the_hunt_of_an_older_release(cli, number):
+    with closing(sqlite3.connect("results.db")) as database:
+        database.executescript((DATA / f"format-{number}.sql").read_text(encoding="utf-8"))
+    code = OLDER_HUNT.format(lock=LOCKS[number], heeds_the_file=number == 4)
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as older:
+        try:
+            older.stdout.readline()
+            assert cli("status", 1, "--json").row["state"] == "running"
+            for command in (["--resume", 1], ["--name", "new"]):
+                assert "`bmn stop`" in cli("hunt", *command, status=1).err
+            assert query("results.db", "PRAGMA user_version") == [(number,)]
+            assert cli("stop", "--json").row == {"stopped": [1]}
+            older.wait(30)
+        finally:
+            older.kill()
+    cli("runs")
+    assert query("results.db", "PRAGMA journal_mode") == [("delete",)]
+
+
+READERS = ["top", "cycles", "runs", "report", "sql 1", "show J/-", "prove J/-", "status", "team"]
+
+
+@pytest.mark.parametrize(
+    "command", [*READERS, "export --out backup", "hunt --resume", "war top --order winner"]
+)
+def test_a_command_that_reads_makes_no_database_that_was_named(cli, monkeypatch, command):
+    Path("backup").write_text("my finds")
+    assert "no database at hnut.db" in cli(*command.split(), "--db", "hnut.db", status=2).err
+    monkeypatch.setenv("BMN_DB", "hnut.db")
+    cli(*command.split(), status=2)
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"backup": "my finds"}
+
+
+@pytest.mark.parametrize("command", ["import", "merge"])
+def test_a_missing_file_to_take_in_makes_no_database(cli, command):
+    assert "fidns" in cli(command, "fidns", status=2).err
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("command", ["forget", "status", "export --run", "verify --run"])
+def test_a_name_that_several_runs_have_is_refused(cli, command):
+    for path in ("results.db", "theirs.db"):
+        cli("hunt", "--strategy", Shuffling.name, "--name", "record", "--games", 1, "--db", path)
+    cli("merge", "theirs.db")
+    assert "1 (started here), 2 ('unnamed')" in cli(*command.split(), "record", status=2).err
+    assert query("results.db", "SELECT count(*) FROM runs") == [(2,)]
+
+
+def test_a_name_that_is_a_slip_away_from_another_is_pointed_out(cli):
+    def said(name):
+        return cli("hunt", "--strategy", Shuffling.name, "--name", name, "--games", 1).err
+
+    notes = [
+        "go on with 'record'" in said(name) for name in ("record", "night", "recrod", "Record")
+    ]
+    assert notes == [False, False, True, True]
 
 
 def test_a_hunt_goes_on_without_stderr(cli, monkeypatch):
@@ -241,16 +315,16 @@ def folder_as_it_is():
 @pytest.mark.parametrize("kind", ["format 1", "current", "with a log"])
 def test_merge_and_verify_leave_a_file_and_its_folder_as_they_are(cli, kind, writable, monkeypatch):
     Path("theirs").mkdir()
-    if kind == "format 1":
-        with closing(sqlite3.connect("theirs/file.db")) as connection:
-            connection.executescript((DATA / "format-1.sql").read_text(encoding="utf-8"))
-    else:
-        with bmn.Catalog("source.db") as source:
+    if kind == "current":
+        with bmn.Catalog("theirs/file.db") as source:
             hunt(source, batches=1)
-            source.db.execute("UPDATE run SET cpu = 'in the log'")
-            elsewhere("shutil.copyfile", "source.db", "theirs/file.db")()
+    else:
+        with closing(sqlite3.connect("source.db", isolation_level=None)) as source:
+            source.executescript((DATA / "format-1.sql").read_text(encoding="utf-8"))
+            source.executescript("PRAGMA journal_mode = WAL; UPDATE run SET cpu = 'in the log'")
+            elsewhere("shutil.copyfile('source.db', 'theirs/file.db')")()
             if kind == "with a log":
-                elsewhere("shutil.copyfile", "source.db-wal", "theirs/file.db-wal")()
+                elsewhere("shutil.copyfile('source.db-wal', 'theirs/file.db-wal')")()
     before, access = folder_as_it_is(), os.access
     if not writable:  # root could write whatever the mode
         monkeypatch.setattr(
@@ -324,7 +398,7 @@ ENDLESS = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SEL
     ids=range(3),
 )
 def test_merge_refuses_a_database_whose_tables_are_not_ours(cli, script, lack):
-    cli("top", "--db", "theirs.db")
+    bmn.Catalog("theirs.db").close()
     with closing(sqlite3.connect("theirs.db")) as connection:
         connection.executescript(script)
     assert f"theirs.db lacks {lack}" in cli("merge", "theirs.db", status=2).err

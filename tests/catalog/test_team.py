@@ -88,7 +88,7 @@ def test_a_run_is_one_small_file_that_bears_out_its_games(cli, files):
 
 
 def test_a_run_carries_its_cycles_and_a_best_that_was_known(cli, monkeypatch):
-    cli("runs", "--db", "ann.db")
+    bmn.Catalog("ann.db").close()
     forget(CASELLA, path="ann.db")
     scripted(monkeypatch, [CASELLA, NESSLER])
     cli("hunt", "--strategy", "scripted", "--games", 1, "--db", "ann.db")

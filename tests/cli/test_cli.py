@@ -105,11 +105,11 @@ def test_play_a_file(cli):
         (["hunt", "--threads", "0"], "threads"),
         (["hunt", "--seed", "1e19"], "seed must be at most"),
         (["hunt", "--resume"], "no run to resume"),
-        (["hunt", "--resume", "7"], "no run 7"),
+        (["hunt", "--resume", "7"], "no run to resume"),
         (["hunt", "--plugin", "nowhere.py"], "nowhere.py"),
         (["stats", "--deck", "7:J1"], "odd"),
         (["report", "--out", "results.db"], "is a database"),
-        (["export", "--out", "results.db"], "is a database"),
+        (["export", "--out", "results.db"], "no database"),
     ],
 )
 def test_bad_input_exits_2_and_names_the_cause(cli, arguments, cause):

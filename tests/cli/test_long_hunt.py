@@ -28,9 +28,8 @@ from bmn.catalog.effort import LongFinds
 from bmn.catalog.store.ranks import shipped_families
 from bmn.cli.watching import TerminalWatcher
 from bmn.engine import odds
-from bmn.engine.runs import Progress, now
+from bmn.engine.runs import now
 from bmn.engine.shell import command_line
-from bmn.search.hunt.safekeeping import Safekeeper
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -99,7 +98,6 @@ def test_a_name_belongs_to_its_database(cli):
     cli(*HUNT, "--name", "a", "--games", BATCH, "--db", "theirs.db")
     cli("merge", "theirs.db")
     assert cli(*HUNT, "--name", "a", "--games", 1, "--json").row["run"] == 2
-    assert cli("status", "a", "--json").row["run"] == 2
     with bmn.Catalog() as catalog, pytest.raises(bmn.WorkError, match="run named 'a'"):
         catalog.start_run(replace(catalog.load_run(2), uid="a second starter"))
 
@@ -148,14 +146,6 @@ def test_a_narrow_screen_splits_no_deal(cli, monkeypatch, command):
     assert max(map(len, with_deals)) <= 80
 
 
-def test_many_endless_finds_do_not_crowd_the_longest_game_out_of_a_rescue():
-    keeper = Safekeeper(ledger=None, in_hand=None, tell=None)
-    finds = [bmn.Find(NESSLER, 8344), *(bmn.Find(str(n), None) for n in range(2500))]
-    keeper.remember(Progress(None, None, 0, 1, finds, None))
-    assert [finds[0]] in [progress.finds for progress in keeper.remembered]
-    assert len(keeper.remembered) < 2000
-
-
 def test_status_tells_the_four_states(cli, catalog):
     def state():
         return cli("status", 1, "--json").row["state"]
@@ -167,10 +157,10 @@ def test_status_tells_the_four_states(cli, catalog):
     Path("results.db-run1").touch()  # as a crash leaves it
     assert state() == "stopped"
     assert "Run 1 needs you: stopped" in cli("status", "--check", status=1).err
-    with catalog.holding(catalog.load_run(1)):
+    with catalog.holding(catalog.load_run(1), print):
         assert state() == "running"
         assert cli("status", "--check", "--json").row["games_per_second_now"] > 0
-        catalog.take_up(catalog.load_run(1))
+        query("results.db", "UPDATE run SET recent_pause = NULL")
         query(
             "results.db",
             "UPDATE run SET updated_at = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-99 seconds')",

@@ -17,6 +17,7 @@ import pytest
 from known import APPEND, Shuffling, query
 
 import bmn
+from bmn.catalog.store.run_lock import listeners
 from bmn.cli import service, service_files
 from bmn.search import duty
 from bmn.search.devices import machine
@@ -159,10 +160,40 @@ def test_an_alert_command_stays_with_its_user_and_its_file(cli, remembered):
     assert b"alerts.jsonl" not in Path("results.db").read_bytes()
     assert "alerts.jsonl" not in cli("export").out
     shutil.copy("results.db", "sent.db")
-    assert "give them again" in cli(*HUNT, "--games", 36, "--db", "sent.db").err
+    on_the_copy = (*HUNT, "--games", 36, "--db", "sent.db")
+    assert "Give --on-find again" in cli(*on_the_copy, status=2).err
+    cli(*on_the_copy, "--forget-options", "--finder", "Bob")
     assert not Path("alerts.jsonl").exists()
     cli(*HUNT, "--games", 36)
+    assert [alert["finder"] for alert in sent()] == ["Ann"] * 12
+
+
+def test_a_hunt_keeps_its_options_when_its_folder_is_renamed(cli, remembered):
+    Path("elsewhere").mkdir()
+    for games, path in ((36, "elsewhere/moved.db"), (48, "results.db")):
+        next(Path().rglob("*.db")).rename(path)
+        cli(*HUNT, "--games", games, "--db", path)
+    assert len(sent()) == 24
+
+
+def test_a_hunt_whose_receiver_is_not_kept_here_stops_at_its_start(cli, remembered, monkeypatch):
+    monkeypatch.setenv("BMN_HOME", "another home")
+    assert "Give --on-find again" in cli(*HUNT, "--games", 36, status=2).err
+    cli(*HUNT, "--games", 36, "--on-find", APPEND, "--alert-cards", 1)
     assert len(sent()) == 12
+
+
+@pytest.mark.parametrize("name", [[], ["night"]])
+def test_stop_ends_a_hunt_that_is_still_starting(cli, name):
+    command = [sys.executable, "-m", "bmn", "hunt", "--name", "night"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as hunt:
+        try:
+            while not listeners(Path("results.db"), None):
+                time.sleep(0.01)
+            assert "starting has stopped" in cli("stop", *name).out
+            assert hunt.wait(60) == 0
+        finally:
+            hunt.kill()
 
 
 @pytest.fixture

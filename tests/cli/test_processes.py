@@ -91,7 +91,6 @@ def test_ctrl_c_in_a_finalizer_still_stops_the_command(cli, monkeypatch):
 
 @posix_only
 def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
-    """The fixture keeps the database open, so SQLite does not fold the log in by itself."""
     terminal, line = os.openpty()
     with hangups(signal.SIG_DFL):  # even if the tests run under nohup
         process = subprocess.Popen([sys.executable, "-m", "bmn", *HUNT], stdout=line, stderr=line)
@@ -113,7 +112,7 @@ def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
     assert hunted("copy.db") == hunted("results.db") != []
 
 
-@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="is of Linux")
 def test_a_few_rounds_of_the_fault_campaign():
     command = [sys.executable, ROOT / "scripts" / "fault_campaign.py", "6", "--processes", "1"]
     done = subprocess.run(command, capture_output=True, text=True)

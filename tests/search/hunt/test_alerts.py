@@ -1,13 +1,16 @@
 """Every alert reaches its receiver at least once, and none holds up the hunt."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from known import (
@@ -27,6 +30,8 @@ from known import (
 )
 
 import bmn
+from bmn.catalog.store import connection
+from bmn.catalog.store.journal import Journal
 from bmn.cli import alerts
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
@@ -98,7 +103,7 @@ def test_what_is_waiting_is_told_and_sent_when_a_finished_run_is_run_again(cli, 
     assert "exit status 3" in result.err
     assert ("3 alerts waiting" in result.err, "3 waiting" in result.out) == (True, True)
     assert "3 alerts waiting" in cli("status", "--check", status=1).out
-    assert "3 alerts waiting" in cli("hunt", *again).err  # no command, so they stay
+    assert "3 alerts waiting" in cli("hunt", *again, "--forget-options").err  # so they stay
 
     assert cli("hunt", *again, "--on-find", APPEND, "--json").row["games"] == 3
     assert (events(), waiting(cli)) == (EVENTS, 0)
@@ -149,24 +154,48 @@ def test_after_kill_9_the_run_sends_what_was_waiting(cli):
     assert sorted(alert["deal"] for alert in received()) == expected
 
 
-def test_an_alert_is_stored_with_its_find_or_not_at_all(cli):
-    trap = "CREATE TRIGGER trap BEFORE INSERT ON alert BEGIN SELECT raise(ABORT, 'no'); END"
-    query("results.db", trap)
-    cli(*HUNT, "--on-find", "exit 0", status=1)
-    assert hunted("results.db") == []
+def test_alerts_do_not_wait_for_a_database_or_a_disk(cli, monkeypatch):
+    """With the disk full, neither the journal, the database nor a temporary file can be written."""
 
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
 
-def test_a_record_that_the_database_cannot_take_is_announced_all_the_same(cli, monkeypatch):
-    def full(*_):
-        raise bmn.WorkError("the disk is full")
-
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.2)
     scripted(monkeypatch, list(EVENTS.values()))
     with monkeypatch.context() as patch:
-        patch.setattr(bmn.Catalog, "commit", full)
-        cli(*HUNT, "--games", 1, "--on-find", APPEND, status=1)
-    assert events() == EVENTS
+        patch.setattr(bmn.Catalog, "store_commits", full)
+        patch.setattr(Journal, "append", full)
+        patch.setattr(tempfile, "TemporaryFile", full)
+        said = cli(*HUNT, "--games", 1, "--on-find", APPEND, status=1).err
+    assert (events(), "NEW RECORD" in said, "NEW CYCLE" in said) == (EVENTS, True, True)
     cli(*HUNT, "--on-find", APPEND)
     assert (len(received()), len({alert["id"] for alert in received()})) == (6, 3)
+
+
+def test_an_alert_that_was_delivered_while_the_database_was_away_is_not_sent_again(
+    cli, monkeypatch
+):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.2)
+    with monkeypatch.context() as patch:
+        patch.setattr(bmn.Catalog, "store_commits", Mock(side_effect=bmn.WorkError("it is locked")))
+        cli(*HUNT, "--on-find", APPEND, status=1)
+    cli(*HUNT)
+    assert (len(received()), waiting(cli), len(hunted("results.db"))) == (3, 0, 3)
+
+
+@posix_only
+def test_a_command_has_its_input_before_it_starts(cli, monkeypatch):
+    """So that it never reads nothing, whenever bmn is killed."""
+    inputs = []
+
+    def start(*_, stdin, **__):
+        os.set_blocking(stdin, False)
+        inputs.append(json.loads(os.read(stdin, 4096))["deal"])
+        return Mock(stdout=io.BytesIO(), wait=lambda _: 0)
+
+    monkeypatch.setattr(subprocess, "Popen", start)
+    cli(*HUNT, "--on-find", "anything")
+    assert sorted(inputs) == sorted(EVENTS.values())
 
 
 def test_a_watcher_that_raises_hears_of_the_find_again(catalog):
@@ -186,9 +215,11 @@ def test_a_watcher_that_raises_hears_of_the_find_again(catalog):
     assert heard == ["long", "record", "record", "cycle"]
 
 
-def test_without_a_receiver_no_alert_waits(cli):
+def test_without_a_receiver_only_a_record_waits_for_one(cli):
     assert "NEW RECORD" in cli(*HUNT).err
-    cli("status", "--check")
+    assert waiting(cli) == 1
+    cli(*HUNT, "--on-find", APPEND)
+    assert (events(), waiting(cli)) == ({"record": NESSLER}, 0)
 
 
 @pytest.mark.parametrize("command", ["merge", "import"])

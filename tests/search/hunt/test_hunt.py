@@ -1,4 +1,3 @@
-import sqlite3
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +5,9 @@ from threading import Event
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import example, given
+from hypothesis import settings as tried
+from hypothesis import strategies as st
 from known import (
     CASELLA,
     MANN_AND_WU,
@@ -19,6 +21,7 @@ from known import (
 from numba.core.event import trigger_event
 
 import bmn
+from bmn.catalog.store import keeper
 from bmn.search.bench import signature
 from bmn.search.resolved import resolve
 
@@ -83,6 +86,29 @@ def test_every_strategy_serves_every_kind_of_deck(catalog, strategy, deck):
 
 def test_the_hunt_meets_the_proven_maximum_of_a_small_deck(catalog):
     assert bmn.hunt(catalog, bmn.Settings(deck=SMALL), seed=1, games=2_000_000).best.cards == 517
+
+
+@st.composite
+def small_decks(draw):
+    size = 2 * draw(st.integers(4, 30))
+    courts = draw(st.lists(st.sampled_from("JQKA"), min_size=1, max_size=4 if size < 20 else 3))
+    return f"{size}:" + "".join(f"{rank}{courts.count(rank)}" for rank in "JQKA" if rank in courts)
+
+
+def test_the_default_hunt_finds_the_maximum_of_any_small_deck(few_cycles, catalog):
+    @tried(max_examples=12)
+    @example("40:J4")
+    @example("30:J3")
+    @example("60:J1Q1")
+    @given(small_decks())
+    def check(name):
+        deck = bmn.Deck.parse(name)
+        hunted = bmn.hunt(
+            catalog, bmn.Settings(deck=name), seed=1, games=max(20 * deck.deals, 70_000)
+        )
+        assert hunted.best.cards == bmn.census(catalog, deck).longest.cards
+
+    check()
 
 
 class StopAfter(bmn.Watcher):
@@ -154,40 +180,6 @@ def test_a_false_find_never_enters(catalog, monkeypatch, find, cause):
     assert query("results.db", "SELECT games, finds FROM runs") == [(0, 0)]
 
 
-@pytest.mark.parametrize("fault", ["locked", "full", "read-only"])
-def test_finds_in_hand_are_printed_when_the_database_fails(cli, monkeypatch, fault):
-    monkeypatch.setattr("bmn.catalog.store.connection.PATIENCE_SECONDS", 0.2)
-    start_run, others = bmn.Catalog.start_run, []
-
-    def start_then_fail(catalog, run):
-        run = start_run(catalog, run)
-        if fault == "locked":
-            others.append(sqlite3.connect("results.db"))
-            others[0].execute("BEGIN IMMEDIATE")
-        else:
-            catalog.db.execute(
-                "PRAGMA max_page_count = 1" if fault == "full" else "PRAGMA query_only = ON"
-            )
-        return run
-
-    options = ("--strategy", "random", "--games", 20_000, "--seed", 1, "--min-cards", 900)
-    with monkeypatch.context() as patch:
-        patch.setattr(bmn.Catalog, "start_run", start_then_fail)
-        failed = cli("hunt", *options, "--json", status=1)
-    for other in others:
-        other.close()
-    assert fault in failed.err
-    assert hunted("results.db") == []
-    (rescue,) = Path().glob("bmn-rescue-*.jsonl")
-    assert rescue.name in failed.err
-    cli("import", rescue, "--db", "rescued.db")
-    cli("hunt", "--resume")
-    assert hunted("rescued.db") == hunted("results.db")
-    assert (
-        {find[0] for find in hunted("results.db")} == {row["deal"] for row in failed.rows} != set()
-    )
-
-
 def test_a_run_that_is_live_is_refused_at_once(catalog):
     class Rival(bmn.Watcher):
         def started(self, run):
@@ -202,16 +194,16 @@ def test_a_run_that_is_live_is_refused_at_once(catalog):
 def test_two_processes_cannot_both_advance_one_run_even_without_the_lock(catalog, monkeypatch):
     class Rival(bmn.Watcher):
         def started(self, run):
-            bmn.resume(catalog, run.run)
+            bmn.resume(catalog, run.run, games=2000)
 
-    monkeypatch.setattr(catalog, "holding", lambda run: nullcontext())
+    monkeypatch.setattr(keeper, "holding_run", lambda *_: nullcontext())
     with pytest.raises(bmn.WorkError, match="another process"):
         bmn.hunt(catalog, games=1000, watcher=Rival())
-    assert query("results.db", "SELECT games FROM runs") == [(1000,)]
+    assert query("results.db", "SELECT games FROM runs") == [(2000,)]
 
 
 def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch):
-    hour, clock, commit = 3600, [0.0], catalog.commit
+    hour, clock, commit = 3600, [0.0], keeper.Keeper.commit
     monkeypatch.setattr("bmn.search.hunt.loop.time", SimpleNamespace(perf_counter=lambda: clock[0]))
     monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
 
@@ -221,7 +213,7 @@ def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch)
             clock[0] += hour
         return commit(*arguments)
 
-    monkeypatch.setattr(catalog, "commit", compiling_commit)
+    monkeypatch.setattr(keeper.Keeper, "commit", compiling_commit)
     summary = bmn.hunt(catalog, bmn.Settings("rewind"), games=3 << 21)
     assert clock[0] == 3 * (hour + 1)
     assert summary.seconds == 2  # read before the third commit

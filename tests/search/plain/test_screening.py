@@ -21,6 +21,7 @@ from bmn.engine.arrays import to_array, to_position
 from bmn.engine.game import replay
 from bmn.search.plain import pools, screening, vector_screen
 from bmn.search.plain.dealing import Dealer, deal_round, deals_at, rows_of, start_dealt_as
+from bmn.search.screened import most_cards_once_decided
 
 KERNELS = [*vectors.VECTOR_WIDTHS, vectors.PORTABLE]
 DECKS = ["standard", "camicia", "20:J2Q2K2", "12:J2", "8:J3A3", "104:J8Q8K8A8", "6:", "10:K1"]
@@ -57,9 +58,7 @@ def test_screening_on_published_deals(row, kernel, monkeypatch):
     monkeypatch.setenv("BMN_KERNEL", kernel)
     deal, cards = bmn.Position.split(row["deal"]), figures_of(row)["cards"]
     hands = tuple(np.tile(to_array(hand), (pools.SIDE, 1)) for hand in deal)
-    thresholds = (
-        [cards - screening.most_cards_once_decided(deal.deck), cards] if cards else [30_000, 40_000]
-    )
+    thresholds = [cards - most_cards_once_decided(deal.deck), cards] if cards else [30_000, 40_000]
     found = [
         len(screening.survivors_in_pools(deal.deck, hands, range(1), threshold))
         for threshold in thresholds
@@ -70,7 +69,7 @@ def test_screening_on_published_deals(row, kernel, monkeypatch):
 @given(positions)
 def test_no_game_outlasts_its_last_contested_trick_by_more_than_the_margin(position):
     cards = replay(position).cards or 0
-    threshold = cards - screening.most_cards_once_decided(position.deck)
+    threshold = cards - most_cards_once_decided(position.deck)
     assert threshold <= 0 or survives(position, threshold)
 
 

@@ -1,0 +1,26 @@
+"""Names the user's own folders: the system's usual ones, or the one in BMN_HOME."""
+
+import os
+from pathlib import Path
+
+import click
+import platformdirs
+
+
+def _chosen() -> Path | None:
+    folder = os.environ.get("BMN_HOME")
+    return Path(folder).expanduser().absolute() if folder else None
+
+
+def data_folder() -> Path:
+    return _chosen() or platformdirs.user_data_path("bmn", appauthor=False)
+
+
+def settings_folder() -> Path:
+    return _chosen() or Path(click.get_app_dir("bmn", roaming=False))
+
+
+def made_private(folder: Path) -> Path:
+    """Makes the folder if it is missing, for this user alone, and returns it."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
