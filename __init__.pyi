@@ -18,6 +18,7 @@ from .catalog.single_games import rewind as rewind
 from .catalog.single_games import rewind_all as rewind_all
 from .catalog.single_games import trace as trace
 from .catalog.status import status as status
+from .catalog.stopping import pause as pause
 from .catalog.stopping import stop as stop
 from .catalog.store.database import Catalog as Catalog
 from .catalog.store.queries import cycle_counts as cycle_counts

@@ -21,6 +21,7 @@ from .files.replaying import chunks, replayed
 from .store import evidence
 from .store.database import Catalog
 from .store.rows import Credit, credit_of
+from .store.run_lock import held_runs
 from .verifying.checks import check_credit, check_cycle, check_find, check_run
 
 # A commit writes each page of the indexes that its rows touch, so small ones make a large import
@@ -241,17 +242,21 @@ def merge(
     *,
     report: Callable[[str], None] | None = None,
     retrace: Retrace | None = None,
+    mine: bool = False,
 ) -> Intake:
     """Takes in another database's finds with their runs and credit, replaying each.
 
     A row whose figures differ from its replay is refused. The other database is only read.
-    `retrace` is as for `import_deals`.
+    `retrace` is as for `import_deals`. With `mine`, the runs that were started there become
+    this database's own.
     """
     receiver = _Receiver(catalog, report, retrace)
     with Catalog(other, read_only=True) as theirs:
         if theirs.file.samefile(catalog.file):
             receiver.report("skipped, since it is the database that takes the others in")
             return receiver.intake
+        if mine and held_runs(theirs.path):
+            raise BadInputError(f"a hunt is going on in {other}: end it first")
         theirs.db.conn.text_factory = receiver.decoded
         theirs.db.conn.execute("BEGIN")  # reads one snapshot, though a hunt may be writing
         for row in theirs.rows("SELECT * FROM run ORDER BY id"):
@@ -271,4 +276,9 @@ def merge(
                         raise BadInputError(f"its run {credit.run} is missing or was refused")
                     finds.append((game, replace(credit, run=receiver.numbers.get(credit.run))))
             receiver.store(finds)
-    return receiver.finish()
+    intake = receiver.finish()
+    for run in receiver.runs.values() if mine and not intake.refused else ():
+        with receiver.refusing(f"run {run.run}"):
+            if not run.received:
+                catalog.make_own(run)
+    return intake

@@ -20,6 +20,14 @@ def settings_folder() -> Path:
     return _chosen() or Path(click.get_app_dir("bmn", roaming=False))
 
 
+def own_database() -> Path:
+    return data_folder() / "results.db"
+
+
+def default_database() -> Path:
+    return Path(os.environ.get("BMN_DB") or own_database())
+
+
 def made_private(folder: Path) -> Path:
     """Makes the folder if it is missing, for this user alone, and returns it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..engine.errors import BadInputError, quoted
+from .home import default_database
 from .store.starter import shipped_find_of, starter_rows
 from .store.stored import StoredGame
 
 if TYPE_CHECKING:
     from .store.database import Catalog
 
-Book: TypeAlias = "Catalog | str | os.PathLike[str]"
+Book: TypeAlias = "Catalog | str | os.PathLike[str] | None"  # None is the default
 
 _KINDS = {"f": "family", "c": "cycle", "s": "shape"}
 
@@ -30,7 +31,7 @@ def game_named(name: str, db: Book) -> StoredGame:
     from .store.database import Catalog
     from .store.queries import representative
 
-    name, row = name.strip().lower(), None
+    name, row, db = name.strip().lower(), None, default_database() if db is None else db
     if isinstance(db, Catalog):
         row, db = representative(db, name), db.path
     elif Path(db).is_file():

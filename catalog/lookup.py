@@ -108,8 +108,9 @@ def _row_named(catalog: Catalog, target: AnyDeal, notation: dict[str, Any]) -> d
         return row
     game = replay(deal)
     if representative(catalog, name := game.family or game.cycle or ""):
-        command = command_line("bmn", "show", name, "--db", catalog.path)
-        raise NotStoredError(f"{message}, but others with the same ending are: try `{command}`")
+        raise NotStoredError(
+            f"{message}, but others with the same ending are: try `bmn show {name}`"
+        )
     raise NotStoredError(f"{message}: `bmn play` replays it and `bmn import` adds it")
 
 

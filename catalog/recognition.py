@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..engine.game import Game
-from .single_games import DEFAULT_DB, AnyDeal, game_of
+from .single_games import AnyDeal, game_of
 from .store.starter import shipped_find_of, starter_rows
 from .store.stored import StoredCycle
 
@@ -12,7 +12,7 @@ from .store.stored import StoredCycle
 def recognise(game: AnyDeal, db: str | os.PathLike[str] | None = None) -> StoredCycle | None:
     """Returns a game's cycle from the database, if any, or else from those that ship with bmn."""
     if not isinstance(game, Game):  # a Game may be of War, which `game_of` refuses
-        game = game_of(game, DEFAULT_DB if db is None else db)
+        game = game_of(game, db)
     if not game.cycle:
         return None
     if db is not None and Path(db).is_file():

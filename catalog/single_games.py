@@ -23,13 +23,12 @@ from .store.stored import StoredCycle
 
 AnyDeal: TypeAlias = Game | StoredCycle | Written | WrittenHand
 
-DEFAULT_DB = "results.db"
 
 # Text whose slashes may part no hands.
 _PROSE = re.compile(r"[bfgilmpruvwy:#]|\d+/\d+/\d\d+\s", re.IGNORECASE)
 
 
-def written_deal(deal: AnyDeal, db: Book = DEFAULT_DB, **notation: Any) -> Written:
+def written_deal(deal: AnyDeal, db: Book = None, **notation: Any) -> Written:
     """Reads a deal from anything that stands for one. The options are those of `read_deal`."""
     if isinstance(deal, str) and is_id(deal):
         deal = game_named(deal, db)
@@ -51,7 +50,7 @@ def _refuse_war(game: Game) -> None:
         raise BadInputError(f"that is a game of {game.deck}: use `bmn war`, or `bmn.war` in Python")
 
 
-def game_of(deal: AnyDeal, db: Book = DEFAULT_DB, max_tricks: int = MAX_TRICKS) -> Game:
+def game_of(deal: AnyDeal, db: Book = None, max_tricks: int = MAX_TRICKS) -> Game:
     """Returns a `Game` unchanged, and plays any other kind of deal. A game of War is refused."""
     if not isinstance(deal, Game):
         return play(deal, max_tricks=max_tricks, db=db)
@@ -59,7 +58,7 @@ def game_of(deal: AnyDeal, db: Book = DEFAULT_DB, max_tricks: int = MAX_TRICKS) 
     return deal
 
 
-def usual_game_of(deal: AnyDeal, db: Book = DEFAULT_DB) -> Game:
+def usual_game_of(deal: AnyDeal, db: Book = None) -> Game:
     if isinstance(game := game_of(deal, db), VariantGame):
         raise BadInputError(ONLY_THE_USUAL)
     return game
@@ -75,7 +74,7 @@ def _read(hand1: AnyDeal, hand2: WrittenHand | None, first: int, db: Book) -> Wr
 
 
 def seated(
-    deal: AnyDeal, rules: Rules, db: Book = DEFAULT_DB, first: int | None = None, **notation: Any
+    deal: AnyDeal, rules: Rules, db: Book = None, first: int | None = None, **notation: Any
 ) -> tuple[Sequence[str], int]:
     """Reads the hands of any number of players, and the seat that leads."""
     if isinstance(deal, VariantGame):
@@ -96,7 +95,7 @@ def play(
     *,
     rules: Rules | None = None,
     max_tricks: int = MAX_TRICKS,
-    db: Book = DEFAULT_DB,
+    db: Book = None,
 ) -> Game:
     """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
 
@@ -121,18 +120,18 @@ def _usual_game(hand1: AnyDeal, hand2: WrittenHand | None, first: int, db: Book)
     return replay(written.position, written.first)
 
 
-def trace(game: AnyDeal, max_tricks: int = MAX_TRICKS, *, db: Book = DEFAULT_DB) -> Iterator[Trick]:
+def trace(game: AnyDeal, max_tricks: int = MAX_TRICKS, *, db: Book = None) -> Iterator[Trick]:
     """Yields each trick of a game. For an infinite game, that is the lead-in and one period."""
     return variants.trace(game_of(game, db, max_tricks), max_tricks)
 
 
-def physical_period(game: AnyDeal, *, db: Book = DEFAULT_DB) -> cycles.Period | None:
+def physical_period(game: AnyDeal, *, db: Book = None) -> cycles.Period | None:
     """Returns the period in cards and tricks if every card is told apart; None if the game ends."""
     return cycles.physical_period(usual_game_of(game, db))
 
 
 def rewind(
-    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> Game:
     """Returns the longest deal of a game's family, or its cycle's deal with the longest lead-in."""
     game = _usual_game(hand1, hand2, first, db)
@@ -142,7 +141,7 @@ def rewind(
 
 
 def rewind_all(
-    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+    hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> Iterator[Game]:
     """Yields every deal of a game's family or cycle, longest first."""
     game = _usual_game(hand1, hand2, first, db)
@@ -152,7 +151,7 @@ def rewind_all(
 
 
 def predecessors(
-    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> list[Position]:
     """Returns every position one trick earlier, leader first. `str` of each gives its notation."""
     written = _read(deal, hand2, first, db)
@@ -161,7 +160,7 @@ def predecessors(
 
 
 def backward_tree(
-    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = DEFAULT_DB
+    deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> tree.Tree:
     """Returns every position of a game's family or cycle, each with the one that it leads to."""
     return tree.backward_tree(_usual_game(deal, hand2, first, db))

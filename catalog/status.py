@@ -21,7 +21,7 @@ from .store.database import Catalog
 from .store.run_lock import held_runs
 from .store.stored import StoredGame
 
-State: TypeAlias = Literal["running", "stalled", "stopped", "finished"]
+State: TypeAlias = Literal["running", "paused", "stalled", "stopped", "finished"]
 
 MAX_TARGET = 20_000  # cards
 
@@ -73,6 +73,7 @@ class RunStatus:
     alerts_waiting: int
     needs_attention: bool  # it is stalled, has stopped short here, or has alerts waiting
     devices: tuple[DeviceRate, ...]  # as of its last batch
+    paused: str | None  # why, while it is
 
 
 @dataclass(frozen=True)
@@ -195,6 +196,7 @@ def _run_status(
         alerts_waiting=alerts_waiting,
         needs_attention=state == "stalled" or is_cut_short or alerts_waiting > 0,
         devices=run.devices,
+        paused=run.paused if state == "paused" else None,
     )
 
 
@@ -207,6 +209,8 @@ def _state_of(run: Run, has_a_process: bool) -> tuple[State, float | None]:
     """Returns a run's state and, if a process holds it, the seconds since its last update."""
     if not has_a_process:
         return "finished" if run.is_finished else "stopped", None
+    if run.paused:
+        return "paused", None
     patience: float = _SECONDS_TO_BEGIN
     if run.recent_pause is not None:
         patience = _SECONDS_OF_SILENCE + _PAUSES_OF_SILENCE * run.recent_pause

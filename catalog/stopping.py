@@ -1,4 +1,4 @@
-"""Asks the processes that are playing a database's runs, or are about to, to save and end."""
+"""Asks the processes that are playing a database's runs, or are about to, to end or to rest."""
 
 import os
 import time
@@ -13,6 +13,7 @@ from .store.run_lock import (
     is_locked_by_release_0_4,
     listeners,
     lock_file,
+    pause_file,
     stop_file,
 )
 
@@ -43,6 +44,23 @@ def stop_hunts(database: str | os.PathLike[str], run: int | str | None) -> tuple
     locks = [*(lock_file(path, number) for number in numbers), *listeners(path, labels)]
     _end(locks)
     return numbers, bool(locks)
+
+
+def pause(catalog: Catalog, seconds: float | None = None) -> list[int]:
+    """Rests the runs that are going on, for so many seconds or without end, and returns their
+    numbers. With 0 it lets them go on."""
+    return pause_hunts(catalog.path, seconds)
+
+
+def pause_hunts(database: str | os.PathLike[str], seconds: float | None) -> list[int]:
+    """Does what `pause` does. It first waits for any hunt that is still starting."""
+    path, deadline = Path(database), time.monotonic() + _PATIENCE_SECONDS
+    while listeners(path, None) and not held_runs(path) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for number in (numbers := sorted(held_runs(path))):
+        until = "" if seconds is None else str(time.time() + seconds)
+        pause_file(lock_file(path, number)).write_text(until, "ascii")
+    return numbers
 
 
 def _runs_meant(path: Path, run: str, going_on: list[int]) -> tuple[list[int], list[str]]:

@@ -15,6 +15,7 @@ from ..engine.card_games import WAR, card_game
 from ..engine.errors import BadInputError, plural, quoted
 from ..engine.game import WAR_KEYS
 from ..engine.wording import length_of
+from .hints import as_typed_here
 from .options import (
     COUNT,
     DealCommand,
@@ -88,6 +89,8 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
         *(WAR_KEYS if card_game(deck) is WAR else ()),
     ]
     out.rows(rows, columns, ["#", *card_game(deck).game_columns, "deal", "found", "finder"])
+    if out.is_text and is_record_list and (best := queries.own_best(catalog, deck)):
+        print(f"\nYour best is number {catalog.rank(best)}, with {length_of(best)}:\n{best.deal}")
     if (finder := filters.get("finder")) and finder not in (finders := queries.finders(catalog)):
         alike = [name for name in finders if finder.casefold() in name.casefold()]
         if alike := (alike or get_close_matches(finder, finders))[:5]:
@@ -188,7 +191,10 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
         strategy = f"{run.settings.strategy} version {run.settings.version}"
         lines["run"] = f"{run.run}: {strategy}, seed {run.seed}, batch {find.batch}"
         lines["machine"] = f"{run.cpu}, {run.backend}, {run.kernel} kernel, bmn {run.bmn_version}"
-    out.one(found.as_dict(), labelled(lines | _ancestry(found) | {"reproduce": found.reproduce}))
+    out.one(
+        found.as_dict(),
+        labelled(lines | _ancestry(found) | {"reproduce": as_typed_here(found.reproduce)}),
+    )
 
 
 def _ancestry(found: Provenance) -> dict[str, str]:

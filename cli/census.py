@@ -8,6 +8,7 @@ import click
 
 from ..engine.errors import plural
 from ..engine.wording import duration, outcome
+from .hints import hint
 from .hunt import listen_for_stop, open_to_hunt, printing_unsaved_finds
 from .measure import histogram_text
 from .options import (
@@ -15,7 +16,6 @@ from .options import (
     courtesy_options,
     db_option,
     finder_option,
-    hint,
     output_options,
     place_options,
     resume_option,
@@ -52,12 +52,13 @@ def census(
     from ..plots.figures import check_picture
     from ..plots.samples import plot_census
     from ..search.census import counting
+    from ..unattended.settings import load
     from .watching import CensusWatcher
 
     if plot is not None:
         check_picture(plot)
     watcher = CensusWatcher(stop=stop)
-    options |= {"watcher": watcher, "stop": watcher.stop}
+    options |= {"watcher": watcher, "stop": stop, "finder": options["finder"] or load().finder}
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
         catalog = open_to_hunt(db, resume)
         if resume is None:
@@ -65,13 +66,13 @@ def census(
         else:
             result = counting.resume_census(catalog, run_number(resume), deck=deck, **options)
     with then_plotting(plot_census, result, plot):
-        out.one(result.as_dict(), _summary_text(result, db))
+        out.one(result.as_dict(), _summary_text(result))
 
 
-def _summary_text(result: Census, db: str) -> str:
+def _summary_text(result: Census) -> str:
     longest, mean = result.longest, result.cards.mean.value
     infinite = f"{plural(result.infinite, 'deal')}, into {plural(result.cycles, 'cycle')}"
-    to_list = hint(f"bmn cycles --deck {result.deck}", db)
+    to_list = hint("cycles", "--deck", result.deck)
     lines = {
         "run": f"{result.run}: {duration(result.seconds)}",
         "deals": f"{result.deals:,} of the deck {result.deck}",
@@ -81,8 +82,8 @@ def _summary_text(result: Census, db: str) -> str:
         "infinite": f"{infinite}: {to_list}" if result.infinite else "none",
         "undecided": result.undecided or None,
         "claim": "these counts are their sender's, and prove nothing" if result.received else None,
-        "to prove": hint(f"bmn census --deck {result.deck}", db) if result.received else None,
-        "to go on": None if result.finished else hint(f"bmn census --resume {result.run}", db),
+        "to prove": hint("census", "--deck", result.deck) if result.received else None,
+        "to go on": None if result.finished else hint("census", "--resume", result.run),
     }
     return f"{histogram_text(result.cards, 'cards')}\n\n{labelled(lines)}"
 

@@ -70,7 +70,7 @@ def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[in
             bad_files += 1
             note(f"Error: {error}")
     beaten = [game for catalog in catalogs for game in records_beaten(catalog)]
-    text = "".join(record_banner(game, db) + "\n" for game in beaten)
+    text = "".join(record_banner(game) + "\n" for game in beaten)
     text += f"{total.added} added, {total.known} known, {total.refused} refused"
     text += f"; {plural(total.corrected, 'claim')} corrected" if total.corrected else ""
     text += f"; {plural(total.credited, 'credit')} filled in" if total.credited else ""
@@ -156,7 +156,7 @@ def export(run: str | None, path: str | None, db: str, out: Output) -> None:
             Path(path).mkdir(parents=True, exist_ok=True)
             path = str(Path(path, _file_name(chosen)))
         if not (chosen.finder or chosen.received):
-            note(f"The run has no finder. To name yourself: {command_to_credit(chosen.run, db)}")
+            note(f"The run has no finder. To name yourself: {command_to_credit(chosen.run)}")
     is_csv = out.format == "csv" or (out.is_text and (path or "").lower().endswith(".csv"))
     if path is None:
         return Output("csv" if is_csv else "json").rows(rows, EXPORT_COLUMNS)
@@ -171,9 +171,10 @@ def export(run: str | None, path: str | None, db: str, out: Output) -> None:
 
 @click.command()
 @click.argument("others", nargs=-1, required=True, metavar="DB...")
+@click.option("--mine", is_flag=True, help="Their own runs are yours, and go on here by name.")
 @db_option
 @output_options()
-def merge(others: tuple[str, ...], db: str, out: Output) -> int:
+def merge(others: tuple[str, ...], mine: bool, db: str, out: Output) -> int:
     """Take in other databases' finds with their runs and credit, or the files of `export`.
 
     Each row is replayed. One that its replay contradicts is refused, and the exit status is 1.
@@ -181,6 +182,7 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
     from ..catalog import exchange
     from ..catalog.files.dealfile import read_deals
     from ..catalog.store.connection import explained, look_at
+    from ..unattended.remembered import carry_over
 
     def is_an_export(name: str) -> bool:
         with suppress(BadInputError):
@@ -196,7 +198,10 @@ def merge(others: tuple[str, ...], db: str, out: Output) -> int:
             )
         with explained(Path(name)):
             look_at(Path(name), must_exist=True)
-        return exchange.merge(opened(), name, report=report, retrace=_retrace)
+        intake = exchange.merge(opened(), name, report=report, retrace=_retrace, mine=mine)
+        for run in opened().own_runs() if mine else ():
+            carry_over(run, Path(name), Path(db))
+        return intake
 
     bad_files, refused = _take_in(others, take, db, out)
     return 2 if bad_files else 1 if refused else 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
@@ -13,17 +13,17 @@ import click
 
 from ..catalog.ids import game_named, is_id
 from ..engine.card_games import WAR, card_game
-from ..engine.errors import BadInputError, UnsavedFindsError, WorkError, plural, whole_number
+from ..engine.errors import BadInputError, UnsavedFindsError, WorkError, plural
 from ..engine.game import Game
-from ..engine.runs import Run, Settings, checked_name
-from ..engine.shell import command_line
+from ..engine.runs import Settings, checked_name
 from ..engine.wording import device_lines, duration, odds_in_words, outcome
+from .hints import hint
 from .options import (
     COUNT,
     command_to_credit,
     db_option,
     finder_option,
-    hint,
+    is_database_named,
     load_plugins,
     long_run_options,
     open_catalog,
@@ -78,10 +78,15 @@ def hunt(plugins: tuple[str, ...], **options: Any) -> None:
     bmn hunt --name record --on-find "cat >> alerts.jsonl" --alert-cards 7000
     """
     load_plugins(plugins)
-    given = {field.name: options.pop(field.name, None) for field in fields(Settings)}
+    run_hunt(settings_among(options), "bmn hunt", **options)
+
+
+def settings_among(options: dict[str, Any]) -> dict[str, Any]:
+    """Returns those of the command's options that are fields of `Settings`."""
+    given: dict[str, Any] = {field.name: options.get(field.name) for field in fields(Settings)}
     if is_id(given["start"]):
         given["start"] = game_named(given["start"], options["db"]).deal
-    run_hunt(given, "bmn hunt", **options)
+    return given
 
 
 def run_hunt(
@@ -96,38 +101,39 @@ def run_hunt(
     """Starts or resumes a hunt. `given` has fields of `Settings`, with None for those left open."""
     if name is not None and resume is not None:
         raise BadInputError("give --name or --resume, not both: --name goes on by itself")
-    if options["on_find"] is not None and not options["on_find"].strip():
-        raise BadInputError("--on-find needs a command")
-    if options["alert_cards"] is not None:
-        whole_number("--alert-cards", options["alert_cards"], 1)
     name = None if name is None else checked_name(name)
-    quiet, forgets = options.pop("quiet"), options.pop("forget_options")
     stop = listen_for_stop(db, name or resume)
+    from ..catalog.store.left_behind import refuse_to_start_afresh
     from ..search.hunt import start
     from ..search.resolved import resolve
+    from ..unattended.options import resolved
     from .watching import HuntWatcher, TerminalWatcher
 
-    if resume is None and not Path(db).exists():  # so that bad settings make no database
+    early = TerminalWatcher(options["quiet"])
+    if name and not is_database_named():
+        refuse_to_start_afresh(name)
+    if resume is None and not Path(db).exists():  # so that bad input makes no database
         resolve(given)
-    catalog, early = open_to_hunt(db, resume), TerminalWatcher(quiet)
-    catalog.catch_up(
-        lambda run: resume is not None or (bool(name) and run.name == name), early.news
-    )
+        resolved(options, None, Path(db), early.progress)
+    catalog = open_to_hunt(db, resume)
+    catalog.catch_up(lambda run: bool(resume or (name and run.name == name)), early.news)
     if resume is None:
         stored = catalog.own_run_named(name) if name else None
     else:
         stored = start.run_to_resume(catalog, run_number(resume), command)
-    if stored and stored.name and not forgets:
-        options |= _as_before(stored, db, options, early.progress)
-    watcher = HuntWatcher(db, quiet, dict(options), stop)
-    del options["on_find"], options["alert_cards"]
-    with watcher.watching(options["priority"]), printing_unsaved_finds(out):
-        options |= {"settings": given, "watcher": watcher, "stop": stop}
+    its = resolved(options, stored, Path(db), early.progress)
+    watcher = HuntWatcher(
+        its, Path(db), stored.name if stored else name, quiet=options["quiet"], stop=stop
+    )
+    how: dict[str, Any] = {one: options.get(one) for one in ("seconds", "games", "seed", "cluster")}
+    how |= {one: getattr(its, one) for one in ("finder", "duty", "priority", "backend", "threads")}
+    how |= {"settings": given, "watcher": watcher, "stop": stop}
+    with watcher.watching(its.priority), watcher.minding(), printing_unsaved_finds(out):
         if resume is None:
-            summary = start.hunt(catalog, name=name, **options)
+            summary = start.hunt(catalog, name=name, **how)
         else:
-            summary = start.resume(catalog, run_number(resume), command=command, **options)
-    to_credit = offer_of_credit(catalog, summary.run, db) if _is_good(summary) else None
+            summary = start.resume(catalog, run_number(resume), command=command, **how)
+    to_credit = offer_of_credit(catalog, summary.run) if _is_good(summary) else None
     out.one(summary.as_dict(), _summary_text(summary, db, name, to_credit))
 
 
@@ -149,23 +155,6 @@ def open_to_hunt(db: str, resume: str | None) -> Catalog:
     return open_catalog(db)
 
 
-def _as_before(
-    run: Run, db: str, given: dict[str, Any], tell: Callable[[str], None]
-) -> dict[str, Any]:
-    """Returns the options that a named run remembers, and that are not given."""
-    from .remembered import recall
-
-    of_this_machine = ("threads", "duty") if given["cluster"] else ()
-    options = {
-        name: value
-        for name, value in recall(run, Path(db), given["on_find"] is not None).items()
-        if given[name] is None and name not in of_this_machine
-    }
-    if options:
-        tell(f"As before: {', '.join('--' + name.replace('_', '-') for name in options)}.")
-    return options
-
-
 def _is_good(summary: Summary) -> bool:
     """Tells whether a run has found something that its finder will want their name on."""
     is_long = summary.best is not None and (summary.best.cards or 0) >= _GOOD_CARDS
@@ -173,12 +162,12 @@ def _is_good(summary: Summary) -> bool:
     return is_long or is_high or summary.new_cycles > 0
 
 
-def offer_of_credit(catalog: Catalog, run: int, db: str) -> str | None:
+def offer_of_credit(catalog: Catalog, run: int) -> str | None:
     """Returns the command that names a run's unnamed finds, if it has any."""
     from ..catalog.crediting import has_unnamed_finds
 
     with suppress(WorkError, BadInputError):  # the hunt has told what ails the database
-        return command_to_credit(run, db) if has_unnamed_finds(catalog, run) else None
+        return command_to_credit(run) if has_unnamed_finds(catalog, run) else None
     return None
 
 
@@ -226,10 +215,8 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
     game, new_cycles = card_game(summary.deck), plural(summary.new_cycles, "new cycle")
     shown = new_cycles.upper() if game.has_rare_cycles else new_cycles
     cycles = f", with {shown}" if summary.new_cycles else ""
-    to_list = command_line("bmn", "top", "--deck", summary.deck)
-    which_run = command_line("--name", name) if name else f"--resume {summary.run}"
-    to_go_on = f"{game.command} hunt {which_run}"
-    to_prove = best and f"bmn prove {best.family}"
+    which_run = ("--name", name) if name else ("--resume", summary.run)
+    to_go_on = hint(*game.command.split()[1:], "hunt", *which_run)
     is_record = best and game is not WAR and 0 < (summary.record or 0) < (best.length or 0)
     return labelled(
         {
@@ -241,13 +228,13 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
             **_odds_lines(summary),
             "stored": f"{plural(summary.added, 'new find')} in {db}{cycles}",
             "alerts": f"{summary.alerts_waiting} waiting" if summary.alerts_waiting else None,
-            "to list": None if summary.deck == "standard" else hint(to_list, db),
-            "to prove": hint(str(to_prove), db) if is_record else None,
+            "to list": None if summary.deck == "standard" else hint("top", "--deck", summary.deck),
+            "to prove": hint("prove", best.family) if best and is_record else None,
             "to credit": to_credit,
-            "to show": hint(f"bmn report {best.family}", db)
+            "to show": hint("report", best.family)
             if best and game is not WAR and _is_good(summary)
             else None,
-            "to go on": None if summary.finished else hint(to_go_on, db),
+            "to go on": None if summary.finished else to_go_on,
         }
     )
 

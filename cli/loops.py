@@ -8,13 +8,13 @@ import click
 
 from ..engine.errors import plural
 from ..engine.wording import duration, rings_done
+from .hints import hint
 from .hunt import listen_for_stop, offer_of_credit, open_to_hunt, printing_unsaved_finds
 from .options import (
     COUNT,
     courtesy_options,
     db_option,
     finder_option,
-    hint,
     output_options,
     resume_option,
     run_deck_option,
@@ -55,17 +55,18 @@ def loops(deck: str | None, resume: str | None, db: str, out: Output, **options:
     """
     stop = listen_for_stop(db, resume)
     from ..search.loops import build
+    from ..unattended.settings import load
     from .watching import BuilderWatcher
 
     watcher = BuilderWatcher(stop=stop)
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
         catalog = open_to_hunt(db, resume)
-        options |= {"watcher": watcher, "stop": watcher.stop}
+        options |= {"watcher": watcher, "stop": stop, "finder": options["finder"] or load().finder}
         if resume is None:
             built = build.loops(catalog, deck or "standard", **options)
         else:
             built = build.resume_loops(catalog, run_number(resume), deck=deck, **options)
-    to_credit = offer_of_credit(catalog, built.run, db) if built.new_cycles else None
+    to_credit = offer_of_credit(catalog, built.run) if built.new_cycles else None
     out.one(built.as_dict(), _summary_text(built, db, resume is not None, to_credit))
 
 
@@ -82,7 +83,7 @@ def _summary_text(built: Built, db: str, resumed: bool, to_credit: str | None) -
             "reachable": f"{built.reachable:,} of them, by {built.deals:,} even deals",
             "stored": f"{plural(built.new_cycles, 'cycle')} new to {db}",
             "to credit": to_credit,
-            "to go on": None if built.finished else hint(f"bmn loops --resume {built.run}", db),
+            "to go on": None if built.finished else hint("loops", "--resume", built.run),
         }
     )
 

@@ -21,12 +21,14 @@ from . import (
     book,
     census,
     exchange,
+    hints,
     hunt,
     loops,
     measure,
     play,
     rule_options,
     service,
+    setup,
     status,
     team,
     verify,
@@ -38,8 +40,29 @@ from .streams import Expendable, flush_or_discard
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # spares the collector from scanning long lists of rows
 
+SECTIONS = {
+    "Start here": "setup watch status",
+    "Hunt": "hunt pause stop service bench loops census",
+    "Look games up": "play rewind top cycles show runs sql report",
+    "Check and share finds": "prove verify export import merge team credit forget",
+    "Study": "stats war",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Sections(click.Group):
+    """Lists its commands under headings, with the way to start first."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            rows = [(name, self.commands[name].get_short_help_str(80)) for name in names.split()]
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:8}", text) for name, text in rows])
+
+
+@click.group(
+    cls=_Sections,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(VERSION, prog_name="bmn")
 @click.option("--db", metavar="PATH", help="The database, for any command that takes --db.")
 @click.pass_context
@@ -56,6 +79,7 @@ for module in (
     hunt,
     status,
     service,
+    setup,
     loops,
     census,
     book,
@@ -80,8 +104,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def _status_of(arguments: Sequence[str] | None) -> int:
+    hints.name_the_database(None)
     try:
-        status = bmn.main(arguments, prog_name="bmn", standalone_mode=False)
+        status = bmn.main(arguments, prog_name=hints.program(), standalone_mode=False)
         sys.stdout.flush()
         return int(status or 0)
     except click.ClickException as error:

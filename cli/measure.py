@@ -11,6 +11,7 @@ import click
 
 from ..engine.wording import abridged, duration, length_of
 from ..search.devices.choice import BACKENDS
+from .hints import as_typed_here
 from .options import COUNT, DURATION, deck_option, output_options, seed_option, threads_option
 from .output import Output, labelled, note, progress_bar, telling_of_compilation, then_plotting
 from .rule_options import rule_options
@@ -73,7 +74,7 @@ def _figures(sample: Stats | WarStats, command: str) -> dict[str, Any]:
 
 
 def print_sample(sample: WarStats, out: Output) -> None:
-    figures = labelled(_figures(sample, sample.command))
+    figures = labelled(_figures(sample, as_typed_here(sample.command)))
     out.one(sample.as_dict(), f"{histogram_text(sample.moves, 'moves')}\n\n{figures}")
 
 

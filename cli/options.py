@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 from pytimeparse2 import parse as parse_duration
 
+from ..catalog.home import own_database
 from ..engine.errors import BadInputError, quoted
 from ..engine.rules import MAX_PLAYERS
-from ..engine.shell import command_line
 from ..search.devices.choice import BACKENDS
+from . import hints
 from .output import Output, note
 
 if TYPE_CHECKING:
@@ -62,7 +63,8 @@ class _Chance(click.ParamType):  # type: ignore[type-arg]
 
 
 CHANCE, COUNT, DURATION = _Chance(), _Count(), _Duration()
-_LATEST, _DEFAULT_DB = "latest", "results.db"
+_LATEST, _IS_NAMED = "latest", "bmn.database_is_named"
+_START_NOTHING = ("merge", "play", "rewind")  # commands that may meet an earlier default database
 
 
 def run_number(resume: str) -> int | None:
@@ -170,6 +172,12 @@ courtesy_options = stacked(
     ),
     click.option("--priority", type=click.Choice(["low", "normal"]), help="low by default."),
 )
+pause_for_option = click.option(
+    "--pause-for",
+    metavar="PROGRAM",
+    multiple=True,
+    help="Rest while this program runs, as in cs2.exe. It may be repeated.",
+)
 long_run_options = stacked(
     click.option(
         "--name", metavar="NAME", help="Go on with this database's run of that name, or start it."
@@ -179,10 +187,22 @@ long_run_options = stacked(
         metavar="COMMAND",
         help="Run it for a record, a new cycle or an alert, with the find as JSON on its stdin.",
     ),
+    click.option(
+        "--notify",
+        metavar="URL",
+        multiple=True,
+        help="Send news to this Apprise URL, as in ntfy://TOPIC. It may be repeated.",
+    ),
+    click.option("--notify-file", hidden=True, help="A file of such URLs, as a service has."),
     click.option("--alert-cards", type=COUNT, help="A find this long is an alert."),
     click.option("--quiet", is_flag=True, help="Log only news, without progress."),
     click.option("--forget-options", is_flag=True, help="Drop what a named run remembers."),
     courtesy_options,
+    pause_for_option,
+    click.option(
+        "--on-battery", is_flag=True, default=None, help="Go on when a laptop is unplugged."
+    ),
+    click.option("--let-sleep", is_flag=True, default=None, help="Do not keep the machine awake."),
 )
 finder_option = click.option(
     "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
@@ -237,29 +257,31 @@ column_option = click.option(
 )
 
 
-def _database_path(context: click.Context, _: click.Parameter, path: str) -> str:
-    given_here = context.get_parameter_source("db") == click.core.ParameterSource.COMMANDLINE
-    return path if given_here else context.find_root().obj or path
+def _database_path(context: click.Context, _: click.Parameter, given: str | None) -> str:
+    named = given or context.find_root().obj or os.environ.get("BMN_DB")
+    context.meta[_IS_NAMED] = bool(named)
+    if not named and context.command.name not in _START_NOTHING:
+        from ..catalog.store.left_behind import refuse_to_start_afresh
+
+        refuse_to_start_afresh()
+    hints.name_the_database(named or None)
+    return str(named or own_database())
 
 
 db_option = click.option(
     "--db",
     metavar="PATH",
-    envvar="BMN_DB",
-    default=_DEFAULT_DB,
     callback=_database_path,
-    help="The database: BMN_DB, or else ./results.db.",
+    help="The database: BMN_DB, or else results.db in your data folder.",
 )
 
 
-def hint(command: str, db: str) -> str:
-    """Returns a command for the user to type next, with --db if it needs one."""
-    is_default = db == _DEFAULT_DB and not os.environ.get("BMN_DB")
-    return command if is_default else f"{command} --db {command_line(db)}"
+def is_database_named() -> bool:
+    return bool(click.get_current_context().meta[_IS_NAMED])
 
 
-def command_to_credit(run: int, db: str) -> str:
-    return hint(f'bmn credit --run {run} --finder "Your Name"', db)
+def command_to_credit(run: int) -> str:
+    return hints.hint("credit", "--run", run, "--finder", "Your Name")
 
 
 def open_catalog(path: str, **how: bool) -> Catalog:
@@ -274,13 +296,7 @@ def open_catalog(path: str, **how: bool) -> Catalog:
 
 def open_to_read(path: str) -> Catalog:
     """Opens the database. Only the default one is made if it is missing: a name may be a slip."""
-    return open_catalog(path, create=path == _DEFAULT_DB and not _is_named())
-
-
-def _is_named() -> bool:
-    context = click.get_current_context()
-    is_default = context.get_parameter_source("db") == click.core.ParameterSource.DEFAULT
-    return not is_default or context.find_root().obj is not None
+    return open_catalog(path, create=not is_database_named())
 
 
 def load_plugins(paths: tuple[str, ...]) -> None:

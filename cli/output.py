@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from ..catalog.files.spreadsheet import write_csv
 from ..engine.errors import printable
+from .hints import pasteable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -31,7 +32,7 @@ _LOG_SECONDS = 30
 
 def note(text: str) -> None:
     """Prints a line on stderr, above any progress bar."""
-    text = "\n".join(map(printable, text.split("\n")))
+    text = "\n".join(map(printable, pasteable(text).split("\n")))
     if sys.stderr.isatty() and (bars := sys.modules.get("tqdm")):
         bars.tqdm.write(text, sys.stderr)
     else:

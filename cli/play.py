@@ -18,6 +18,7 @@ from ..engine.rules import USUAL, Rules
 from ..engine.tree import Node, Tree, backward_tree
 from ..engine.variants import VariantGame, replay_under, trace
 from ..engine.wording import outcome
+from .hints import pasteable
 from .options import (
     COUNT,
     DealCommand,
@@ -135,7 +136,7 @@ def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -
         deals = "many" if row["cycle_deals"] is None else row["cycle_deals"]
         lines["cycle"] += f", catalogued{credit}; {deals} even deals reach it"
     elif game.cycle:
-        lines["cycle"] += ", NOT IN THE CATALOGUE: `bmn import` adds it"
+        lines["cycle"] += pasteable(", NOT IN THE CATALOGUE: `bmn import` adds it")
     if row.get("physical_period_cards"):
         cards, tricks = row["physical_period_cards"], row["physical_period_tricks"]
         lines["physical"] = f"every card is back after {cards} cards and {tricks} tricks"

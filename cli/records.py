@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..engine.errors import printable
 from ..engine.wording import length_of
-from .options import hint
+from .hints import hint
 
 if TYPE_CHECKING:
     from ..catalog.store.stored import StoredGame
@@ -17,12 +17,12 @@ def banner(*lines: str) -> str:
     return "\n".join([rule, *(f"***  {printable(line)}" for line in lines), rule])
 
 
-def record_banner(game: StoredGame, db: str) -> str:
+def record_banner(game: StoredGame) -> str:
     day = f" on {game.found_at[:10]}" if game.found_at else ""
     return banner(
         f"NEW RECORD: {length_of(game)}, on the {game.deck} deck",
         "It is longer than every published game.",
         game.deal,
         f"Found by {game.finder or 'somebody unnamed'}{day}.",
-        "To prove it: " + hint(f"bmn prove {game.family}", db),
+        "To prove it: " + hint("prove", game.family),
     )

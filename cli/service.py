@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-import getpass
-import json
 import os
-import re
 import subprocess
-import sys
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -16,21 +11,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..engine.errors import BadInputError, WorkError, quoted
+from ..engine.errors import BadInputError
 from ..engine.runs import checked_name
 from ..engine.shell import command_line
-from .hunt import hunt
-from .options import db_option, output_options
+from .hints import as_typed_here, hint
+from .hunt import hunt, settings_among
+from .options import db_option, load_plugins, output_options
 from .output import Output, labelled
 from .signals import on_stopping_signals
 
 if TYPE_CHECKING:
-    from .service_files import Job, Manager
-
-# A service starts without the shell's variables. These choose its cards, and find its commands.
-_KEPT_VARIABLES = (
-    r"PATH|LD_LIBRARY_PATH|BMN_(BACKEND|KERNEL|HOME)|\w+_VISIBLE_DEVICES|RUSTICL_ENABLE"
-)
+    from ..unattended.service_files import Job
 
 
 @click.group()
@@ -50,29 +41,22 @@ def install(name: str, options: tuple[str, ...], only_prints: bool, db: str, out
     \b
     bmn service install record --finder "Your Name" --duty 80
     """
-    from .service_files import manager_for
+    from ..unattended import services
+    from ..unattended.service_files import manager_for
 
     name = checked_name(name)
-    manager, job = manager_for(name), _job(name, options, db)
+    job, urls = _job(name, options, db)
+    manager = manager_for(name)
     row = {"name": name, "file": str(manager.file), "text": manager.text(job)}
     if only_prints:
         return out.one(row, row["text"].rstrip())
-    if _is_the_system():
-        raise BadInputError("a hunt must not run as root or SYSTEM: install it as your own user")
-    _stop_its_hunt(manager, name)
-    manager.write(job)
-    manager.job_file.write_text(json.dumps(job._asdict()), encoding="utf-8")
-    try:
-        manager.start()
-    except WorkError:
-        _delete(manager)
-        raise
+    services.install(job, urls)
     lines = {
-        "started": command_line("bmn", *job.arguments),
+        "started": as_typed_here(command_line("bmn", *job.arguments)),
         "file": manager.file,
         "log": manager.where_its_log_is,
-        "to watch": command_line("bmn", "status", "--db", job.db),
-        "to remove": command_line("bmn", "service", "remove", name),
+        "to watch": hint("watch"),
+        "to remove": as_typed_here(command_line("bmn", "service", "remove", name)),
     }
     return out.one(row, labelled(lines))
 
@@ -82,14 +66,9 @@ def install(name: str, options: tuple[str, ...], only_prints: bool, db: str, out
 @output_options()
 def remove(name: str, out: Output) -> None:
     """Stop a hunt's service, and remove it. Its run and its finds stay."""
-    from .service_files import manager_for
+    from ..unattended import services
 
-    manager = manager_for(name := checked_name(name))
-    if not manager.file.exists():
-        raise BadInputError(f"there is no service for the hunt {quoted(name)}")
-    _stop_its_hunt(manager, name)
-    manager.withdraw()
-    _delete(manager)
+    manager = services.remove(name := checked_name(name))
     out.one({"name": name, "file": str(manager.file)}, f"Removed {manager.file}.")
 
 
@@ -99,7 +78,7 @@ def run(label: str) -> int:
     """Does for launchd and for a Windows task what systemd does itself: it starts the hunt again
     after a failure, but not after bad input or a stop."""
     from ..catalog.home import made_private, settings_folder
-    from .service_files import SECONDS_BEFORE_A_RESTART, Job, manager_for
+    from ..unattended.service_files import SECONDS_BEFORE_A_RESTART, Job, manager_for
 
     job_file, status, ending = made_private(settings_folder()) / f"{label}.json", 0, Event()
     while job_file.exists() and not ending.is_set():
@@ -127,42 +106,34 @@ def _pass_the_stop_on(hunt: subprocess.Popen[bytes], ending: Event, *_: object) 
     hunt.terminate()
 
 
-def _job(name: str, options: tuple[str, ...], db: str) -> Job:
-    """Checks the options as `hunt` does, and writes out what came from the environment."""
-    from ..search.duty import Duty
-    from .service_files import Job
+def _job(name: str, options: tuple[str, ...], db: str) -> tuple[Job, tuple[str, ...]]:
+    """Checks the options as `hunt` does. Returns the job, and the URLs that it must not show."""
+    from ..catalog.store.database import Catalog
+    from ..search.hunt.start import check_request
+    from ..unattended.options import resolved
+    from ..unattended.services import job_for
 
-    with hunt.make_context("bmn hunt", list(options)) as context:
+    with hunt.make_context("bmn hunt", [*options, "--db", db]) as context:
         given = context.params
     if given["name"] is not None or given["resume"] is not None:
         raise BadInputError("a service goes on by its NAME: leave out --name and --resume")
-    Duty(100 if given["duty"] is None else given["duty"])
+    load_plugins(given["plugins"])
+    stored = None
+    if Path(db).exists():
+        with Catalog(db, read_only=True) as catalog:
+            stored = catalog.own_run_named(name)
+    its = resolved(given, stored, Path(db), lambda _: None)
+    how = {one: getattr(its, one) for one in ("duty", "backend", "threads")}
+    how["cluster"] = given["cluster"]
+    check_request(stored, settings_among(given), given["seed"], given["games"], **how)
     finder = os.environ.get("BMN_FINDER")
     from_the_environment = ["--finder", finder] if finder and finder == given["finder"] else []
-    path = str(Path(db).absolute())
-    arguments = ["hunt", "--name", name, "--db", path, *from_the_environment, *options]
-    kept = {name: it for name, it in os.environ.items() if re.fullmatch(_KEPT_VARIABLES, name)}
-    return Job(arguments, str(Path.cwd()), path, kept)
-
-
-def _is_the_system() -> bool:
-    if sys.platform == "win32":
-        return getpass.getuser().upper() == "SYSTEM" or getpass.getuser().endswith("$")
-    return os.geteuid() == 0
-
-
-def _stop_its_hunt(manager: Manager, name: str) -> None:
-    """Lets an earlier service of this name save and end, which Windows would not."""
-    from ..catalog.stopping import stop_hunts
-    from .service_files import Job
-
-    with suppress(FileNotFoundError, BadInputError):  # it has never run
-        stop_hunts(Job.read(manager.job_file).db, name)
-
-
-def _delete(manager: Manager) -> None:
-    for file in (manager.file, manager.job_file):
-        file.unlink(missing_ok=True)
+    shown = [
+        word
+        for before, word in zip(["", *options], options, strict=False)
+        if "--notify" not in (before, word.partition("=")[0])
+    ]
+    return job_for(name, db, [*from_the_environment, *shown], given["notify"]), given["notify"]
 
 
 COMMANDS = (service,)

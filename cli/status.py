@@ -1,4 +1,4 @@
-"""The commands for a hunt that runs elsewhere: `status` and `stop`."""
+"""The commands for a hunt that runs elsewhere: `status`, `pause` and `stop`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ import click
 from ..engine.errors import BadInputError, plural
 from ..engine.runs import now
 from ..engine.wording import abridged, device_lines, duration, odds_in_words
-from .options import db_option, output_options, target_option
+from .hints import hint, pasteable
+from .options import DURATION, db_option, output_options, target_option
 from .output import Output, labelled, note
 from .records import record_banner
 
@@ -51,7 +52,7 @@ def status(
         raise BadInputError("give --watch or --check, not both: --check looks once")
     if not watch:
         found = _look(db, run, target)
-        _print(found, run is not None, out, db)
+        _print(found, run is not None, out)
         if check and found.record_beaten:
             note("The record has been beaten.")
         for one in found.runs:
@@ -64,7 +65,7 @@ def status(
             if out.is_text:
                 click.clear()  # only on a terminal
                 print(now())
-            _print(found, run is not None, out, db)
+            _print(found, run is not None, out)
             sys.stdout.flush()
             time.sleep(_SECONDS_BETWEEN_LOOKS)
     return 0
@@ -81,16 +82,16 @@ def _look(db: str, run: str | None, target: int | None) -> Status:
         return status_of(catalog, run, target=target)
 
 
-def _print(found: Status, in_full: bool, out: Output, db: str) -> None:
+def _print(found: Status, in_full: bool, out: Output) -> None:
     from ..catalog.status import RunStatus
 
     if not out.is_text:
         rows = found.as_dicts()
         return out.rows(rows, list(rows[0]) if rows else [one.name for one in fields(RunStatus)])
     if found.record_beaten:
-        print(record_banner(found.record_beaten, db))
+        print(record_banner(found.record_beaten))
     if not found.runs:
-        return print("No run yet: `bmn hunt --name NAME` starts one.")
+        return print(pasteable("No run yet: `bmn setup` starts one."))
     if in_full:
         return print(labelled(_lines_of(found.runs[0], found.target) | _lines_of_all(found)))
     rows = list(map(_row_of, found.runs))
@@ -118,6 +119,8 @@ def _expected(run: RunStatus) -> str:
 
 
 def _state(run: RunStatus) -> str:
+    if run.state == "paused":
+        return f"paused {run.paused}"
     is_stalled = run.state == "stalled"
     return f"STALLED: no batch for {duration(run.silent_seconds or 0)}" if is_stalled else run.state
 
@@ -133,11 +136,11 @@ def _troubles(run: RunStatus) -> str:
 
 def _luck(run: RunStatus) -> str | None:
     """Words a run's luck. A received run gets no advice, as its machine cannot be checked here."""
-    return run.luck if run.received else _LUCK.get(run.luck or "", run.luck)
+    return run.luck if run.received else run.luck and pasteable(_LUCK.get(run.luck, run.luck))
 
 
 def _warning(run: RunStatus) -> str | None:
-    stalled = _state(run) if run.state == "stalled" else None
+    stalled = _state(run) if run.state in ("stalled", "paused") else None
     luck = _luck(run) if run.luck in _LUCK else None
     return "; ".join(filter(None, (stalled, _alerts(run), run.doubt or luck))) or None
 
@@ -166,7 +169,7 @@ def _lines_of_all(found: Status) -> dict[str, Any]:
     record = f"the published record is {found.record}"
     lines: dict[str, Any] = {
         "target": f"{found.target} cards of the standard deck; {record}",
-        "reached": "yes: `bmn top --ours` lists the finds" if found.is_reached else None,
+        "reached": f"yes: `{hint('top', '--ours')}` lists the finds" if found.is_reached else None,
         "all runs": f"{odds_in_words(found.chance)} that their games so far give it",
     }
     if found.record_beaten and not found.wait:
@@ -199,4 +202,26 @@ def stop(run: str | None, db: str, out: Output) -> None:
     out.one({"stopped": stopped}, "\n".join(lines) or (starting if was_any else nothing))
 
 
-COMMANDS = (status, stop)
+@click.command()
+@click.argument("seconds", type=DURATION, required=False, metavar="[TIME]")
+@click.option("--end", is_flag=True, help="Let them go on.")
+@db_option
+@output_options()
+def pause(seconds: float | None, end: bool, db: str, out: Output) -> None:
+    """Rest the running hunts and free their cards, for a time or until --end.
+
+    \b
+    bmn pause 2h
+    bmn pause --end
+    """
+    from ..catalog.stopping import pause_hunts
+
+    if end and seconds is not None:
+        raise BadInputError("give a time or --end, not both")
+    numbers = pause_hunts(db, 0 if end else seconds)
+    until = f"for {duration(seconds)}" if seconds else f"until `{hint('pause', '--end')}`"
+    lines = [f"Run {n} goes on." if end else f"Run {n} rests {until}." for n in numbers]
+    out.one({"runs": numbers}, "\n".join(lines) or f"No run of {db} is going on.")
+
+
+COMMANDS = (status, pause, stop)

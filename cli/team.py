@@ -9,6 +9,7 @@ import click
 
 from ..engine.errors import plural, printable
 from ..engine.wording import abridged, duration, odds_in_words, percentage
+from .hints import pasteable
 from .options import (
     DealCommand,
     db_option,
@@ -43,10 +44,10 @@ def team(target: int | None, db: str, out: Output) -> None:
         rows = [row | {"notes": "; ".join(row.get("notes", ()))} for row in found.as_dicts()]
         return out.rows(rows, list(rows[0]) if rows else [one.name for one in fields(teams.Member)])
     if found.record_beaten:
-        print(record_banner(found.record_beaten, db))
+        print(record_banner(found.record_beaten))
     if not found.members:
         return print(
-            "No run yet: `bmn hunt --finder NAME` starts one, and `bmn import` takes one in."
+            pasteable("No run yet: `bmn setup` starts one, and `bmn import` takes one in.")
         )
     rows = [_row_of(place, member) for place, member in enumerate(found.members, 1)]
     out.rows(rows, list(rows[0]))

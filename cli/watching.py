@@ -8,9 +8,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from threading import Event
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -22,12 +21,11 @@ from ..engine.wording import abridged, duration, length_of, outcome, rings_done
 from ..search.census.counting import seconds_left
 from ..search.devices.choice import CPU
 from ..search.devices.machine import lower_every_threads_priority
-from ..search.hunt.reporting import Courier, Watcher
+from ..search.hunt.reporting import Watcher
 from ..search.loops.build import is_combined, ring_bits
-from .alerts import CommandCourier
+from ..unattended.minder import Minder
 from .output import COMPILING, note, progress_bar
 from .records import banner
-from .remembered import remember
 from .signals import on_stopping_signals
 
 _BASIS_OF_A_WAIT = {CPU: "", f"{CPU} cluster": " on CPUs like this one"}
@@ -103,6 +101,10 @@ class TerminalWatcher(Watcher):
             options = {"bar_format": bar + " {desc}", "smoothing": 0, "leave": True}
             self._bar = progress_bar("games", 1, initial=self._share_done(run), **options)
 
+    def paused(self, reason: str | None) -> None:
+        way_out = " With --on-battery it goes on." if reason == "on battery" else ""
+        self.news(f"Paused {reason}.{way_out}" if reason else "Going on.")
+
     def _share_done(self, run: Run) -> float:
         """Returns the share done of the run's games or of this stretch's time, if that is more."""
         stretch = (run.max_seconds or math.inf) - self._seconds_before
@@ -141,28 +143,9 @@ class TerminalWatcher(Watcher):
             self.news("Further new cycles are stored and counted; `bmn cycles` lists them.")
 
 
-class HuntWatcher(TerminalWatcher):
-    """Also hands each notable find to the user's command, and keeps a named run's `options`."""
-
-    def __init__(self, db: str, quiet: bool, options: dict[str, Any], stop: Event) -> None:
-        super().__init__(quiet, stop)
-        self._db, self._options = Path(db).absolute(), options
-        self._command, self.alert_cards = options.get("on_find"), options.get("alert_cards")
-
-    def started(self, run: Run) -> None:
-        if run.name:
-            try:
-                remember(run, self._db, self._options)
-            except OSError as error:
-                self.news(f"This run's options cannot be remembered: {error}")
-        super().started(run)
-
+class HuntWatcher(Minder, TerminalWatcher):
     def long_find(self, game: Game) -> None:
         self.news(f"ALERT: {length_of(game)}\n     {game.deal}")
-
-    def courier(self, run: Run) -> Courier | None:
-        origin = {"run": run.run, "name": run.name, "seed": run.seed, "db": str(self._db)}
-        return CommandCourier(self._command, origin, self.news) if self._command else None
 
 
 class BuilderWatcher(TerminalWatcher):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from .card_games import card_game
 from .game import Game, short_id
 
-Occasion: TypeAlias = Literal["record", "cycle", "long"]
+Occasion: TypeAlias = Literal["record", "cycle", "long", "best"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Alerting(NamedTuple):
     cards: int | None = None  # alert on any new find at least this long
     record_at_start: int = 0
     has_receiver: bool = False  # if so, alerts stay in the database until they are delivered
+    best: int | None = None  # the hunter's own, if passing it is worth an alert
 
     def occasion(
         self, game: Game, record: int, is_new: bool, is_new_cycle: bool
@@ -41,4 +42,6 @@ class Alerting(NamedTuple):
             return "record"
         if is_new_cycle and card_game(game.deck).has_rare_cycles:
             return "cycle"
-        return "long" if is_new and self.cards and length >= self.cards else None
+        if is_new and self.cards and length >= self.cards:
+            return "long"
+        return "best" if is_new and self.best is not None and length > self.best else None

@@ -115,6 +115,7 @@ class Run:
     played_here: bool = False  # a received run's latest batches were played in this database
     devices: tuple[DeviceRate, ...] = ()
     has_receiver: bool = False  # its alerts had somewhere to go when it was last played
+    paused: str | None = None  # why its hunt is resting, in words that follow "paused"
 
     @property
     def ground(self) -> tuple[object, ...]:
@@ -176,6 +177,9 @@ class Keeper(Protocol):
     def is_asked_to_stop(self) -> bool:
         """Tells whether another process wants the run to end."""
 
+    def is_asked_to_pause(self) -> bool:
+        """Tells whether another process wants the run to rest now."""
+
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         """Replays a batch's finds, and keeps them with the run's progress, all or nothing."""
 
@@ -204,6 +208,9 @@ class Ledger(Protocol):
     def replace_run(self, old: Run, new: Run) -> Run:
         """Records `new`, unless it exists, gives it the name of `old`, and returns it."""
 
+    def runs_named(self, name: str) -> list[Run]:
+        """Returns the runs of that name, wherever they began."""
+
     def own_runs(self) -> list[Run]:
         """Returns the runs that began in this database, or have been played in it."""
 
@@ -225,6 +232,9 @@ class Ledger(Protocol):
 
     def record(self, deck: str, without: Run | None = None) -> int:
         """Returns the length of a deck's longest known game, or 0, ignoring the run `without`."""
+
+    def personal_best(self, deck: str) -> int:
+        """Returns the length of the longest find of the runs that were played here, or 0."""
 
     def rank(self, game: Game) -> int:
         """Returns the place, from 1, of a finished game's family among the known ones."""

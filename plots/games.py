@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..catalog.ids import Book
-from ..catalog.single_games import DEFAULT_DB, AnyDeal, game_of
+from ..catalog.single_games import AnyDeal, game_of
 from ..engine.errors import plural
 from ..engine.game import MAX_TRICKS, Game
 from ..engine.variants import VariantGame, trace
@@ -96,7 +96,7 @@ def plot_game(
     max_tricks: int = MAX_TRICKS,
     *,
     ax: Axes | None = None,
-    db: Book = DEFAULT_DB,
+    db: Book = None,
 ) -> Figure:
     """Draws the hand sizes over a game. An infinite one is shown for two periods."""
     game, ax = game_of(game, db, max_tricks), panel(ax, path)

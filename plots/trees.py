@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ..catalog.ids import Book
-from ..catalog.single_games import DEFAULT_DB, AnyDeal, backward_tree
+from ..catalog.single_games import AnyDeal, backward_tree
 from ..engine.errors import plural
 from ..engine.tree import Tree
 from .diagrams import Place, draw_lines
@@ -152,7 +152,7 @@ def plot_tree(
     path: FilePath | None = None,
     *,
     ax: Axes | None = None,
-    db: Book = DEFAULT_DB,
+    db: Book = None,
 ) -> Figure:
     """Draws the backward tree of a family or cycle.
 

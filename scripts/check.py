@@ -22,6 +22,7 @@ SOURCE = (
     "engine",
     "plots",
     "search",
+    "unattended",
 )
 
 

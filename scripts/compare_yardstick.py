@@ -49,6 +49,7 @@ def hunt(
 ) -> tuple[float, float, Counter[int]]:
     """Games a second, seconds, and the distinct families found of each length."""
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["BMN_HOME"] = folder  # away from the user's settings and journals
         db = ("--db", Path(folder, "hunt.db"))
         options = ("--threads", threads, "--time", seconds, "--min-cards", min(lengths))
         (run,) = bmn(python, "hunt", "--strategy", strategy, *options, *db)

@@ -40,7 +40,7 @@ from bmn.cli.main import run
 
 DB = "results.db"
 RECEIVER = "ulimit -f unlimited; ! mkdir refused 2> /dev/null && cat >> alerts.jsonl"
-ALERTING = {"hunt": f"--alert-cards 2700 --on-find {shlex.quote(RECEIVER)}"}
+ALERTING = {"hunt": f"--let-sleep --alert-cards 2700 --on-find {shlex.quote(RECEIVER)}"}
 SEARCHES = {
     "hunt": "hunt --strategy random --min-cards 1900 --games 2e7 --seed 1 --threads 1 "
     + ALERTING["hunt"],
@@ -287,7 +287,7 @@ def main() -> int:
     outcomes = Counter[tuple[str, str]]()
     with tempfile.TemporaryDirectory() as home:
         os.chdir(home)
-        os.environ["BMN_HOME"] = f"{home}/home"
+        os.environ |= {"BMN_HOME": f"{home}/home", "BMN_DB": DB}
         play = partial(play_round, Path(home), options.seed, prepare())
         with multiprocessing.get_context("fork").Pool(options.processes) as pool:
             for fault, outcome in pool.imap(

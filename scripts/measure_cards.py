@@ -118,7 +118,9 @@ def read(db: Path, processes: list[psutil.Process]) -> Reading:
 def measure(case: Case, cards: Any, seconds: float) -> str:
     (plugin := cards.folder / "modelled.py").write_text(PLUGIN, "ascii")
     db, model = cards.folder / "hunt.db", cards.environment(*case.speeds, is_modelled=1)
-    options = f"--strategy modelled --plugin {plugin} --backend {case.backend} --db {db}"
+    options = (
+        f"--strategy modelled --plugin {plugin} --backend {case.backend} --db {db} --let-sleep"
+    )
     command = [sys.executable, "-P", "-m", "bmn", "hunt", *options.split()]
     how = {"env": os.environ | model, "stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     with running(command, **how) as hunt, rivals(case.has_rivals * (os.cpu_count() or 1)):

@@ -5,6 +5,7 @@
 Needs the extra `cluster`. Run it on a machine that is otherwise idle.
 """
 
+import os
 import statistics
 import sys
 import tempfile
@@ -32,6 +33,7 @@ class Idle(bmn.Strategy):
 
 def rate(strategy: str, threads: int | None = None, cluster: str | None = None) -> float:
     with tempfile.TemporaryDirectory() as folder, bmn.Catalog(Path(folder, "hunt.db")) as catalog:
+        os.environ["BMN_HOME"] = folder  # so that its journal goes with it
         settings = bmn.Settings(strategy)
         run = bmn.hunt(catalog, settings, seconds=SECONDS, threads=threads, cluster=cluster)
     return run.games / run.seconds

@@ -22,16 +22,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def away_from_the_users_own_folders(tmp_path_factory):
+    """Set in the environment, so that it holds for the processes that a test starts too."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("BMN_DB", "BMN_FINDER", "BMN_KERNEL", "BMN_DEBUG"):
+            patch.delenv(name, raising=False)
+        patch.setenv("BMN_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("BMN_BACKEND", "cpu")
+        patch.setenv("BMN_COMMAND", "bmn")
+        patch.setenv("WAKEPY_FAKE_SUCCESS", "yes")
+        patch.setattr("bmn.unattended.courtesy.is_on_battery", bool)
+        yield
+
+
 @pytest.fixture(autouse=True)
-def away_from_the_committed_database(tmp_path, tmp_path_factory, monkeypatch):
+def in_a_folder_of_its_own(tmp_path, tmp_path_factory, monkeypatch):
+    """That folder is bmn's home too, so the default database is ./results.db."""
     monkeypatch.chdir(tmp_path)
-    for name in ("BMN_DB", "BMN_FINDER", "BMN_KERNEL", "BMN_DEBUG"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("BMN_BACKEND", "cpu")
-    settings_folder = tmp_path_factory.mktemp("settings")
-    monkeypatch.setenv("BMN_HOME", str(settings_folder / "bmn"))
-    for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA"):  # where a service's files go
-        monkeypatch.setenv(name, str(settings_folder))
+    monkeypatch.setenv("BMN_HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("services")))
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ import oslex
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known import ROOT, posix_only, query
+from known import ROOT, posix_only
 
 import bmn
 from bmn.catalog.store.connection import uri_of
@@ -71,17 +71,6 @@ def test_a_clone_installs_the_extra_that_a_command_and_its_cards_need(script, mo
     monkeypatch.setattr("environment.install", installed.append)
     run.add_what_the_card_needs()
     assert installed == [extra, "opencl"]
-
-
-def test_a_hunt_in_a_clone_leaves_the_tracked_database_alone(script, monkeypatch, cli, few_cycles):
-    cli("runs")
-    tracked = Path("results.db").read_bytes()
-    monkeypatch.setattr("environment.ROOT", Path.cwd())
-    monkeypatch.setenv("BMN_DB", "")
-    script("run.py").keep_off_the_tracked_database(["hunt"])
-    cli("hunt", "--strategy", "shuffling", "--games", 1)
-    assert Path("results.db").read_bytes() == tracked
-    assert query("mine.db", "SELECT count(*) FROM runs") == [(1,)]
 
 
 def test_the_citation_is_of_this_version():

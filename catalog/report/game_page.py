@@ -50,7 +50,7 @@ def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
         run=found and found.run,
         cycle=cycle_of(catalog, game),
         standing=_standing(catalog, game),
-        sizes=_sizes(game),
+        sizes=hand_sizes(game),
         proof=proof,
     )
 
@@ -64,7 +64,7 @@ def _standing(catalog: Catalog, game: Game) -> _Standing | None:
     return _Standing(len(others), len({one.family for one in games}), games[0], relative)
 
 
-def _sizes(game: Game) -> list[str]:
+def hand_sizes(game: Game) -> list[str]:
     """Returns, for each hand, the points of the line that shows its cards after each trick."""
     tables = [Position.split(game.deal), *(trick.hands for trick in trace(game))]
     deck, last = len(game.deal) - 1, len(tables) - 1

@@ -6,6 +6,7 @@ script run.
 
 import base64
 import hashlib
+from collections.abc import Iterable
 from importlib.resources import files
 
 import jinja2
@@ -60,11 +61,11 @@ _TEMPLATES.filters.update(
 )
 
 
-def render(template: str, **values: object) -> str:
+def render(template: str, scripts: Iterable[str] = _SCRIPTS, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(
         version=VERSION,
         today=_day(now()),
         style=(_DATA / "report.css").read_text(encoding="utf-8"),
-        script="\n".join((_DATA / part).read_text(encoding="utf-8") for part in _SCRIPTS),
+        script="\n".join((_DATA / part).read_text(encoding="utf-8") for part in scripts),
         **values,
     )

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 
 from ...engine.alerts import Alert, Alerting
@@ -14,9 +16,11 @@ from ...engine.errors import BadInputError, WorkError, quoted, whole_number
 from ...engine.game import Game
 from ...engine.runs import Run, Settings, Stored, checked_name, now
 from ...engine.standings import STANDINGS
+from ..home import data_folder, default_database, made_private, own_database
 from .file import DatabaseFile
 from .journal import Commit
 from .keeper import Keeper, catch_up
+from .left_behind import refuse_to_start_afresh
 from .ranks import shipped_families
 from .received_runs import accepted
 from .rows import Credit, credit_of, cycle_row, find_row, run_of, run_row
@@ -60,8 +64,23 @@ WHERE deal = ?4 AND deck = ?5 AND run IS NULL AND (finder IS NULL OR finder = ?1
 class Catalog(DatabaseFile):
     """An open database. A new one starts with the published deals and the project's own finds.
 
+    Without a path it is that of BMN_DB, or else the one in the user's data folder.
     With `read_only` the file and its folder are left as they are, if need be by reading a copy.
     """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        create: bool = True,
+        read_only: bool = False,
+    ) -> None:
+        if path is None and default_database() == own_database():
+            refuse_to_start_afresh()
+        path = default_database() if path is None else path
+        if Path(path) == own_database() and create and not read_only:
+            made_private(data_folder())
+        super().__init__(path, create=create, read_only=read_only)
 
     def _new_cycles(self, games: Iterable[Game]) -> dict[str | None, Row]:
         """Returns rows for the cycles not stored yet. It is slow for many, so call it early."""
@@ -137,6 +156,15 @@ class Catalog(DatabaseFile):
             row = run_row(run) | {"played_here": False}
             with self.writing():
                 self.update("run", row, "uid = ? AND games = ?", run.uid, held.games)
+
+    def make_own(self, run: Run) -> None:
+        """Takes a merged run as one that was started here, so that its name goes on with it."""
+        namesake = self.own_run_named(run.name) if run.name else None
+        if namesake and namesake.uid != run.uid:
+            raise BadInputError(f"run {namesake.run} here has the name {quoted(run.name)} already")
+        with self.writing():
+            row = run_row(run) | {"received": False, "played_here": True}
+            self.update("run", row, "uid = ? AND games <= ?", run.uid, run.games)
 
     def run_row(self, run: int | str) -> Row:
         """Finds a run by its number, or by a name that no other run has."""
@@ -214,6 +242,9 @@ class Catalog(DatabaseFile):
         others = ": its runs were started elsewhere. Start your own, or give one's number"
         raise BadInputError(f"there is no run to resume in {self.path}{others if run else ''}")
 
+    def runs_named(self, name: str) -> list[Run]:
+        return list(map(run_of, self.rows("SELECT * FROM run WHERE name = ?", name)))
+
     def own_runs(self) -> list[Run]:
         return list(map(run_of, self.rows("SELECT * FROM run WHERE played_here OR NOT received")))
 
@@ -257,7 +288,7 @@ class Catalog(DatabaseFile):
     def _save_run(self, run: Run) -> tuple[int, str | None]:
         """Returns the run's number, and the name for its unnamed finds, which `credit` may have
         given since the hunt began. A run that is missing gets its old number and name if it can."""
-        row = run_row(run) | {"played_here": True, "received": run.received}
+        row = run_row(run) | {"played_here": True, "received": run.received, "paused": run.paused}
         if (namesake := run.name and self.own_run_named(run.name)) and namesake.uid != run.uid:
             row["name"] = run.name if run.received else None
         if not (held := self.run_with_uid(run.uid)):
@@ -308,6 +339,14 @@ class Catalog(DatabaseFile):
         )
         row = self.row(sql, deck, without and without.run)
         return int(row["length"]) if row else 0
+
+    def personal_best(self, deck: str) -> int:
+        length = card_game(deck).length_column
+        sql = (
+            f"SELECT max(find.{length}) AS n FROM run JOIN find ON find.run = run.id"
+            " WHERE run.deck = ? AND (played_here OR NOT received) AND +even"
+        )
+        return sum(row["n"] or 0 for row in self.rows(sql, deck))
 
     def rank(self, game: Game) -> int:
         sql = (

@@ -60,6 +60,7 @@ class RunFields(Struct, kw_only=True):
     true_standings: Flag = False
     played_here: Flag = False
     has_receiver: Flag = False
+    paused: Text | None = None
     devices: list[tuple[Text, Amount, Amount, bool]] = []
 
 

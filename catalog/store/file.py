@@ -28,7 +28,7 @@ from .stored import Row
 class DatabaseFile:
     def __init__(
         self,
-        path: str | os.PathLike[str] = "results.db",
+        path: str | os.PathLike[str],
         *,
         create: bool = True,
         read_only: bool = False,

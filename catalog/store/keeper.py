@@ -19,7 +19,7 @@ from ...engine.runs import Progress, Run, Stored
 from . import connection
 from .journal import Commit, Journal
 from .replays import confirmed
-from .run_lock import holding_run, is_held, lock_file, stop_file
+from .run_lock import holding_run, is_held, lock_file, pause_file, stop_file
 
 if TYPE_CHECKING:
     from .database import Catalog
@@ -63,6 +63,12 @@ class Keeper:
 
     def is_asked_to_stop(self) -> bool:
         return stop_file(lock_file(self._catalog.file, self.number)).exists()
+
+    def is_asked_to_pause(self) -> bool:
+        with suppress(OSError, ValueError):
+            until = pause_file(lock_file(self._catalog.file, self.number)).read_bytes()
+            return time.time() < float(until or "inf")
+        return False
 
     def commit(self, progress: Progress, stop: Event) -> list[Stored]:
         finds, self._run = confirmed(progress, stop), replace(progress.after, run=self.number)

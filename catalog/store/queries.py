@@ -74,6 +74,17 @@ def ranked(
         yield place + len(others) - bisect_right(others, game.length or 0), game
 
 
+def own_best(catalog: Catalog, deck: Deck | str) -> StoredGame | None:
+    """Returns the longest find of the runs that were started or played in this database."""
+    name = deck_name(deck)
+    sql = (
+        f"{FINDS} WHERE even AND find.deck = ? AND {card_game(name).length_column} = ?"
+        " AND run IN (SELECT id FROM run WHERE played_here OR NOT received) LIMIT 1"
+    )
+    row = catalog.row(sql, name, catalog.personal_best(name))
+    return StoredGame.of(row) if row else None
+
+
 def history(
     catalog: Catalog,
     deck: Deck | str = "standard",

@@ -75,7 +75,7 @@ def credit_of(row: Row) -> Credit:
     return Credit(**given, lineage=tuple(Step(*step) for step in steps or ()))
 
 
-_OF_ONE_DATABASE = ("id", "received", "played_here")
+_OF_ONE_DATABASE = ("id", "received", "played_here", "paused")
 _SETTINGS = {name: name for name in Settings.__dataclass_fields__} | {"version": "strategy_version"}
 
 

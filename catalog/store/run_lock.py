@@ -30,6 +30,11 @@ def stop_file(lock: Path) -> Path:
     return Path(f"{lock}-stop")
 
 
+def pause_file(lock: Path) -> Path:
+    """The holder rests while this file is there, until the time that it holds, if any."""
+    return Path(f"{lock}-pause")
+
+
 @contextmanager
 def _holding(path: Path) -> Iterator[None]:
     from filelock import FileLock  # slow to load
@@ -37,11 +42,13 @@ def _holding(path: Path) -> Iterator[None]:
     lock = FileLock(path).acquire(_SECONDS_FOR_A_LOOK)
     try:
         with lock:
-            stop_file(path).unlink(missing_ok=True)  # it was meant for another process
+            for request in (stop_file(path), pause_file(path)):  # meant for another process
+                request.unlink(missing_ok=True)
             yield
     finally:
-        with suppress(OSError):
-            path.unlink()
+        for file in (path, pause_file(path)):
+            with suppress(OSError):
+                file.unlink()
 
 
 @contextmanager

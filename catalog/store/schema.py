@@ -259,13 +259,14 @@ INSERT INTO _seal_1 VALUES (0);
 
 @migrations()
 def format_5(db: Database) -> None:
-    """Keeps the rate of each device of a run, and whether its alerts had a receiver. The seals go,
-    since each run has a journal now."""
+    """Keeps the rate of each device of a run, whether its alerts had a receiver, and why it is
+    paused. The seals go, since each run has a journal now."""
     db.executescript("""
 PRAGMA user_version = 5;
 
 ALTER TABLE run ADD COLUMN devices TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE run ADD COLUMN has_receiver INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE run ADD COLUMN paused TEXT;
 DROP TABLE _seal_0;
 DROP TABLE _seal_1;
 """)

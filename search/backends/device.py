@@ -22,6 +22,10 @@ _SECONDS_OF_A_HANG = 20  # a launch lasts 50 ms
 _SECONDS_BETWEEN_LOOKS = 1.0
 
 
+class CardStaysOut(str):
+    """News that a card has stopped helping for a long time, which its owner will want to hear."""
+
+
 class Way(NamedTuple):
     """One way to use a device. A card has one for each driver that offers it."""
 
@@ -68,12 +72,15 @@ class Device:
                 pause = _FIRST_PAUSE
             if self._closing.is_set():
                 break
-            if has_worked or not was_tried or not self._ways:
-                again = f" It is tried again in {duration(pause)}, and no find is lost."
-                self._tell(sentence(self.failure) + again * bool(self._ways))
             self.meter.reset()
             if not self._ways:
+                self._tell(CardStaysOut(sentence(self.failure)))
                 break
+            if has_worked or not was_tried:
+                again = f"It is tried again in {duration(pause)}, and no find is lost."
+                self._tell(f"{sentence(self.failure)} {again}")
+            if pause < _LONGEST_PAUSE <= 2 * pause:
+                self._tell(CardStaysOut(f"{self.name} keeps failing. {sentence(self.failure)}"))
             self.has_been_tried.set()
             self._closing.wait(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)

@@ -10,7 +10,7 @@ from ...engine.errors import GpuError, StoppedError, WorkError
 from ..devices import choice
 from ..devices.choice import AUTO, Card, Listing
 from ..resolved import Search
-from .device import Device, Way
+from .device import CardStaysOut, Device, Way
 from .in_process import open_a_card
 from .process import Process
 
@@ -47,7 +47,7 @@ def cards_for(backend: str, tell: Callable[[str], None]) -> list[Card]:
     if failures and cards:
         tell(f"Using {cards[0].backend}, since a faster back end cannot be used: {failures[0]}")
     elif failures:
-        tell(f"Using the CPU, since the graphics card cannot be used: {failures[0]}")
+        tell(CardStaysOut(f"Using the CPU, since the graphics card cannot be used: {failures[0]}"))
     return cards
 
 

@@ -46,7 +46,7 @@ def _obstacle(search: Search, backend: str) -> str | None:
     return None
 
 
-def _check(hardware: Hardware, search: Search) -> None:
+def check(hardware: Hardware, search: Search) -> None:
     Duty(hardware.duty)
     if hardware.cluster is not None and hardware.threads is not None:
         raise BadInputError("--threads does not go with --cluster: each worker has its --nthreads")
@@ -62,7 +62,7 @@ def assembled(
 ) -> Iterator[Pool]:
     """Compiles and tests all that the run needs, and yields the workers. They end with the
     block."""
-    _check(hardware, search)
+    check(hardware, search)
     if hardware.cluster is not None:
         from .cluster import Cluster
 

@@ -15,8 +15,7 @@ from ...engine.errors import whole_number
 MAX_THREADS = 1024
 
 _NICEST = 19
-_THIS_PROCESS, _THIS_THREAD = -1, -2  # as Windows names them
-_IDLE_PRIORITY_CLASS, _THREAD_PRIORITY_IDLE = 0x40, -15
+_THIS_THREAD, _THREAD_PRIORITY_IDLE = -2, -15  # as Windows has them; psutil knows only processes
 
 
 def cores() -> int:
@@ -52,15 +51,15 @@ def lower_this_threads_priority() -> None:
 
 def lower_every_threads_priority() -> None:
     """Does so for the whole process. On Linux each thread has its own, which new ones inherit."""
+    import psutil
+
+    process = psutil.Process()
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetPriorityClass(
-            ctypes.c_void_p(_THIS_PROCESS), _IDLE_PRIORITY_CLASS
-        )
+        process.nice(psutil.IDLE_PRIORITY_CLASS)
         return
-    threads = [int(path.name) for path in Path("/proc/self/task").glob("*")]
-    for thread in threads or [0]:
-        with suppress(OSError):  # it may have ended
-            os.setpriority(os.PRIO_PROCESS, thread, _NICEST)
+    for thread in [one.id for one in process.threads()] if sys.platform == "linux" else [None]:
+        with suppress(psutil.Error):  # it may have ended
+            psutil.Process(thread).nice(_NICEST)
     # Linux may share the cores out between login sessions first, whatever their threads' priority.
     # A terminal's session is left alone, since it would stay slow for the user's next command.
     if sys.platform == "linux" and os.getsid(0) == os.getpid():

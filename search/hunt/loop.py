@@ -17,20 +17,28 @@ from typing import NamedTuple
 
 from ...engine.alerts import Alerting
 from ...engine.card_games import replay_stored
-from ...engine.errors import BadInputError, CancelledError, LostWorkersError, WorkError
+from ...engine.errors import (
+    BadInputError,
+    CancelledError,
+    LostWorkersError,
+    StoppedError,
+    WorkError,
+)
 from ...engine.kernels.jit import timing_compilation
 from ...engine.odds import odds_of_passing
 from ...engine.runs import Keeper, Ledger, Progress, Run, Stored, now
 from ...engine.standings import Standings
 from ..backends.meter import RECENT_SECONDS
-from ..backends.pool import Pool
 from ..resolved import Search
 from ..selection import Wanted, admitted
 from ..strategy import MAX_GAMES, Batch, Bundle, Harvest, Harvests
+from .crew import Crew
 from .outbox import Outbox
 from .reporting import Summary, Watcher
 
 _GRACE_SECONDS = 1.0
+_SECONDS_BETWEEN_LOOKS = 0.1  # while it is paused
+_SECONDS_BEFORE_A_BEST_IS_NEWS = 3600
 _NOTHING = Harvest([], {}, [])
 _STOP_AT_ONCE = Event()
 _STOP_AT_ONCE.set()
@@ -68,13 +76,13 @@ class HuntLoop:
         keeper: Keeper,
         search: Search,
         run: Run,
-        workers: Pool,
+        crew: Crew,
         watcher: Watcher,
         stop: Event,
         finder: str | None,
     ) -> None:
         self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
-        self.search, self.workers, self.finder = search, workers, finder
+        self.search, self.crew, self.finder = search, crew, finder
         self.standings = Standings(ledger.standings(run))  # as of the last commit
         self.keeper, record = keeper, ledger.record(run.settings.deck)
         courier = watcher.courier(run)
@@ -85,8 +93,9 @@ class HuntLoop:
         self.cycles: set[str] = set()
         self.marks: set[int] = set()  # of the cycles that a builder met, stored or not
         self.games_before = run.games
-        # An extended run plays a short last batch again in full.
-        self.handed_out = run.games // search.batch_games * search.batch_games
+        self.handed_out = 0  # games
+        self.reason_to_pause: str | None = None
+        self.personal_best = ledger.personal_best(run.settings.deck)
         self.origin = 0.0  # the clock's reading at which the run had used no time
         self.pace = _Pace()
 
@@ -105,13 +114,42 @@ class HuntLoop:
     def _play_on(self) -> None:
         self.origin = time.perf_counter() - self.run.seconds
         try:
-            with suppress(CancelledError):
-                for played in self.workers.play(self._next_bundle, self._must_stop, self._is_late):
-                    self._take(*played)
+            with suppress(CancelledError, StoppedError):
+                self._take_all()
+                while self.reason_to_pause and not self.stop.is_set():
+                    self._rest()
+                    self._take_all()
         except LostWorkersError as error:
             number = self.keeper.number
             raise WorkError(f"{error}. Run {number} can go on with --resume {number}") from error
-        self._use_up_the_time()
+        if not self.reason_to_pause:
+            self._use_up_the_time()
+
+    def _take_all(self) -> None:
+        """Plays until the run ends or must pause. A short last batch is played again in full."""
+        size, pool = self.search.batch_games, self.crew.pool
+        self.handed_out = self.run.games // size * size
+        for played in pool.play(self._next_bundle, self._must_stop, self._is_late):
+            self._take(*played)
+
+    def _rest(self) -> None:
+        """Sends the workers away until the pause is over. It is not counted as the run's time."""
+        began = time.perf_counter()
+        self.crew.close()
+        self._note_pause(self.reason_to_pause)
+        while self.reason_to_pause and not self.stop.wait(_SECONDS_BETWEEN_LOOKS):
+            self._tend()
+        self._note_pause(None)
+        if self.stop.is_set():
+            raise CancelledError
+        self.crew.assemble()
+        self._leave_out(time.perf_counter() - began)
+
+    def _note_pause(self, reason: str | None) -> None:
+        self.run = replace(self.run, paused=reason, updated_at=now(), recent_pause=None)
+        self.keeper.commit(Progress(self.run, 0, 0, (), self.finder), self.stop)
+        if not self.stop.is_set():
+            self.watcher.paused(reason)
 
     def _finish(self, stop: Event) -> None:
         self.outbox.finish(self.stop)
@@ -145,16 +183,20 @@ class HuntLoop:
         return self.run.games > self.games_before and self._seconds() >= limit + by
 
     def _must_stop(self) -> bool:
-        """Tells whether to stop now. When time is up, batches under way get a moment to come in.
+        """Tells whether to stop now. When time is up, batches under way get a moment to come in."""
+        self._tend()
+        return self.stop.is_set() or bool(self.reason_to_pause) or self._is_late(by=_GRACE_SECONDS)
 
-        It is called many times a second, even while no batch comes, so it also tends the keeper.
-        """
+    def _tend(self) -> None:
+        """Does what must be done many times a second, even while no batch comes."""
         self.outbox.tend()
         with timing_compilation(self._leave_out):
             self.keeper.tend()
         if self.keeper.is_asked_to_stop():
             self.stop.set()
-        return self.stop.is_set() or self._is_late(by=_GRACE_SECONDS)
+        asked = "on request" if self.keeper.is_asked_to_pause() else None
+        is_done = self.run.is_finished
+        self.reason_to_pause = None if is_done else asked or self.watcher.reason_to_pause()
 
     def _use_up_the_time(self) -> None:
         """Marks a timed run as finished, where its last batches came too late to do so."""
@@ -183,7 +225,9 @@ class HuntLoop:
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
         if longest and (longest.cards or 0) > (before.best_cards or 0):
             after = replace(after, best=longest.deal, best_cards=longest.cards)
-        return Progress(after, batch.index, batch.games, finds, self.finder, self.alerting)
+        is_news = self.watcher.hears_of_bests and after.seconds >= _SECONDS_BEFORE_A_BEST_IS_NEWS
+        alerting = self.alerting._replace(best=self.personal_best if is_news else None)
+        return Progress(after, batch.index, batch.games, finds, self.finder, alerting)
 
     def _tally_before(self, run: Run) -> Counter[str]:
         """Takes a short last batch out of a run's tally, now that it has been played in full."""
@@ -199,7 +243,7 @@ class HuntLoop:
         self.pace = pace = self.pace.after(bundle.games, seconds - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
         run = replace(self.run, seconds=seconds, recent_rate=rate, recent_pause=pace.longest_pause)
-        run = replace(run, devices=self.workers.rates())
+        run = replace(run, devices=self.crew.pool.rates())
         standings = self.standings.copy()
         for batch, result in steps:
             progress = self._progress(run, batch, result, standings)
@@ -222,6 +266,7 @@ class HuntLoop:
 
     def _announce(self, find: Stored, is_best: bool) -> None:
         self.added += find.is_new
+        self.personal_best = max(self.personal_best, find.is_new * (find.game.length or 0))
         self.new_cycles += find.is_new_cycle
         self.cycles.update(filter(None, [find.game.cycle]))
         if is_best:

@@ -54,5 +54,6 @@ class Outbox:
         if self._waiting:
             self._tell(
                 f"Run {self._keeper.number} has {plural(self.waiting, 'alert')} waiting. "
-                "To deliver them, go on with it and give --on-find, even if it is finished."
+                "To deliver them, go on with it and give --on-find or --notify, "
+                "even if it is finished."
             )

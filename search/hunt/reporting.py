@@ -31,6 +31,7 @@ class Watcher:
     """
 
     alert_cards: int | None = None  # finds this long are `notable`, and stored whatever their place
+    hears_of_bests = False  # whether a personal best is `notable` too, after a run's first hour
 
     def compiling(self) -> None:
         """The kernels are not in the cache yet."""
@@ -43,6 +44,14 @@ class Watcher:
 
     def started(self, run: Run) -> None:
         """The clock starts."""
+
+    def reason_to_pause(self) -> str | None:
+        """Says why the hunt should rest now, as in "on battery". It is asked many times a
+        second."""
+        return None
+
+    def paused(self, reason: str | None) -> None:
+        """The hunt has begun to rest or, without a reason, is about to go on."""
 
     def advanced(self, run: Run) -> None:
         """A batch is committed."""
@@ -77,7 +86,8 @@ class _Caller:
         self._watcher, self._delivered = watcher, list[str]()
 
     def send(self, alert: Alert) -> None:
-        self._watcher.notable(alert.game, alert.event)
+        if alert.event != "best" or self._watcher.hears_of_bests:
+            self._watcher.notable(alert.game, alert.event)
         self._delivered.append(alert.id)
 
     def delivered(self) -> list[str]:

@@ -5,24 +5,23 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
 from threading import Event
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from ...engine.errors import BadInputError, quoted, whole_number
 from ...engine.game import chosen_seed
 from ...engine.kernels.jit import on_compiling
 from ...engine.runs import UID_BYTES, Keeper, Ledger, Run, checked_name, now
-from ...engine.version import VERSION
-from ..backends.in_process import names_of
-from ..backends.pool import Pool
-from ..backends.workers import Hardware, assembled
+from ..backends.workers import Hardware, check
 from ..devices.choice import BACKENDS, backend_or_default
+from ..devices.machine import thread_count
 from ..resolved import Asked, Search, resolve, resolve_again
 from ..strategies import command_of
 from ..strategy import MAX_GAMES, Strategy
+from .crew import Crew
 from .loop import HuntLoop
 from .reporting import Summary, Watcher
 
@@ -97,6 +96,20 @@ def hunt(
         return _begin(ledger, search, seed, _checked_games(games, search), name, stretch)
 
 
+def check_request(
+    stored: Run | None, settings: Asked, seed: int | None, games: int | None, **how: Unpack[How]
+) -> None:
+    """Raises what `hunt` would for bad input, and starts nothing. `stored` is its name's run."""
+    search = resolve_again(stored, settings, seed) if stored else resolve(settings)
+    hardware = _Stretch.of(how).hardware
+    chosen_seed(seed)
+    _checked_games(games, search)
+    if stored and games:
+        _with_its_end(stored, search, games, None)
+    thread_count(hardware.threads)
+    check(hardware, search)
+
+
 def _begin(
     ledger: Ledger,
     search: Search,
@@ -105,13 +118,18 @@ def _begin(
     name: str | None,
     stretch: _Stretch,
 ) -> Summary:
+    for received in ledger.runs_named(name)[:1] if name else ():
+        stretch.watcher.news(
+            f"Starting a new run, since run {received.run} of that name was started elsewhere. "
+            f"If that one is yours, `bmn hunt --resume {received.run}` goes on with it."
+        )
     names = {run.name.casefold(): run.name for run in ledger.own_runs() if run.name}
     for alike in get_close_matches((name or "").casefold(), names, 1, _ALIKE):
         stretch.watcher.news(
             f"Starting a new run named {quoted(name)}. If you meant to go on with "
             f"{quoted(names[alike])}, stop this one, and give that name."
         )
-    with _workers_for(search, stretch) as (workers, circumstances):
+    with _crew_for(search, stretch) as crew:
         run = Run(
             run=0,
             uid=secrets.token_hex(UID_BYTES),
@@ -122,11 +140,11 @@ def _begin(
             max_games=games,
             max_seconds=stretch.seconds,
             name=name,
-            **circumstances,
+            **crew.circumstances(),
         )
         run = ledger.start_run(run)
         with ledger.holding(run, stretch.watcher.news) as keeper:
-            return _play(ledger, keeper, search, run, workers, stretch)
+            return _play(ledger, keeper, search, run, crew, stretch)
 
 
 def resume(
@@ -178,19 +196,19 @@ def _go_on(ledger: Ledger, stored: Run, search: Search, games: int | None, how: 
     elif stretch.finder is None:
         stretch = stretch._replace(finder=run.finder)
     if not run.is_finished:  # its pace is not known until its first batch
-        run = replace(run, updated_at=now(), recent_pause=None)
+        run = replace(run, updated_at=now(), recent_pause=None, paused=None)
     with (
         ledger.holding(run, tell) as keeper,
-        _workers_for(search, stretch) as (workers, circumstances),
+        _crew_for(search, stretch) as crew,
     ):
-        return _play(ledger, keeper, search, replace(run, **circumstances), workers, stretch)
+        return _play(ledger, keeper, search, replace(run, **crew.circumstances()), crew, stretch)
 
 
 def _play(
-    ledger: Ledger, keeper: Keeper, search: Search, run: Run, workers: Pool, stretch: _Stretch
+    ledger: Ledger, keeper: Keeper, search: Search, run: Run, crew: Crew, stretch: _Stretch
 ) -> Summary:
     how = stretch.watcher, stretch.stop, stretch.finder
-    return HuntLoop(ledger, keeper, search, run, workers, *how).play()
+    return HuntLoop(ledger, keeper, search, run, crew, *how).play()
 
 
 def _with_its_end(run: Run, search: Search, games: int | None, seconds: float | None) -> Run:
@@ -250,22 +268,9 @@ def _checked_games(games: int | None, search: Search) -> int | None:
 
 
 @contextmanager
-def _workers_for(search: Search, stretch: _Stretch) -> Iterator[tuple[Pool, dict[str, Any]]]:
-    """Gets workers ready to play, and yields them with the fields of `Run` that describe them."""
-    hardware, watcher, stop = stretch.hardware, stretch.watcher, stretch.stop
-    with ExitStack() as stack:
-        with on_compiling(watcher.compiling):
-            workers = stack.enter_context(assembled(hardware, search, watcher.news, stop))
-        watcher.ready()
-        machines = [machine for _, machine in workers.machines]
-        yield (
-            workers,
-            {
-                "updated_at": now(),
-                "bmn_version": VERSION,
-                "backend": workers.backend,
-                "kernel": ", ".join(sorted({machine.kernel for machine in machines})),
-                "cpu": names_of(machines),
-                "threads": sum(threads for threads, _ in workers.machines),
-            },
-        )
+def _crew_for(search: Search, stretch: _Stretch) -> Iterator[Crew]:
+    with on_compiling(stretch.watcher.compiling):
+        crew = Crew(stretch.hardware, search, stretch.watcher.news, stretch.stop)
+    with closing(crew):
+        stretch.watcher.ready()
+        yield crew

@@ -80,10 +80,9 @@ def test_a_list_is_cut_short_by_either_name_of_the_limit(cli, command):
 def test_where_the_database_is(cli, monkeypatch):
     odd = "odd name#%20.db" if os.name == "nt" else "odd ?name#%20.db"
     monkeypatch.setenv("BMN_DB", odd)
-    cli("runs")
-    cli("--db", "before.db", "runs")
-    cli("runs", "--db", "after.db")
-    assert {path.name for path in Path().iterdir()} == {odd, "before.db", "after.db"}
+    for command in (["hunt"], ["--db", "before.db", "hunt"], ["hunt", "--db", "after.db"]):
+        cli(*command, "--strategy", "shuffling", "--games", 1)
+    assert {path.name for path in Path().glob("*.db")} == {odd, "before.db", "after.db"}
 
 
 def test_top_lists_the_best_of_each_family(catalog):

@@ -71,7 +71,7 @@ def test_a_find_is_on_the_disk_before_the_database_hears_of_it(catalog, cli, mon
     monkeypatch.setattr(os, "fsync", lambda it: fsync(it) or synced.append(journal().read_text()))
     monkeypatch.setattr(bmn.Catalog, "store_commits", checked)
     hunt(catalog)
-    assert [path.name for path in Path().iterdir()] == ["results.db"]
+    assert [path.name for path in Path().glob("results*")] == ["results.db"]
     imported = cli("import", journal(), "--db", "other.db")
     assert "not used" not in imported.err
     assert hunted("other.db") == hunted("results.db") == unbroken()
@@ -271,7 +271,7 @@ def test_a_command_that_reads_makes_no_database_that_was_named(cli, monkeypatch,
     assert "no database at hnut.db" in cli(*command.split(), "--db", "hnut.db", status=2).err
     monkeypatch.setenv("BMN_DB", "hnut.db")
     cli(*command.split(), status=2)
-    assert {path.name: path.read_text() for path in Path().iterdir()} == {"backup": "my finds"}
+    assert {path.name: path.read_text() for path in Path().glob("*[pb]")} == {"backup": "my finds"}
 
 
 @pytest.mark.parametrize("command", ["import", "merge"])

@@ -1,7 +1,15 @@
 """The report in headless Chromium. The tests share one database and one browser tab."""
 
 import os
+import re
 import shutil
+import socket
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from known import CASELLA, LONG_38, LONG_1284, MANN_AND_WU, NESSLER, PUBLISHED
@@ -10,6 +18,7 @@ from playwright.sync_api import sync_playwright
 import bmn
 from bmn.catalog.report.credit import link_to
 from bmn.catalog.store.rows import Credit
+from bmn.unattended import live
 
 MARKUP = '</table><img src=x onerror="document.title=1">"\'&amp;$script' + "long" * 30
 QUIET = [
@@ -330,3 +339,57 @@ def test_the_page_of_a_game_draws_it_without_a_script(catalog, deal, words):
     page = bmn.report_game(catalog, deal)
     assert [word for word in words if word not in page] == []
     assert 'id="sizes1" points="0.0,50.0 ' in page
+
+
+@contextmanager
+def watched(*options):
+    command = [sys.executable, "-m", "bmn", "watch", "--no-open", "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+def test_the_live_page_follows_a_hunt_and_says_when_it_or_its_server_stops(tab, cli, catalog):
+    bmn.hunt(catalog, games=2_000_000, seed=1, name=MARKUP[:99])
+    run = replace(catalog.load_run(1), max_games=None)
+    page = tab.context.browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
+    with closing(page), watched() as (server, address):
+        with catalog.holding(run, print):
+            page.clock.install()
+            page.goto(address)
+            text = page.inner_text("main")
+            assert all(part in text for part in (f"{MARKUP[:99]}” is running", run.best, "% busy"))
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            assert page.locator(".dealt rect").count() == 52
+        before = Path("results.db").read_bytes()
+        while "has stopped" not in page.inner_text("main"):
+            page.clock.run_for(5000)
+        assert Path("results.db").read_bytes() == before
+        assert page.request.get(address.rsplit("/", 2)[0]).status == 404
+        assert Path.cwd().name not in page.content()
+        server.kill()
+        while not page.is_visible("#lost"):
+            page.clock.run_for(5000)
+
+
+def test_the_live_page_is_opened_only_to_a_home_network(monkeypatch):
+    def having(*addresses):
+        listed = [SimpleNamespace(family=socket.AF_INET, address=one) for one in addresses]
+        monkeypatch.setattr("psutil.net_if_addrs", lambda: {"a": listed})
+        monkeypatch.setattr("psutil.net_if_stats", lambda: {"a": SimpleNamespace(isup=True)})
+        return live._address_at_home()
+
+    assert having("127.0.0.1", "172.17.0.1", "203.0.113.9", "192.168.1.5") == "192.168.1.5"
+    with pytest.raises(bmn.WorkError, match="home network"):
+        having("127.0.0.1", "203.0.113.9")
+
+
+def test_watch_gives_a_qr_code_for_the_home_network(cli, monkeypatch):
+    monkeypatch.setattr(live, "_bound", lambda hosts, _: [socket.create_server((hosts[0], 0))])
+    monkeypatch.setattr(live, "_address_at_home", lambda: "192.168.1.5")
+    monkeypatch.setattr(live.LiveServer, "serve", lambda _: None)
+    first, second = (cli("watch", "--no-open", *lan) for lan in ([], ["--lan"]))
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\w{32}/\n", first.out)
+    assert (first.out[-34:], "▀" in first.err, "▀" in second.err) == (second.out[-34:], False, True)

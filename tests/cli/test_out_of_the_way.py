@@ -18,9 +18,9 @@ from known import APPEND, Shuffling, query
 
 import bmn
 from bmn.catalog.store.run_lock import listeners
-from bmn.cli import service, service_files
 from bmn.search import duty
 from bmn.search.devices import machine
+from bmn.unattended import service_files, services
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -79,7 +79,7 @@ def test_a_hunt_lowers_its_sessions_share_unless_others_are_in_it():
 def test_a_hunt_that_starts_beside_another_waits_its_turn_to_lower_its_share(monkeypatch):
     answers = [BlockingIOError, BlockingIOError, None]
     write = Mock(side_effect=answers)
-    monkeypatch.setattr(os, "setpriority", Mock())
+    monkeypatch.setattr("psutil.Process.nice", Mock())
     monkeypatch.setattr(os, "getsid", lambda _: os.getpid())
     monkeypatch.setattr(Path, "write_text", write)
     machine.lower_every_threads_priority()
@@ -161,7 +161,7 @@ def test_an_alert_command_stays_with_its_user_and_its_file(cli, remembered):
     assert "alerts.jsonl" not in cli("export").out
     shutil.copy("results.db", "sent.db")
     on_the_copy = (*HUNT, "--games", 36, "--db", "sent.db")
-    assert "Give --on-find again" in cli(*on_the_copy, status=2).err
+    assert "Give --on-find or --notify again" in cli(*on_the_copy, status=2).err
     cli(*on_the_copy, "--forget-options", "--finder", "Bob")
     assert not Path("alerts.jsonl").exists()
     cli(*HUNT, "--games", 36)
@@ -178,7 +178,8 @@ def test_a_hunt_keeps_its_options_when_its_folder_is_renamed(cli, remembered):
 
 def test_a_hunt_whose_receiver_is_not_kept_here_stops_at_its_start(cli, remembered, monkeypatch):
     monkeypatch.setenv("BMN_HOME", "another home")
-    assert "Give --on-find again" in cli(*HUNT, "--games", 36, status=2).err
+    monkeypatch.setenv("BMN_DB", "results.db")
+    assert "Give --on-find or --notify again" in cli(*HUNT, "--games", 36, status=2).err
     cli(*HUNT, "--games", 36, "--on-find", APPEND, "--alert-cards", 1)
     assert len(sent()) == 12
 
@@ -201,13 +202,14 @@ def system(monkeypatch):
     """Stands in for systemctl, launchctl and schtasks, and notes what they are asked."""
     asked = []
     monkeypatch.setattr(service_files, "_run", lambda *words, **_: asked.append(words))
-    monkeypatch.setattr(service, "_is_the_system", lambda: False)
+    monkeypatch.setattr(services, "refuse_the_system", bool)
     monkeypatch.setattr(Path, "home", Path.cwd)
     return asked
 
 
 def use(monkeypatch, kind):
-    monkeypatch.setattr(service_files, "manager_for", getattr(service_files, kind))
+    for module in (service_files, services):
+        monkeypatch.setattr(module, "manager_for", getattr(service_files, kind))
 
 
 def command_of(name):
@@ -290,7 +292,16 @@ def test_a_windows_task_is_this_users_and_starts_again_only_after_a_failure(
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--resume"], "leave out"), (["--dutty", 5], "--duty"), (["--duty", 0], "at least 1")],
+    [
+        (["--resume"], "leave out"),
+        (["--dutty", 5], "--duty"),
+        (["--duty", 0], "at least 1"),
+        (["--deck", "nonsense"], "deck"),
+        (["--strategy", "luck"], "unknown strategy"),
+        (["--strategy", "climb", "--backend", "cuda"], "does not run on"),
+        (["--threads", 0], "at least 1"),
+        (["--notify", "phone"], "URL of Apprise"),
+    ],
 )
 def test_a_service_with_bad_options_is_not_installed(cli, system, options, cause):
     assert cause in cli("service", "install", "a", *options, status=2).err

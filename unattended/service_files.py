@@ -65,8 +65,12 @@ class Manager(ABC):
     def text(self, job: Job) -> str: ...
 
     @abstractmethod
+    def register(self) -> None:
+        """Has the system start it at each login, in place of any earlier service of this name."""
+
+    @abstractmethod
     def start(self) -> None:
-        """Registers the file and starts it, in place of any earlier service of this name."""
+        """Starts it now."""
 
     @abstractmethod
     def withdraw(self) -> None:
@@ -130,9 +134,11 @@ WantedBy=default.target
         escaped = re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", word)
         return f'"{escaped.replace("%", "%%")}"'
 
-    def start(self) -> None:
+    def register(self) -> None:
         _run("systemctl", "--user", "daemon-reload")
         _run("systemctl", "--user", "enable", self.file.name)
+
+    def start(self) -> None:
         _run("systemctl", "--user", "restart", self.file.name)
 
     def withdraw(self) -> None:
@@ -170,10 +176,13 @@ class Launchd(Manager):
     def _domain(self) -> str:
         return f"gui/{Path.home().stat().st_uid}"
 
+    def register(self) -> None:
+        """launchd finds the file by itself at the next login."""
+        Path(self.where_its_log_is).parent.mkdir(parents=True, exist_ok=True)
+
     def start(self) -> None:
         """launchd refuses for some seconds while the earlier service is ending."""
         self.withdraw()
-        Path(self.where_its_log_is).parent.mkdir(parents=True, exist_ok=True)
         for _ in range(_TRIES_TO_BOOTSTRAP - 1):
             with suppress(WorkError):
                 return _run("launchctl", "bootstrap", self._domain, self.file)
@@ -231,8 +240,10 @@ class WindowsTasks(Manager):
     def write(self, job: Job) -> None:
         self.file.write_text(self.text(job), encoding="utf-16")
 
-    def start(self) -> None:
+    def register(self) -> None:
         _run("schtasks", "/Create", "/F", "/TN", self.label, "/XML", self.file)
+
+    def start(self) -> None:
         _run("schtasks", "/Run", "/TN", self.label)
 
     def withdraw(self) -> None:

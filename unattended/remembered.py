@@ -1,7 +1,8 @@
 """Keeps the options of a named hunt, so that its name alone goes on as before.
 
 They lie in the user's own folder of settings, and never in the database: an alert command is code,
-and must not travel with a file that is sent to others, or run from one that they have sent.
+and a URL a secret, and they must not travel with a file that is sent to others, or run from one
+that they have sent.
 """
 
 import json
@@ -9,13 +10,16 @@ import platform
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..catalog.files.saving import replacing
-from ..catalog.home import made_private, settings_folder
+from ..catalog.home import settings_folder
 from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
 from ..engine.runs import Run
+from .settings import write_private
 
-NAMES = ("finder", "on_find", "alert_cards", "duty", "priority", "backend", "threads")
+NAMES = (
+    *("finder", "on_find", "notify", "alert_cards", "pause_for", "on_battery", "let_sleep"),
+    *("duty", "priority", "backend", "threads"),
+)
 
 
 class _Kept(NamedTuple):
@@ -47,13 +51,18 @@ def _kept_for(run: Run, db: Path) -> _Kept | None:
 
 def remember(run: Run, db: Path, options: dict[str, Any]) -> None:
     name = f"{short_id('hunt', run.uid)}-{short_id('db', str(db.resolve()))}.json"
-    earlier, file = _kept_for(run, db), made_private(settings_folder()) / name
+    earlier, file = _kept_for(run, db), settings_folder() / name
     kept = {name: options[name] for name in NAMES if options.get(name) is not None}
     saved = {"place": f"{db.resolve()} on {platform.node()}", "options": kept}
-    with replacing(file) as out:
-        out.write(json.dumps(saved, indent=2).encode())
+    write_private(file, json.dumps(saved, indent=2).encode())
     if earlier and earlier.file != file:
         earlier.file.unlink()
+
+
+def carry_over(run: Run, old: Path, new: Path) -> None:
+    """Gives a run that has been merged into another database of this user's the options it had."""
+    if kept := _kept_for(run, old):
+        remember(run, new, kept.options)
 
 
 def recall(run: Run, db: Path, has_a_receiver: bool) -> dict[str, Any]:
@@ -61,11 +70,11 @@ def recall(run: Run, db: Path, has_a_receiver: bool) -> dict[str, Any]:
     none."""
     if kept := _kept_for(run, db):
         return kept.options
-    elsewhere = [one.db for one in _all_kept(run) if "on_find" in one.options]
+    elsewhere = [one.db for one in _all_kept(run) if one.options.keys() & {"on_find", "notify"}]
     if not has_a_receiver and (elsewhere or (run.has_receiver and not run.received)):
         where = f"is kept for {elsewhere[0]}" if elsewhere else "is not kept on this machine"
         raise BadInputError(
             f"run {run.run} had somewhere to send its alerts, but that {where}. "
-            "Give --on-find again, or --forget-options to go on without"
+            "Give --on-find or --notify again, or --forget-options to go on without"
         )
     return {}
