@@ -12,7 +12,9 @@ from bmn.plots.war import plot_game, plot_stats
 from bmn.plots.war_graphs import plot_chain, plot_tree
 
 if TYPE_CHECKING:
+    from bmn.catalog.records import war_records as records
     from bmn.search.war.backward import WarTree, backward_tree, predecessors
+    from bmn.search.war.breed.rewinding import rewind
     from bmn.search.war.census import Census, census
     from bmn.search.war.chain import Chain, chain
     from bmn.search.war.stats import WarStats, stats
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = {  # any other name is in the module of that name, in lower case
         "WarStats": "stats",
+        "rewind": "breed.rewinding",
         "hunt_settings": "strategies",
         **dict.fromkeys(("WarTree", "backward_tree", "predecessors"), "backward"),
     }
@@ -27,6 +30,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'bmn.war' has no attribute {name!r}")
+        if name == "records":
+            return resolve_name("bmn.catalog.records:war_records")
         return resolve_name(f"bmn.search.war.{_MODULES.get(name, name.lower())}:{name}")
 
     def __dir__() -> list[str]:
@@ -51,6 +56,8 @@ __all__ = [
     "plot_stats",
     "plot_tree",
     "predecessors",
+    "records",
+    "rewind",
     "stats",
     "trace",
 ]

@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from ..catalog.files.saving import replacing
-from ..engine.card_games import WAR, card_game
+from ..engine.card_games import WAR, card_game, deck_name
 from ..engine.errors import BadInputError, plural, quoted
 from ..engine.game import WAR_KEYS
 from ..engine.wording import length_of
@@ -30,6 +30,7 @@ from .options import (
 )
 from .output import Output, labelled, note
 from .play import describe
+from .records import NO_LIST
 
 if TYPE_CHECKING:
     from ..catalog.lookup import Provenance
@@ -73,6 +74,7 @@ def top(deck: str, db: str, out: Output, **filters: Any) -> None:
 
 def list_games(deck: str, db: str, out: Output, history: bool = False, **filters: Any) -> None:
     from ..catalog.store import queries
+    from ..catalog.store.starter import lacks_a_list
     from ..catalog.store.stored import StoredGame
 
     catalog = open_to_read(db)
@@ -91,6 +93,8 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
     out.rows(rows, columns, ["#", *card_game(deck).game_columns, "deal", "found", "finder"])
     if out.is_text and is_record_list and (best := queries.own_best(catalog, deck)):
         print(f"\nYour best is number {catalog.rank(best)}, with {length_of(best)}:\n{best.deal}")
+    if out.is_text and lacks_a_list(deck_name(deck)):
+        print(f"\n{NO_LIST}")
     if (finder := filters.get("finder")) and finder not in (finders := queries.finders(catalog)):
         alike = [name for name in finders if finder.casefold() in name.casefold()]
         if alike := (alike or get_close_matches(finder, finders))[:5]:

@@ -16,8 +16,10 @@ import click
 
 from ..catalog.files.saving import replacing
 from ..catalog.files.spreadsheet import write_csv
+from ..engine.card_games import WAR, card_game
 from ..engine.errors import BadInputError, plural
 from ..engine.runs import Find, Run
+from ..engine.war.rules import NAMED_RULES, Rules
 from .options import (
     column_option,
     command_to_credit,
@@ -84,6 +86,11 @@ def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[in
 @click.argument("files", nargs=-1, required=True, metavar="F...")
 @click.option("--finder", metavar="NAME", help="Credit for the deals that name no finder.")
 @click.option("--source", metavar="TEXT", help="Where they are published.")
+@click.option(
+    "--rules",
+    type=click.Choice(list(NAMED_RULES)),
+    help="The files are lists of deals of War. For other rules, give a --deck such as war:10:left.",
+)
 @notation_options
 @column_option
 @db_option
@@ -92,6 +99,7 @@ def import_(
     files: tuple[str, ...],
     finder: str | None,
     source: str | None,
+    rules: str | None,
     db: str,
     out: Output,
     **notation: Any,
@@ -105,9 +113,20 @@ def import_(
     """
     from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
+    from ..catalog.files.war_lists import entries_to_store
+
+    if rules and notation["deck"]:
+        raise BadInputError("give --rules or --deck, not both")
+    if (rules or card_game(notation["deck"]) is WAR) and any(
+        value for name, value in notation.items() if name != "deck"
+    ):
+        raise BadInputError("a list of War is read as two hands, with no options for its spelling")
 
     def take(name: str, opened: Callable[[], Catalog], report: Report) -> Intake:
-        entries = read_deals(name, report=report, **notation)
+        if rules:
+            entries = entries_to_store(name, None, Rules.named(rules))
+        else:
+            entries = read_deals(name, report=report, **notation)
         if (first := next(entries, None)) is None:
             raise BadInputError(f"no deal given: {name} holds none")
         with progress_bar("deals", iterable=chain([first], entries)) as bar:

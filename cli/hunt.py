@@ -37,6 +37,7 @@ from .options import (
     time_option,
 )
 from .output import Output, labelled, note
+from .records import NO_LIST
 
 if TYPE_CHECKING:
     from ..catalog.store.database import Catalog
@@ -201,6 +202,8 @@ def _odds_lines(summary: Summary) -> dict[str, str]:
 
 
 def _rank_text(summary: Summary, best: Game) -> str:
+    if card_game(summary.deck) is WAR and not summary.record:
+        return f"{summary.rank} in this database. {NO_LIST}"
     rank = f"{summary.rank} among the known families"
     if not summary.record:
         return rank
@@ -217,7 +220,7 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
     cycles = f", with {shown}" if summary.new_cycles else ""
     which_run = ("--name", name) if name else ("--resume", summary.run)
     to_go_on = hint(*game.command.split()[1:], "hunt", *which_run)
-    is_record = best and game is not WAR and 0 < (summary.record or 0) < (best.length or 0)
+    is_record = best and 0 < (summary.record or 0) < (best.length or 0)
     return labelled(
         {
             "run": f"{summary.run}: {effort}, {rate:,.0f} games/s",
@@ -231,9 +234,7 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
             "to list": None if summary.deck == "standard" else hint("top", "--deck", summary.deck),
             "to prove": hint("prove", best.family) if best and is_record else None,
             "to credit": to_credit,
-            "to show": hint("report", best.family)
-            if best and game is not WAR and _is_good(summary)
-            else None,
+            "to show": hint("report", best.family) if best and _is_good(summary) else None,
             "to go on": None if summary.finished else to_go_on,
         }
     )

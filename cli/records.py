@@ -1,4 +1,4 @@
-"""Words the banner of a game that is longer than every published one."""
+"""Words how a game stands to the published ones."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from .hints import hint
 
 if TYPE_CHECKING:
     from ..catalog.store.stored import StoredGame
+
+NO_LIST = "No list of records is known for this deck and these rules."
 
 
 def banner(*lines: str) -> str:

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..engine.errors import BadInputError, plural
-from ..engine.notation import MAX_CHARACTERS
+from ..engine.game import WAR_KEYS
 from ..engine.war import game as war_game
-from ..engine.war.notation import dealt_out
-from ..engine.war.rules import Pack, Rules, variant_name
+from ..engine.war.notation import Deal, dealt_out, read_deal
+from ..engine.war.rules import Rules
 from ..engine.wording import outcome
-from . import book, war_graph
+from . import war_graph, war_records
 from .hunt import run_hunt
 from .measure import print_sample
 from .options import (
     COUNT,
     db_option,
     finder_option,
-    limit_option,
     long_run_options,
     output_options,
     resume_option,
@@ -29,8 +29,11 @@ from .options import (
     threads_option,
     time_option,
 )
-from .output import Output, labelled, progress_bar, telling_of_compilation, then_plotting
+from .output import Output, labelled, note, progress_bar, telling_of_compilation, then_plotting
 from .war_options import deck_option, max_moves_option, rule_options, suits_option
+
+if TYPE_CHECKING:
+    from ..catalog.files.entries import Entry
 
 
 @click.group()
@@ -40,7 +43,7 @@ def war() -> None:
 
 @war.command()
 @click.argument("deal", nargs=-1, metavar="DEAL")
-@click.option("--file", metavar="F", help="Take the deal from a file; - is standard input.")
+@click.option("--file", metavar="F", help="Take a deal or a list from a file; - is standard input.")
 @rule_options
 @suits_option
 @click.option(
@@ -68,22 +71,35 @@ def play(
     plot: str | None,
     out: Output,
     **limits: Any,
-) -> None:
-    """Play one deal, top card first.
+) -> int:
+    """Play a deal, top card first, or a file's list of them.
 
     \b
     bmn war play 1 4 2/5 3 6 --order left
     bmn war play AH 2C 7D/AS 3H KC --face-down 1 --seed 1 --trace
     """
-    text = " ".join(deal)
-    if file is not None:
-        from ..catalog.files.textfile import lines_of
+    spelling = [limits.pop(name) for name in ("alternate", "last_on_top", "symbols")]
+
+    def read(text: str) -> tuple[Deal, Rules]:
+        return read_deal(dealt_out(text, *spelling), limits["suits"]), rules
+
+    if file is None:
+        written, _ = read(" ".join(deal))
+    else:
+        from ..catalog.files.war_lists import war_entries
 
         if deal:
             raise BadInputError("give --file or a deal, not both")
-        text = "".join(islice(lines_of(file), MAX_CHARACTERS + 1))
-    text = dealt_out(text, *map(limits.pop, ("alternate", "last_on_top", "symbols")))
-    game = war_game.play(text, rules, seed=seed, **limits)
+        entries = war_entries(file, read, any(spelling[:2]))
+        head = list(islice(entries, 2))
+        if len(head) > 1:
+            if traced or plot is not None:
+                raise BadInputError("--trace and --plot show one deal, but the file has more")
+            return _play_list(chain(head, entries), seed, limits, out)
+        if not (head and head[0].war_deal):
+            raise BadInputError(head[0].error if head else "no deal given")
+        written, _ = head[0].war_deal
+    game = war_game.play(str(written), rules, seed=seed, **limits)
     if plot is not None:
         from ..plots.war import plot_game
 
@@ -108,26 +124,50 @@ def play(
                 }
             ),
         )
+    return 0
+
+
+def _play_list(
+    entries: Iterable[Entry], seed: int | None, limits: dict[str, Any], out: Output
+) -> int:
+    """Prints a row for each deal, and reports each bad line. Returns the exit status."""
+    bad_lines = []
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for entry in entries:
+            if entry.war_deal:
+                deal, rules = entry.war_deal
+                game = war_game.play(str(deal), rules, seed=seed, **limits)
+                yield {"line": entry.line, **game.as_dict()}
+            else:
+                bad_lines.append(entry.line)
+                note(f"line {entry.line}: {entry.error}")
+
+    columns = ["line", *(field.name for field in fields(war_game.WarGame)), *WAR_KEYS]
+    out.rows(rows(), columns, ["line", "status", "winner", "moves", "period", "deal"])
+    return 2 if bad_lines else 0
 
 
 @war.command()
 @click.argument("cards", type=COUNT, metavar="N")
 @rule_options
+@suits_option
 @threads_option
 @output_options()
-def census(cards: int, rules: Rules, threads: int | None, out: Output) -> None:
-    """Play every deal of the cards 1 to N under a fixed order.
+def census(cards: int, rules: Rules, suits: int | None, threads: int | None, out: Output) -> None:
+    """Play every deal of N numbered cards under a fixed order.
 
     \b
     bmn war census 10 --order winner
+    bmn war census 16 --suits 4 --rules french
     """
     from ..search.war import census as counting
 
     with (
         telling_of_compilation(),
-        progress_bar("deals", counting.census_pack(cards).arrangements) as bar,
+        progress_bar("deals", counting.census_pack(cards, suits).arrangements) as bar,
     ):
-        result = counting.census(cards, rules, threads=threads, advance=bar.update)
+        result = counting.census(cards, rules, suits=suits, threads=threads, advance=bar.update)
     lines = {
         "rules": result.deck,
         "deals": f"{result.deals:,}, of which left wins {result.left_wins:,}",
@@ -142,6 +182,7 @@ def census(cards: int, rules: Rules, threads: int | None, out: Output) -> None:
 @war.command()
 @click.option("--games", type=COUNT, default=1_000_000, help="Deals to play (1e6).")
 @deck_option
+@suits_option
 @rule_options
 @seed_option
 @threads_option
@@ -149,7 +190,7 @@ def census(cards: int, rules: Rules, threads: int | None, out: Output) -> None:
 @click.option("--plot", metavar="F", help="Draw the histogram to a .png, .svg or .pdf file.")
 @output_options()
 def stats(
-    games: int, deck: str, rules: Rules, plot: str | None, out: Output, **options: Any
+    games: int, deck: str | None, rules: Rules, plot: str | None, out: Output, **options: Any
 ) -> None:
     """Play random deals, and show how long they last. Endless games are counted apart."""
     from ..plots.figures import check_picture
@@ -159,16 +200,17 @@ def stats(
     if plot is not None:
         check_picture(plot)
     with telling_of_compilation(), progress_bar("games", games) as bar:
-        result = sample(games, deck, rules, advance=bar.update, **options)
+        result = sample(games, deck or "standard", rules, advance=bar.update, **options)
     with then_plotting(plot_stats, result, plot):
         print_sample(result, out)
 
 
 @war.command()
-@click.option("--strategy", type=click.Choice(["climb", "random"]), help="climb by default.")
 @click.option(
-    "--deck", metavar="D", help="standard (the default), or a number of cards of one suit."
+    "--strategy", type=click.Choice(["breed", "climb", "random"]), help="breed by default."
 )
+@deck_option
+@suits_option
 @rule_options
 @time_option
 @click.option("--games", type=COUNT, help="Stop when the run has played this many games.")
@@ -183,42 +225,29 @@ def stats(
 @db_option
 @output_options()
 def hunt(
-    strategy: str | None, deck: str | None, rules: Rules, min_moves: int | None, **options: Any
+    strategy: str | None,
+    deck: str | None,
+    suits: int | None,
+    rules: Rules,
+    min_moves: int | None,
+    **options: Any,
 ) -> None:
     """Search for long and endless games under a fixed order, and store them.
 
     \b
+    bmn war hunt --rules french --time 5m
+    bmn war hunt --rules french-sorted --deck 32 --suits 4 --games 1e8
     bmn war hunt --order winner --time 1m
     """
     from ..search.war.strategies import hunt_settings
 
     given: dict[str, Any] = {"strategy": strategy and f"war-{strategy}", "min_cards": min_moves}
-    if options["resume"] is None or deck or rules != Rules():
-        settings = hunt_settings(deck or "standard", rules, strategy or "climb", min_moves)
-        given["deck"] = settings.deck
-        if options["resume"] is None:
-            given["strategy"] = settings.strategy
+    if options["resume"] is None or deck or suits or rules != Rules():
+        given["deck"] = hunt_settings(deck or "standard", rules, suits=suits).deck
     run_hunt(given, "bmn war hunt", **options)
 
 
-@war.command()
-@deck_option
-@rule_options
-@limit_option
-@click.option("--endless", is_flag=True, help="List the cycles instead, longest period first.")
-@db_option
-@output_options(rows=True)
-def top(deck: str, rules: Rules, limit: int, endless: bool, db: str, out: Output) -> None:
-    """List a variant's longest stored games, as `bmn top --deck war:...` does."""
-    rules.require_fixed_order("a record list")
-    name = variant_name(Pack.parse(deck), rules)
-    if endless:
-        book.list_cycles(name, db, out, limit=limit)
-    else:
-        book.list_games(name, db, out, limit=limit)
-
-
-for command in war_graph.COMMANDS:
+for command in (*war_records.COMMANDS, *war_graph.COMMANDS):
     war.add_command(command)
 
 COMMANDS = (war,)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import plural
+from ..catalog.ids import game_named
+from ..engine.errors import BadInputError, plural
+from ..engine.war.game import play
 from ..engine.war.rules import Pack, Rules
-from .options import COUNT, output_options, threads_option
+from ..engine.wording import outcome
+from .options import COUNT, db_option, output_options, threads_option
 from .output import Output, labelled, telling_of_compilation, then_plotting
 from .war_options import rule_options, suits_option
 
@@ -82,26 +86,62 @@ def _chain_text(chain: Chain) -> str:
 @click.argument("deal", nargs=-1, metavar="DEAL")
 @rule_options
 @suits_option
-@click.option("--moves", type=COUNT, default=0, help="Go back only so many; 0 is no limit.")
-@click.option("--plot", metavar="F", help="Draw them to a .png, .svg or .pdf file.")
+@click.option("--nodes", type=COUNT, help="Positions to search for the longest deal (2.7e8).")
+@click.option("--tree", is_flag=True, help="List every move that leads to the state instead.")
+@click.option("--moves", type=COUNT, help="List only so many moves back; 0 is no limit.")
+@click.option("--plot", metavar="F", help="Draw those moves to a .png, .svg or .pdf file.")
+@db_option
 @output_options(rows=True)
 def rewind(
-    deal: tuple[str, ...], rules: Rules, plot: str | None, out: Output, **options: Any
+    deal: tuple[str, ...],
+    rules: Rules,
+    suits: int | None,
+    nodes: int | None,
+    tree: bool,
+    moves: int | None,
+    plot: str | None,
+    db: str,
+    out: Output,
 ) -> None:
-    """List the moves that lead to a state, by playing backwards.
+    """Play backwards, to the longest known deal with the same ending.
+
+    Under an order that is left to chance, it lists the moves that lead to the state.
 
     \b
+    bmn war rewind 1 4 2 6/5 3 8 7 --order winner
     bmn war rewind 1 4 2/5 3 6 --moves 1 --plot predecessors.png
     """
+    if rules.fixed_order and not tree and moves is None and plot is None:
+        return _print_longest(" ".join(deal), rules, suits, nodes, db, out)
+    if nodes is not None:
+        raise BadInputError("--nodes is for the longest deal under a fixed order, not for a list")
     from ..plots.figures import check_picture
     from ..plots.war_graphs import plot_tree
     from ..search.war.backward import backward_tree
 
     if plot is not None:
         check_picture(plot)
-    tree = backward_tree(" ".join(deal), rules, **options)
-    with then_plotting(plot_tree, tree, plot):
-        out.rows(tree.as_dicts(), ("moves", "source", "target"))
+    found = backward_tree(" ".join(deal), rules, suits=suits, moves=moves or 0)
+    with then_plotting(plot_tree, found, plot):
+        return out.rows(found.as_dicts(), ("moves", "source", "target"))
+
+
+def _print_longest(
+    deal: str, rules: Rules, suits: int | None, nodes: int | None, db: str, out: Output
+) -> None:
+    """Prints the longest deal that the search finds, or that is stored with the same ending."""
+    from ..search.war.breed import rewinding
+
+    with telling_of_compilation():
+        game = rewinding.rewind(
+            deal, rules, suits=suits, nodes=rewinding.MOST_NODES if nodes is None else nodes
+        )
+    with suppress(BadInputError):
+        stored = game_named(str(game.family), db)
+        if stored.even and (stored.moves or 0) > (game.moves or 0):
+            game = play(stored.deal, rules)
+    lines = {"deal": game.deal, "rules": game.deck, "result": outcome(game), "family": game.family}
+    out.one(game.as_dict(), labelled(lines))
 
 
 COMMANDS = (chain, rewind)

@@ -17,7 +17,7 @@ from .notation import read_deal
 from .shell import command_line
 from .war import game as war
 from .war import notation as war_notation
-from .war.rules import Rules, variant, variant_name
+from .war.rules import NAMED_RULES, Rules, variant, variant_name
 
 
 class CardGame(ABC):
@@ -118,7 +118,9 @@ class War(CardGame):
         return plural(tricks, "move")
 
     def play_command(self, game: Game) -> str:
-        return command_line("bmn", "war", "play", game.deal, *variant(game.deck)[1].options)
+        name = game.deck.rpartition(":")[2]
+        rules = ["--rules", name] if name in NAMED_RULES else variant(game.deck)[1].options
+        return command_line("bmn", "war", "play", game.deal, *rules)
 
     def line_to_import(self, game: Game) -> str:
         return json.dumps(game.as_dict())

@@ -23,7 +23,7 @@ def plot_game(
     rules: Rules,
     path: FilePath | None = None,
     *,
-    suits: int = 1,
+    suits: int | None = None,
     max_moves: int = MAX_MOVES,
     ax: Axes | None = None,
 ) -> Figure:

@@ -3,7 +3,9 @@
     python scripts/ship_records.py [results.db]
 
 They are every imported deal, the project's best families of each named deck, and every cycle with
-its first find. The project's finds ship without their runs, so they count as imported.
+its first find, but of War's countless cycles only the published ones.
+ The project's finds ship without their runs, so they count as imported.
+The project's records in War ship as publications, so that every database knows them.
 An imported deal with a source other than bmn becomes a publication, which older databases gain too.
 For a deal that the project had stored first, insert a row into the table `publication` yourself.
 The lengths of all its families ship too, for ranks.
@@ -16,6 +18,7 @@ from pathlib import Path
 
 import bmn
 from bmn.catalog.store.starter import SHIPPED_SOURCE
+from bmn.engine.runs import now
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "catalog" / "store" / "data"
@@ -25,6 +28,18 @@ PUBLISH = """
 INSERT OR IGNORE INTO publication SELECT deal, deck, finder, found_at, source FROM find
 WHERE run IS NULL AND source NOT LIKE 'bmn%'"""
 
+SHIPPED_CYCLES = """
+SELECT * FROM cycle WHERE deck NOT LIKE 'war:%' OR id IN (SELECT cycle FROM find WHERE run IS NULL)
+ORDER BY id"""
+
+
+def publish_war_records(catalog: bmn.Catalog) -> None:
+    """Each is dated when it first ships, which is after it was found."""
+    for record in bmn.war.records(catalog):
+        if record.best > record.published:
+            row = record.deal, record.deck, record.finder, now(), "bmn's results.db"
+            catalog.db.execute("INSERT OR IGNORE INTO publication VALUES (?, ?, ?, ?, ?)", row)
+
 
 def starter_lines(catalog: bmn.Catalog) -> list[str]:
     best = {
@@ -32,13 +47,9 @@ def starter_lines(catalog: bmn.Catalog) -> list[str]:
         for deck in DECKS
         for game in bmn.top(catalog, deck, ours=True, limit=BEST_FAMILIES)
     }
-    firsts = {
-        row["id"]
-        for row in catalog.rows(
-            "SELECT min(id) AS id FROM find GROUP BY cycle HAVING cycle NOT NULL"
-        )
-    }
-    rows = [("cycle", row) for row in catalog.rows("SELECT * FROM cycle ORDER BY id")]
+    sql = "SELECT min(id) AS id, deck FROM find WHERE cycle NOT NULL GROUP BY cycle"
+    firsts = {row["id"] for row in catalog.rows(sql) if not row["deck"].startswith("war:")}
+    rows = [("cycle", row) for row in catalog.rows(SHIPPED_CYCLES)]
     published = list(catalog.rows("SELECT * FROM publication ORDER BY found_at, deal"))
     best |= {row["deal"] for row in published}
     for row in catalog.rows("SELECT * FROM find ORDER BY id"):
@@ -70,6 +81,7 @@ def main() -> None:
         if failed := bmn.verify(catalog, report=print).failed:
             sys.exit(f"{failed} rows failed, so nothing was written")
         catalog.db.execute(PUBLISH)
+        publish_war_records(catalog)
         lines, families = starter_lines(catalog), family_lengths(catalog)
         catalog.db.execute("UPDATE run SET received = 1, played_here = 0")
         catalog.db.execute("DELETE FROM alert")

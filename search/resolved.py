@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from ..engine.card_games import card_game
+from ..engine.card_games import WAR, card_game
 from ..engine.errors import BadInputError, whole_number
 from ..engine.notation import read_deal
 from ..engine.runs import AUTOMATIC, Find, Run, Settings
 from .selection import Bar, Wanted
-from .strategies import DEFAULT, strategy_named
+from .strategies import DEFAULT, DEFAULT_IN_WAR, strategy_named
 from .strategy import MAX_GAMES, Batch, Bundle, Harvests, Strategy
 
 MAX_SURVIVOR_CARDS = 1_000_000
@@ -87,7 +87,8 @@ def _given(asked: Asked) -> dict[str, Any]:
 
 def _chosen(settings: Settings, tell: Callable[[str], None]) -> Strategy:
     is_asked_for = settings.strategy != AUTOMATIC
-    strategy = strategy_named(settings.strategy if is_asked_for else DEFAULT)
+    default = DEFAULT_IN_WAR if card_game(settings.deck) is WAR else DEFAULT
+    strategy = strategy_named(settings.strategy if is_asked_for else default)
     if card_game(settings.deck) is strategy.card_game and (
         stand_in := strategy.stand_in(settings, is_asked_for)
     ):

@@ -9,7 +9,7 @@ from ..engine.errors import BadInputError, quoted
 from ..engine.runs import Settings
 from .strategy import Strategy
 
-DEFAULT = "breed"
+DEFAULT, DEFAULT_IN_WAR = "breed", "war-breed"
 
 _BUILT_IN = (  # modules that register their strategies as they are loaded
     ".breed.strategy",
@@ -18,6 +18,7 @@ _BUILT_IN = (  # modules that register their strategies as they are loaded
     ".census.strategy",
     ".loops.strategy",
     ".war.strategies",
+    ".war.breed.strategy",
 )
 _STRATEGIES: dict[str, Strategy] = {}
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import chain, islice, repeat
 from pathlib import Path
 
+from ...engine.card_games import WAR, card_game
 from ...engine.cards import Deck
 from ...engine.errors import BadInputError, plural
 from ...engine.notation import Notation
@@ -20,6 +21,7 @@ from .replaying import chunks
 from .spreadsheet import cells_of, delimiter_of, from_cell, headings_of
 from .text import TextReader
 from .textfile import MAX_LINE, lines_of
+from .war_lists import entries_to_store
 
 _LINES_ABOVE_HEADER = 50
 _SKIPPED_TO_NAME = 21
@@ -43,8 +45,12 @@ def read_deals(
     """Streams the entries of a file; `-` is standard input. Most options are `read_deal`'s.
 
     `columns` maps headings, or the numbers of columns, to uses such as `finder` or `ignore`. At the
-    end, `report` is told which columns were used, and which lines were skipped.
+    end, `report` is told which columns were used, and which lines were skipped. With a `deck` of
+    War, the file is a list of its deals.
     """
+    if card_game(deck) is WAR:
+        yield from entries_to_store(source, WAR.deck_name(str(deck)), None)
+        return
     notation, table = Notation(first, alternate, deck, symbols, last_on_top), Columns(columns or {})
     skipped, named = 0, []
     for chunk in chunks(_entries(map(_without_html, lines_of(source)), Reader(notation, table))):

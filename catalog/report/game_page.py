@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from ...engine.card_games import card_game
 from ...engine.cards import Position
+from ...engine.errors import plural
 from ...engine.game import Game, trace
+from ...engine.war import game as war
+from ...engine.war.rules import variant
 from ...engine.wording import outcome
 from ..single_games import AnyDeal
 from ..store.database import Catalog
 from ..store.queries import cycle_of, published
 from ..store.stored import StoredGame
 from ..verifying.proof import Proof, prove
-from .templates import render
+from .templates import VIEWER_SCRIPTS, render
 
 _CHART_WIDTH, _CHART_HEIGHT = 1000, 100  # as the viewer has them
 _MOST_POINTS = 2000
@@ -40,10 +44,12 @@ def report_game(
 
 def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
     game, found = proof.game, proof.provenance
-    kind = f"of {game.cards:,} cards" if game.cards else "that never ends"
+    length = plural(game.length, "move" if game.is_war else "card") if game.length else None
     return render(
-        "game.html",
-        title=title or f"A game of Beggar-My-Neighbour {kind}",
+        "war_game.html" if game.is_war else "game.html",
+        scripts=() if game.is_war else VIEWER_SCRIPTS,
+        title=title or f"A game of {proof.title} {f'of {length}' if length else 'that never ends'}",
+        command=card_game(game.deck).play_command(game),
         game=game,
         outcome=outcome(game),
         find=found and found.find,
@@ -56,22 +62,31 @@ def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
 
 
 def _standing(catalog: Catalog, game: Game) -> _Standing | None:
-    if not (game.cards and game.even and (games := published(catalog, game.deck))):
+    if not (game.length and game.even and (games := published(catalog, game.deck))):
         return None
-    others = {one.family for one in games if (one.cards or 0) > game.cards} - {game.family}
+    others = {one.family for one in games if (one.length or 0) > game.length} - {game.family}
     family = [one for one in games if one.family == game.family]
     relative = family[0] if family and all(one.deal != game.deal for one in family) else None
     return _Standing(len(others), len({one.family for one in games}), games[0], relative)
 
 
+def _sizes_by_trick(game: Game) -> list[tuple[int, ...]]:
+    if not game.is_war:
+        tables = [Position.split(game.deal), *(trick.hands for trick in trace(game))]
+        return [tuple(map(len, hands)) for hands in tables]
+    moves = war.trace(war.play(game, rules := variant(game.deck)[1]), rules)
+    texts = [game.deal.split("/"), *([move.left, move.right] for move in moves)]
+    return [tuple(len(hand.split()) for hand in hands) for hands in texts]
+
+
 def hand_sizes(game: Game) -> list[str]:
     """Returns, for each hand, the points of the line that shows its cards after each trick."""
-    tables = [Position.split(game.deal), *(trick.hands for trick in trace(game))]
-    deck, last = len(game.deal) - 1, len(tables) - 1
+    sizes = _sizes_by_trick(game)
+    deck, last = sum(sizes[0]), len(sizes) - 1
     shown = [*range(0, last, last // _MOST_POINTS + 1), last]
 
     def point(trick: int, seat: int) -> str:
-        share = len(tables[trick][seat]) / deck
+        share = sizes[trick][seat] / deck
         return f"{_CHART_WIDTH * trick / last:.1f},{_CHART_HEIGHT * (1 - share):.1f}"
 
     return [" ".join(point(trick, seat) for trick in shown) for seat in (0, 1)]

@@ -7,7 +7,7 @@ from ...engine.cards import Deck
 from ...engine.errors import whole_number
 from ...engine.runs import Run, now
 from ..effort import Efforts
-from ..records import published_record, record_beaten
+from ..records import published_record, record_beaten, war_records
 from ..status import status_of, target_of
 from ..store import queries
 from ..store.database import Catalog
@@ -103,6 +103,7 @@ def report(
         cycle_counts=queries.cycle_counts(catalog, name),
         cycles=_with_finds(catalog, reached[: limit or None]),
         unreached=_with_finds(catalog, unreached[: few or None]),
+        war=war_records(catalog)[: limit or None] if name == "standard" else [],
         runs=shown,
         totals={
             "families": _families(catalog, name) if limit else 0,

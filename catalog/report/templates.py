@@ -18,7 +18,7 @@ from ...engine.wording import duration, odds_in_words, percentage
 from .credit import link_to
 
 _DATA = files(__package__) / "data"
-_SCRIPTS = ("rules.js", "notation.js", "viewer.js", "address.js", "copying.js")
+VIEWER_SCRIPTS = ("rules.js", "notation.js", "viewer.js", "address.js", "copying.js")
 _LARGE_NUMBERS = {1e15: "quadrillion", 1e12: "trillion", 1e9: "billion", 1e6: "million"}
 
 
@@ -61,7 +61,7 @@ _TEMPLATES.filters.update(
 )
 
 
-def render(template: str, scripts: Iterable[str] = _SCRIPTS, **values: object) -> str:
+def render(template: str, scripts: Iterable[str] = VIEWER_SCRIPTS, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(
         version=VERSION,
         today=_day(now()),

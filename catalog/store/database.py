@@ -25,7 +25,7 @@ from .ranks import shipped_families
 from .received_runs import accepted
 from .rows import Credit, credit_of, cycle_row, find_row, run_of, run_row
 from .run_lock import listening
-from .starter import SHIPPED_SOURCE
+from .starter import SHIPPED_SOURCE, lacks_a_list
 from .stored import Row, StoredGame
 
 _RUNS_TO_NAME = 10
@@ -332,6 +332,8 @@ class Catalog(DatabaseFile):
         ]
 
     def record(self, deck: str, without: Run | None = None) -> int:
+        if lacks_a_list(deck):  # passing this database's best is then no record
+            return 0
         length = card_game(deck).length_column
         sql = (
             f"SELECT {length} AS length FROM find WHERE even AND deck = ? AND {length} NOT NULL"

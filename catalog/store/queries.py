@@ -126,7 +126,7 @@ def published(catalog: Catalog, deck: str) -> list[StoredGame]:
     )
     sql = (
         f"{FINDS} WHERE find.id IN ({imported} UNION SELECT find_id FROM published_find)"
-        " AND even AND find.deck = ?1 AND cards ORDER BY cards DESC"
+        f" AND even AND find.deck = ?1 AND cards ORDER BY {card_game(deck).length_column} DESC"
     )
     return list(map(StoredGame.of, catalog.rows(sql, deck)))
 

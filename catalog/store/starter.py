@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from ...engine.card_games import replay_stored
+from ...engine.card_games import WAR, card_game, replay_stored
 from ...engine.errors import WorkError
 from ...engine.game import Game
 from .stored import FIGURES
@@ -75,3 +75,8 @@ def shipped_find_of(name: str) -> dict[str, Any]:
     rows = (row for table, row in starter_rows(mentioning=f'"{name}"') if table == "find")
     finds = (row | published.get(row["deal"], {}) for row in rows)
     return max(finds, key=lambda row: (row.get("cards", 0), row["deal"] in published), default={})
+
+
+def lacks_a_list(deck: str) -> bool:
+    """Tells whether a deck is one of War for which no published records are known."""
+    return card_game(deck) is WAR and all(row["deck"] != deck for row in publications())

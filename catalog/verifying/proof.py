@@ -7,17 +7,19 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
-from ...engine.card_games import BEGGAR_MY_NEIGHBOUR, card_game
+from ...engine.card_games import WAR, card_game
 from ...engine.cards import Position
-from ...engine.errors import BadInputError, WorkError, printable
+from ...engine.errors import WorkError, printable
 from ...engine.game import Game, replay
 from ...engine.version import VERSION
+from ...engine.war.rules import variant
 from ...engine.wording import outcome
 from ..lookup import NotStoredError, Provenance, show
 from ..single_games import AnyDeal, written_deal
 from ..store.database import Catalog
+from . import war_replay
 
 _CONVENTION = """\
 Hands are written top card first, "-" for a plain card. Player 1 leads.
@@ -62,21 +64,29 @@ class Proof:
     game: Game
     provenance: Provenance | None
 
+    title: ClassVar[str] = "Beggar-My-Neighbour"
+    texts: ClassVar[tuple[str, ...]] = ("beggarmypython", "script", "text")  # in `as_dict`
+
     @property
     def text(self) -> str:
         comments = [
-            "A game of Beggar-My-Neighbour. To check it, run this text with Python 3.8 or later.",
+            f"A game of {self.title}. To check it, run this text with Python 3.8 or later.",
             "",
             *(f"{name + ':':11}{value}" for name, value in self._facts().items() if value),
             "",
-            *_CONVENTION.splitlines(),
-            "",
-            "In a clone of https://github.com/matthewmayer/beggarmypython, this gives",
-            f"{self._their_answer()}:",
-            f'    python -c "{self.beggarmypython}"',
+            *self.convention.splitlines(),
         ]
         return (
             "\n".join(f"# {printable(line)}".rstrip() for line in comments) + f"\n\n{self.script}"
+        )
+
+    @property
+    def convention(self) -> str:
+        return (
+            f"{_CONVENTION}\n\n"
+            "In a clone of https://github.com/matthewmayer/beggarmypython, this gives\n"
+            f"{self._their_answer()}:\n"
+            f'    python -c "{self.beggarmypython}"'
         )
 
     @property
@@ -85,11 +95,15 @@ class Proof:
 
     @property
     def script(self) -> str:
-        game, names = self.game, _FIGURES[self.game.status]
+        hands = tuple(Position.split(self.game.deal))
+        return self._script(_REPLAY, hands, _FIGURES[self.game.status])
+
+    def _script(self, replay: str, hands: tuple[object, ...], names: tuple[str, ...]) -> str:
+        game = self.game
         claim = (game.status, *(getattr(game, name) for name in names))
         return (
-            f"{_REPLAY}\n\n\n"
-            f"result = replay{tuple(Position.split(game.deal))}\n"
+            f"{replay}\n\n\n"
+            f"result = replay{hands}\n"
             f"print(dict(zip({('status', *names)}, result)))\n"
             f"assert result == {claim}, 'the claim is wrong'\n"
             "print('The claim holds.')"
@@ -97,11 +111,11 @@ class Proof:
 
     def _facts(self) -> dict[str, object]:
         game, found = self.game, self.provenance
-        hands = Position.split(game.deal)
+        hands = game.deal.split("/")
         facts: dict[str, object] = {
             "Deal": game.deal,
-            "Player 1": hands.hand1,
-            "Player 2": hands.hand2,
+            "Player 1": hands[0],
+            "Player 2": hands[1],
             "Deck": game.deck + ("" if game.even else " (uneven hands: a position, not a deal)"),
             "Result": outcome(game),
             "Family": game.family,
@@ -129,8 +143,24 @@ class Proof:
 
     def as_dict(self) -> dict[str, Any]:
         stored = self.provenance.as_dict() if self.provenance else {}
-        texts = {name: getattr(self, name) for name in ("beggarmypython", "script", "text")}
+        texts = {name: getattr(self, name) for name in self.texts}
         return stored | self.game.as_dict() | texts | {"bmn_version": VERSION}
+
+
+class WarProof(Proof):
+    title = "War"
+    texts = ("script", "text")
+
+    @property
+    def convention(self) -> str:
+        return war_replay.convention(*variant(self.game.deck))
+
+    @property
+    def script(self) -> str:
+        deal, rules = WAR.read(self.game.deal, self.game.deck)
+        names = ("winner", "moves") if self.game.moves else ("lead_in", "period")
+        hands = list(deal.left), list(deal.right)
+        return self._script(war_replay.program(deal.pack, rules), hands, names)
 
 
 def prove(catalog: Catalog, target: AnyDeal, **notation: Any) -> Proof:
@@ -138,10 +168,13 @@ def prove(catalog: Catalog, target: AnyDeal, **notation: Any) -> Proof:
     found = None
     with suppress(NotStoredError):
         found = show(catalog, target, **notation)
-    if card_game(found.find.deck if found else notation.get("deck")) is not BEGGAR_MY_NEIGHBOUR:
-        raise BadInputError("this is for Beggar-My-Neighbour: `bmn war play --trace` shows War")
-    written = written_deal(found.find) if found else written_deal(target, **notation)
-    game = replay(written.position.led_by(written.first))
+    target = found.find if found else target
+    deck = target.deck if isinstance(target, Game) else notation.get("deck")
+    if card_game(deck) is WAR:
+        game = WAR.replay(target.deal if isinstance(target, Game) else str(target), str(deck))
+    else:
+        written = written_deal(target, **({} if found else notation))
+        game = replay(written.position.led_by(written.first))
     if game.status == "undecided":
         raise WorkError("the game is undecided, so there is nothing to prove")
-    return Proof(game, found)
+    return (WarProof if game.is_war else Proof)(game, found)

@@ -43,7 +43,7 @@ def play(
     rules: Rules | None = None,
     *,
     seed: int | None = None,
-    suits: int = 1,
+    suits: int | None = None,
     max_moves: int = MAX_MOVES,
 ) -> WarGame:
     """Plays a deal. Under a fixed order an endless game is found by Floyd's cycle detection."""
@@ -133,7 +133,7 @@ def _moves(deal: Deal, rules: Rules, seed: int) -> Iterator[tuple[State, tuple[i
 
 
 def trace(
-    game: WarGame, rules: Rules, *, suits: int = 1, max_moves: int = MAX_MOVES
+    game: WarGame, rules: Rules, *, suits: int | None = None, max_moves: int = MAX_MOVES
 ) -> Iterator[Move]:
     """Yields each move of a game from `play`. An endless game gives its lead-in and one period."""
     deal = read_deal(game.deal, suits)

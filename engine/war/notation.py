@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from statistics import multimode
 from typing import NamedTuple, TypeAlias
 
 from ..cards import MAX_CARDS
 from ..dealing import dealt_in_turn
-from ..errors import BadInputError, quoted, whole_number
+from ..errors import BadInputError, plural, quoted, whole_number
 from ..game import Game
 from ..notation import MAX_CHARACTERS
 from ..notation.remarks import are_swapped, labels_in, normalised, without_comments
@@ -147,14 +148,15 @@ def dealt_out(
     return text_of(*dealt_in_turn(cards, 2, last_on_top))
 
 
-def read_deal(deal: WrittenDeal, suits: int = 1) -> Deal:
-    """Reads a deal. Numbers are the ranks 1 to n in `suits` suits; other cards are standard."""
+def read_deal(deal: WrittenDeal, suits: int | None = None) -> Deal:
+    """Reads a deal. Numbers are the ranks 1 to n, each `suits` times; other cards are standard."""
     left, right = _hands(deal)
     words = left + right
     if all(re.fullmatch("-?[0-9]{1,9}", word) for word in words):
         ranks = list(map(int, words))
-        suits = whole_number("suits", suits, 1)
-        _refuse_repeats(map(str, ranks), suits, ". For ties, give --suits")
+        usual_count = min(multimode(Counter(ranks).values()))
+        suits = usual_count if suits is None else whole_number("suits", suits, 1)
+        _refuse_repeats(map(str, ranks), suits, f", in a deck of {plural(suits, 'suit')}")
         pack = Pack.parse(len(ranks), suits)
         if unknown := list(set(ranks) - set(pack.ranks)):
             raise BadInputError(

@@ -16,8 +16,9 @@ ORDERS = (*FIXED_ORDERS, "high", "random", "shuffle")
 SHORT_RULES = ("lose", "last-card", "draw", "reduce")
 PILES = ("blocks", "latest-first", "deciders-first")
 _NAME = re.compile(
-    r"war:(standard|\d{1,9}):(left|right|winner|loser|high)(?::down(\d{1,9}))?"
-    r"(?::(last-card|draw|reduce))?(?::(latest-first|deciders-first))?(:low)?(:one-high)?"
+    r"war:(standard|\d{1,9})(?:x(\d{1,9}))?:(?:(french|french-sorted)|(left|right|winner|loser|high)"
+    r"(?::down(\d{1,9}))?(?::(last-card|draw|reduce))?(?::(latest-first|deciders-first))?"
+    r"(:low)?(:one-high)?)"
 )
 
 
@@ -54,6 +55,13 @@ class Rules:
             raise BadInputError(
                 f"order {self.order} arranges the whole pile, so it takes no --pile"
             )
+
+    @staticmethod
+    def named(name: str) -> Rules:
+        """Returns the rules `french` or `french-sorted`."""
+        if name not in NAMED_RULES:
+            raise BadInputError(f"unknown rules {quoted(name)}: use {' or '.join(NAMED_RULES)}")
+        return NAMED_RULES[name]
 
     @property
     def options(self) -> list[str]:
@@ -103,6 +111,13 @@ class Rules:
         return self.fixed_order
 
 
+# The two games for which Mathieu and Delahaye list records.
+NAMED_RULES = {
+    "french": Rules("winner", face_down=0, pile="latest-first"),
+    "french-sorted": Rules("high", face_down=0),
+}
+
+
 class Pack(NamedTuple):
     """A deck for War has `suits` cards of each rank from `lowest` to `highest`."""
 
@@ -111,18 +126,26 @@ class Pack(NamedTuple):
     suits: int
 
     @staticmethod
-    def parse(deck: str | int, suits: int = 1) -> Pack:
-        """Reads `standard`, or a number of cards."""
+    def parse(deck: str | int, suits: int | None = None) -> Pack:
+        """Reads `standard`, or a number of cards, which come in one suit unless `suits` is
+        given."""
         text = str(deck).strip().lower()
         if text == "standard":
+            if suits not in (None, STANDARD.suits):
+                raise BadInputError(f"the standard deck has 4 suits, not {suits}: give --deck N")
             return STANDARD
         if not re.fullmatch(r"-?[0-9]{1,18}", text):
             raise BadInputError(f"unknown deck {quoted(deck)}: use standard or a number of cards")
         cards = whole_number("the number of cards", int(text), 2, MAX_CARDS)
-        suits = whole_number("suits", suits, 1)
+        suits = 1 if suits is None else whole_number("suits", suits, 1)
         if cards % suits:
             raise BadInputError(f"{cards} cards cannot be {suits} suits of the same length")
         return Pack(1, cards // suits, suits)
+
+    @property
+    def numbered(self) -> Pack:
+        """Returns the same deck with its ranks counted from 1."""
+        return Pack(1, self.highest - self.lowest + 1, self.suits)
 
     @property
     def ranks(self) -> list[int]:
@@ -148,6 +171,13 @@ class Pack(NamedTuple):
         return (self.size + 1) * self.arrangements
 
     @property
+    def options(self) -> list[str]:
+        """Returns the command line's words for this deck."""
+        if self == STANDARD or self.suits == 1:
+            return ["--deck", self.name]
+        return ["--deck", str(self.size), "--suits", str(self.suits)]
+
+    @property
     def name(self) -> str:
         return "standard" if self == STANDARD else f"{self.size}x{self.suits}".removesuffix("x1")
 
@@ -157,7 +187,11 @@ STANDARD = Pack(2, 14, 4)
 
 def variant_name(pack: Pack, rules: Rules) -> str:
     """Returns the `deck` of a game of War, such as `war:10:winner`. Defaults are left out."""
-    parts = [pack.name, rules.fixed_order or rules.order]
+    order = rules.fixed_order or rules.order
+    for name, named in NAMED_RULES.items():
+        if pack != STANDARD and replace(rules, order=order, p_left=0.5, p_right=0.5) == named:
+            return f"{WAR_PREFIX}{pack.name}:{name if pack.suits > 1 else 'winner'}"
+    parts = [pack.name, order]
     if pack.suits > 1 and rules.face_down != 3:
         parts.append(f"down{rules.face_down}")
     if pack.suits > 1 and rules.short != "lose":
@@ -177,11 +211,15 @@ def variant(name: str) -> tuple[Pack, Rules]:
     """Reads a `variant_name`. It takes only the variants that can be stored: fixed orders."""
     if not (match := _NAME.fullmatch(name.strip().lower())):
         raise BadInputError(
-            f"the record book has no deck {quoted(name)}: for War it needs a fixed order, and the "
-            "standard deck or N cards of one suit. Write war:standard:ORDER or war:N:ORDER, "
-            "and then any of :downN, :SHORT, :PILE, :low and :one-high"
+            f"the record book has no deck {quoted(name)}: for War it needs a fixed order. Write "
+            "war:CARDS:french, war:CARDS:french-sorted or war:CARDS:ORDER, where CARDS is "
+            "standard, N or NxSUITS. After ORDER may come any of :downN, :SHORT, :PILE, :low and "
+            ":one-high"
         )
-    deck, order, face_down, short, pile, low, one_high = match.groups()
+    deck, suits, named, order, face_down, short, pile, low, one_high = match.groups()
+    pack = Pack.parse(deck, int(suits) if suits else None)
+    if named:
+        return pack.numbered, NAMED_RULES[named]
     rules = Rules(
         order,
         low_beats_high=bool(low),
@@ -190,4 +228,4 @@ def variant(name: str) -> tuple[Pack, Rules]:
         one_high=bool(one_high),
         pile=pile or "blocks",
     )
-    return Pack.parse(deck), rules
+    return pack, rules

@@ -90,7 +90,7 @@ def _too_much(limit: str) -> WorkError:
 
 
 def backward_tree(
-    deal: WrittenDeal, rules: Rules | None = None, *, suits: int = 1, moves: int = 0
+    deal: WrittenDeal, rules: Rules | None = None, *, suits: int | None = None, moves: int = 0
 ) -> WarTree:
     """Finds the moves that lead to a state, in ranks, up to `moves` back; 0 means no limit."""
     start, rules = read_deal(deal, suits), rules or Rules()
@@ -111,6 +111,8 @@ def backward_tree(
     return WarTree(variant_name(start.pack, rules), next(iter(distances)), distances, edges)
 
 
-def predecessors(deal: WrittenDeal, rules: Rules | None = None, *, suits: int = 1) -> list[str]:
+def predecessors(
+    deal: WrittenDeal, rules: Rules | None = None, *, suits: int | None = None
+) -> list[str]:
     """Lists every state from which one move can give this one."""
     return [edge.source for edge in backward_tree(deal, rules, suits=suits, moves=1).edges]

@@ -1,5 +1,6 @@
-"""Plays every deal of one suit of War under a fixed order."""
+"""Plays every deal of a small deck of War under a fixed order."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from .kernels import play_in_order
 from .moves import LEFT_WINS
 from .players import MOVES, PERIOD, RESULT, STATUS, arrangement, new_player
 
-MAX_CENSUS_CARDS = 14
+MAX_CENSUS_DEALS = math.factorial(14)
 _BATCH = 1 << 17
 
 
@@ -42,11 +43,12 @@ class _Part(NamedTuple):
     longest: tuple[int, int]  # moves, and minus the deal's number
 
 
-def census_pack(cards: int) -> Pack:
-    pack = Pack.parse(cards)
-    if pack.size > MAX_CENSUS_CARDS:
+def census_pack(cards: int, suits: int | None) -> Pack:
+    pack = Pack.parse(cards, suits)
+    if pack.arrangements > MAX_CENSUS_DEALS:
         raise BadInputError(
-            f"a census takes at most {MAX_CENSUS_CARDS} cards, which have 8.7e10 deals"
+            f"a census takes at most {MAX_CENSUS_DEALS:.1e} deals: those of 14 cards in one suit, "
+            "or of 16 cards in four"
         )
     return pack
 
@@ -55,11 +57,12 @@ def census(
     cards: int,
     rules: Rules,
     *,
+    suits: int | None = None,
     threads: int | None = None,
     advance: Callable[[int], object] | None = None,
 ) -> Census:
-    """Plays each of the n! deals of the cards 1 to n. Memory does not grow with their number."""
-    pack = census_pack(cards)
+    """Plays every deal of so many numbered cards. Memory does not grow with their number."""
+    pack = census_pack(cards, suits)
     rules.require_fixed_order("a census")
 
     def play(first: int) -> _Part:

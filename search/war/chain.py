@@ -59,7 +59,7 @@ class Chain:
 
 
 def _pack_and_deal(
-    cards: int | None, deal: WrittenDeal | None, suits: int
+    cards: int | None, deal: WrittenDeal | None, suits: int | None
 ) -> tuple[Pack, Deal | None]:
     if deal is None:
         if cards is None:
@@ -80,7 +80,7 @@ def chain(
     rules: Rules | None = None,
     *,
     deal: WrittenDeal | None = None,
-    suits: int = 1,
+    suits: int | None = None,
     solve: bool | None = None,
     threads: int | None = None,
 ) -> Chain:

@@ -27,9 +27,16 @@ class Player(NamedTuple):
 
 @inline
 def _play(player: Player, ranks: Ranks, stream: NDArray[np.uint64], row: Integers) -> None:
-    outcome = moves.settle(player.states, ranks, player.rules, stream, player.max_moves)
+    split = (len(ranks) + 1) // 2
+    outcome = moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves)
     for column in range(OUTCOME_FIELDS):
         row[column] = outcome[column]
+
+
+@kernel
+def play_position(player: Player, ranks: Ranks, split: int) -> moves.Outcome:
+    stream = np.zeros(1, np.uint64)
+    return moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves)
 
 
 @kernel
@@ -91,11 +98,12 @@ def play_in_order(player: Player, ranks: Ranks, count: int) -> Integers:
 
 
 @kernel
-def play_to_the_last_move(player: Player, ranks: Ranks) -> int:
-    """Replaces a deal that ends by the hands before its last move. Returns the left one's size."""
+def play_to_the_last_move(player: Player, ranks: Ranks, split: int) -> int:
+    """Replaces a position that ends by the hands before its last move. Returns the left one's
+    size."""
     seats, stream = player.states[0], np.zeros(1, np.uint64)
-    length = moves.settle(player.states, ranks, player.rules, stream, player.max_moves).moves
-    moves.load(seats, ranks, (len(ranks) + 1) // 2)
+    length = moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves).moves
+    moves.load(seats, ranks, split)
     moves.play_on(seats, player.rules, stream, length - 1)
     moves.unload(seats, ranks)
     return moves.size(seats, 0)

@@ -225,10 +225,11 @@ _follow = detector("war", _advance, _same)
 
 @step
 def settle(
-    states: Seats, ranks: Ranks, rules: KernelRules, stream: Stream, max_moves: int
+    states: Seats, ranks: Ranks, split: int, rules: KernelRules, stream: Stream, max_moves: int
 ) -> Outcome:
-    """Plays a deal out. Under a fixed order, one that outlasts a cap goes to Floyd's detection."""
-    game, split = states[0], (len(ranks) + 1) // 2
+    """Plays a position out, whose left hand is the first `split` cards. Under a fixed order, one
+    that outlasts a cap goes to Floyd's detection."""
+    game = states[0]
     load(game, ranks, split)
     cap = min(len(ranks) ** 2 // 2, max_moves) if rules.is_fixed else max_moves
     result, moves = play_on(game, rules, stream, cap)

@@ -58,6 +58,7 @@ def stats(
     deck: str | int = "standard",
     rules: Rules | None = None,
     *,
+    suits: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
     max_moves: int = MAX_MOVES,
@@ -65,7 +66,7 @@ def stats(
 ) -> WarStats:
     """Plays independent uniform deals. A seed gives the same result on any number of threads."""
     games = whole_number("games", games, 1, MAX_GAMES)
-    pack, rules = Pack.parse(deck), rules or Rules()
+    pack, rules = Pack.parse(deck, suits), rules or Rules()
     seed, size = chosen_seed(seed), games_in_a_batch(pack, rules)
 
     def play(first: int) -> list[Counter[int]]:
@@ -79,7 +80,7 @@ def stats(
 
     statuses, results, moves = tallied(play, range(0, games, size), threads, advance)
     counts = statuses[INFINITE], statuses[UNDECIDED], results[DRAW], results[LEFT_WINS]
-    sample = ["--games", games, "--deck", pack.name, "--seed", seed, *rules.options]
+    sample = ["--games", games, *pack.options, "--seed", seed, *rules.options]
     sample += ["--max-moves", max_moves] if max_moves != MAX_MOVES else []
     command = command_line("bmn", "war", "stats", *sample)
     return WarStats(

@@ -23,7 +23,7 @@ from .players import MOVES, PERIOD, STATUS, games_in_a_batch, new_player
 MAX_HUNTED_CARDS = 64
 
 
-class _WarStrategy(Strategy):
+class WarStrategy(Strategy):
     command = "bmn war hunt"
     options: ClassVar = {"min_cards": "--min-moves"}
     plays_war = True
@@ -39,12 +39,12 @@ class _WarStrategy(Strategy):
     def prepare(self, settings: Settings, backend: str) -> None:
         super().prepare(settings, backend)
         player = new_player(*variant(settings.deck))
-        kernels.play_to_the_last_move(player, player.pack.copy())
+        kernels.play_to_the_last_move(player, player.pack.copy(), 1)
 
     def family_of(self, settings: Settings, deal: str) -> str:
         hands, rules = WAR.read(deal, settings.deck)
         ranks = np.array(hands.left + hands.right, np.int16)
-        split = kernels.play_to_the_last_move(new_player(hands.pack, rules), ranks)
+        split = kernels.play_to_the_last_move(new_player(hands.pack, rules), ranks, len(hands.left))
         return family_id(settings.deck, ranks[:split].tolist(), ranks[split:].tolist())
 
     def _finds(
@@ -68,7 +68,7 @@ class _WarStrategy(Strategy):
 
 
 @register
-class WarRandom(_WarStrategy):
+class WarRandom(WarStrategy):
     name = "war-random"
 
     def search(self, batch: Batch) -> Iterator[Find | Tally]:
@@ -78,7 +78,7 @@ class WarRandom(_WarStrategy):
 
 
 @register
-class WarClimb(_WarStrategy):
+class WarClimb(WarStrategy):
     """Climbs by swapping two cards, with random restarts."""
 
     name = "war-climb"
@@ -89,8 +89,13 @@ class WarClimb(_WarStrategy):
 
 
 def hunt_settings(
-    deck: str | int, rules: Rules, strategy: str = "climb", min_moves: int | None = None
+    deck: str | int,
+    rules: Rules,
+    strategy: str = "breed",
+    min_moves: int | None = None,
+    *,
+    suits: int | None = None,
 ) -> Settings:
     """Returns the settings with which `bmn.hunt` runs a hunt in War."""
     rules.require_fixed_order("a hunt")
-    return Settings(f"war-{strategy}", variant_name(Pack.parse(deck), rules), min_moves)
+    return Settings(f"war-{strategy}", variant_name(Pack.parse(deck, suits), rules), min_moves)

@@ -288,7 +288,7 @@ def finders(path="results.db"):
 def test_a_good_unnamed_find_is_offered_its_credit(cli):
     assert "bmn credit" not in cli(*PLAIN_HUNT).out
     hunt = ("hunt", "--seed", 1, "--games", GAMES)
-    assert 'bmn credit --run 2 --finder "Your Name"' in cli(*hunt).out
+    assert "bmn credit --run 2 --finder 'Your Name'" in cli(*hunt).out
     assert "bmn credit" not in cli(*hunt, "--finder", "Ann", "--db", "named.db").out
 
 

@@ -285,4 +285,4 @@ def test_verify_takes_deals_ids_and_a_run(cli):
     assert counts(ANDERSON, NESSLER, status=1) == (2, 1)
     assert counts(bmn.play(CASELLA).cycle) == (2, 0)
     assert counts("--run", "a", "--provenance") == counts("--run", 1) == (1 + BATCH, 0)
-    assert "not in results.db" in cli("verify", "-J/--", status=1).err
+    assert f"not in {Path.cwd() / 'results.db'}" in cli("verify", "-J/--", status=1).err

@@ -282,7 +282,7 @@ def test_endless_games_are_counted_apart():
     assert (sample.moves.games, max(sample.moves.counts)) == (60_000 - sample.infinite, 9)
 
 
-@pytest.mark.parametrize("strategy", ["climb", "random"])
+@pytest.mark.parametrize("strategy", ["breed", "climb", "random"])
 def test_war_finds_live_in_the_record_book_apart(cli, few_cycles, strategy):
     before = [cli(command, "--limit", 0, "--json").out for command in ("top", "cycles")]
     rules = ("--deck", 8, "--order", "left", "--json")
@@ -328,11 +328,10 @@ def test_an_imported_war_find_shows_the_command_that_plays_it(cli, rules):
     assert (played["deck"], played["moves"]) == (best["deck"], best["moves"])
 
 
-@pytest.mark.parametrize("game", ["1 2 3/3 1 2 --suits 2 --order winner", "1 2 3/4 5 6"])
-def test_a_war_game_that_the_book_does_not_take_is_told_why(cli, game):
-    Path("game.jsonl").write_text(cli("war", "play", *game.split(), "--json").out)
+def test_a_war_game_that_the_book_does_not_take_is_told_why(cli):
+    Path("game.jsonl").write_text(cli("war", "play", "1 2 3/4 5 6", "--json").out)
     refusal = cli("import", "game.jsonl", status=2).err
-    assert "a fixed order, and the standard deck or N cards of one suit" in refusal
+    assert "for War it needs a fixed order" in refusal
 
 
 def test_each_game_resumes_its_own_last_run(cli):
@@ -371,7 +370,7 @@ def test_plots(cli, command, inside):
         ("play 1/2 --p-right nan", "from 0 to 1"),
         ("play 1/2 --order left --p-left 0.2", "random order"),
         ("census 6", "fixed order"),
-        ("census 30 --order left", "at most 14"),
+        ("census 30 --order left", "14 cards in one suit"),
         ("chain 13", "2,092 GB"),
         ("chain 1000", "GB of memory"),
         ("chain 1", "at least 2"),

@@ -1,0 +1,71 @@
+"""Reads a file of War: one deal in any spelling, or else a list with a deal or a hand on each
+line."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from ...engine.card_games import WAR
+from ...engine.errors import BadInputError
+from ...engine.notation import MAX_CHARACTERS
+from ...engine.notation.remarks import normalised, without_comments
+from ...engine.war.notation import Deal, dealt, read_deal
+from ...engine.war.rules import Rules
+from .entries import Entry
+from .textfile import lines_of
+
+_MOST_LINES_OF_A_DEAL = 2100  # CodinGame's input has a card on each
+_ROW_LABEL = re.compile(r"^\d{1,18}(?::|[.)]\s)")
+_BETWEEN_HANDS = re.compile(r"[/|]|\bvs\b|[\])].*[\[(]", re.IGNORECASE)
+
+
+def _texts_of_deals(lines: Iterable[str], is_a_deck: bool) -> Iterator[tuple[int, str]]:
+    """Yields each deal with the number of its line. Two lines with a hand each are one deal."""
+    waiting: tuple[int, str] | None = None
+    for number, line in enumerate(lines, 1):
+        text = _ROW_LABEL.sub("", without_comments(normalised(line)).strip()).strip(",; \t")
+        if not text:
+            continue
+        if is_a_deck or _BETWEEN_HANDS.search(text[:MAX_CHARACTERS]):
+            yield from filter(None, (waiting, (number, text)))
+            waiting = None
+        elif waiting:
+            yield waiting[0], f"{waiting[1]}\n{text}"
+            waiting = None
+        else:
+            waiting = number, text
+    yield from filter(None, [waiting])
+
+
+def war_entries(
+    source: str | Path, read: Callable[[str], tuple[Deal, Rules]], is_a_deck: bool = False
+) -> Iterator[Entry]:
+    """Streams a file's deals. `is_a_deck` says that `read` takes one deck, and not two hands."""
+    lines = lines_of(source)
+    head = list(islice(lines, _MOST_LINES_OF_A_DEAL + 1))
+    if len(head) <= _MOST_LINES_OF_A_DEAL:
+        with suppress(BadInputError):
+            yield Entry(1, war_deal=read("".join(head)), is_whole=True)
+            return
+    for number, text in _texts_of_deals(chain(head, lines), is_a_deck):
+        try:
+            yield Entry(number, war_deal=read(text), is_whole=True)
+        except BadInputError as error:
+            yield Entry(number, error=str(error))
+
+
+def entries_to_store(source: str | Path, deck: str | None, rules: Rules | None) -> Iterator[Entry]:
+    """Reads deals of one stored deck of War, or else of any whole deck under `rules`."""
+
+    def read(text: str) -> tuple[Deal, Rules]:
+        if not rules:
+            return WAR.read(text, str(deck))
+        deal = read_deal(text)
+        if len(deal.names) != deal.pack.size:
+            raise BadInputError(f"it has {len(deal.names)} of the {deal.pack.size} standard cards")
+        ranks = [rank + 1 - deal.pack.lowest for rank in deal.left + deal.right]
+        return dealt(ranks, deal.pack.numbered, len(deal.left)), rules
+
+    return war_entries(source, read)
