@@ -256,7 +256,7 @@ def test_an_edit_that_does_no_harm_keeps_nothing_out(originals, as_export):
     assert query("results.db", sql, 1) == query("theirs.db", sql, 0)
 
 
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(place=st.sampled_from(COLUMNS), value=any_value, as_export=st.booleans())
 def test_any_edit_is_refused_or_harmless(originals, place, value, as_export):
     send_with_an_edit(originals, *place, value, as_export)

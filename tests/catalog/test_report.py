@@ -123,7 +123,7 @@ def test_a_name_stays_text_and_does_not_squeeze_the_deals(visit):
     assert page.locator("img").count() == 0
     assert page.locator("#records tr:has(.ours) .name").first.text_content() == MARKUP
     lines = "(all) => all.map((code) => code.lastChild.offsetTop - code.firstChild.offsetTop)"
-    assert set(page.locator("code").evaluate_all(lines)) == {0}
+    assert set(page.locator(".deal code").evaluate_all(lines)) == {0}
     assert page.evaluate("() => document.documentElement.scrollWidth") <= DESKTOP["width"]
 
 

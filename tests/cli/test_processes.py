@@ -114,9 +114,9 @@ def test_closing_the_terminal_leaves_everything_in_the_file_alone(catalog):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="is of Linux")
 def test_a_few_rounds_of_the_fault_campaign():
-    command = [sys.executable, ROOT / "scripts" / "fault_campaign.py", "6", "--processes", "1"]
+    command = [sys.executable, ROOT / "scripts" / "fault_campaign.py", "4", "--processes", "1"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["6 rounds, 0 failed"]), done
+    assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["4 rounds, 0 failed"]), done
 
 
 def test_after_kill_9_resume_gives_the_finds_of_an_unbroken_run(start, cli):

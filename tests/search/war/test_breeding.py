@@ -176,4 +176,5 @@ def test_rewinding_finds_its_way_from_a_lopsided_position_to_an_even_deal():
         deal = dealt(chance.sample(pack.ranks, pack.size), pack)
         start = start_of(deal, replay(deal, rules).moves)
         deepest = rewinder.walk(start, 150, 1 << 16, prunes=True) or start
-        assert rewinder.longest_deal(deepest, 1 << 18).moves > deepest.moves - pack.size
+        even = rewinder.walk(deepest, 2 * pack.size, 1 << 20, prunes=False)
+        assert even.moves > deepest.moves - pack.size
