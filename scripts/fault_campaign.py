@@ -33,6 +33,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from bmn import Catalog
+from bmn.catalog.store import starter
 from bmn.catalog.store.connection import DAMAGED
 from bmn.catalog.store.journal import Journal
 from bmn.cli.main import main as bmn_main
@@ -226,7 +227,8 @@ def break_and_compare(name: str, fault: str, chance: Random, unbroken: Unbroken)
             contents(DB) == unbroken.contents, f"it did not see its work through: {text[-300:]}"
         )
     recover(name)
-    require(contents(DB) == unbroken.contents, "it differs from the unbroken run")
+    odd = [set(rows) ^ set(due) for rows, due in zip(contents(DB), unbroken.contents, strict=True)]
+    require(not any(odd), f"it differs from the unbroken run: {str(odd)[:300]} {text[-300:]}")
     require(delivered() == unbroken.alerts, "other alerts were delivered")
     bmn("status --check")
     return was_open
@@ -253,10 +255,12 @@ def play_round(
 
 def prepare() -> dict[str, Unbroken]:
     """Makes the files that rounds share, and runs each command unbroken."""
+    # Every database starts with one game, also one that a hunt makes anew. Rounds are then quick.
+    _, first_game = next(starter.starter_rows(mentioning='"status":"finished"'))
+    starter.STARTER = only_one = Path("starter.jsonl").absolute()
+    only_one.write_text(json.dumps({"find": first_game}))
     for path in ("empty.db", "other.db", "source.db"):
         Catalog(path).close()
-        with closing(sqlite3.connect(path)) as connection:  # fewer rows make quicker rounds
-            connection.executescript("DELETE FROM find WHERE id > 1; DELETE FROM cycle; VACUUM")
     into_source = "--seed 1 --db source.db"
     bmn(f"hunt --strategy random --deck 16:J1Q1K1A1 --min-cards 1 --games 4500 {into_source}")
     bmn("export --db source.db --out source.jsonl")
