@@ -60,7 +60,7 @@ def _budgets(games: int, lengths: list[int]) -> list[int]:
     """Gives the longest eighth of a batch's kept games their nodes for rewinding.
 
     A game gets half as many as one that is 1.6 times as rare. That favours the games that may
-    become records, and keeps rewinding to about a third of a hunt's time.
+    become records, and keeps the time of rewinding near that of breeding.
     """
     best = lengths[: -(-len(lengths) // 8)]
     twice_as_rare = max((best[-1] - lengths[-1]) // 3, 1)  # in moves
