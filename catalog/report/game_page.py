@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ...engine.card_games import card_game
 from ...engine.cards import Position
-from ...engine.errors import plural
 from ...engine.game import Game, trace
 from ...engine.war import game as war
 from ...engine.war.rules import variant
@@ -44,11 +43,12 @@ def report_game(
 
 def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
     game, found = proof.game, proof.provenance
-    length = plural(game.length, "move" if game.is_war else "card") if game.length else None
+    unit = "moves" if game.is_war else "cards"
+    kind = f"of {game.length:,} {unit}" if game.length else "that never ends"
     return render(
         "war_game.html" if game.is_war else "game.html",
         scripts=() if game.is_war else VIEWER_SCRIPTS,
-        title=title or f"A game of {proof.title} {f'of {length}' if length else 'that never ends'}",
+        title=title or f"A game of {proof.title} {kind}",
         command=card_game(game.deck).play_command(game),
         game=game,
         outcome=outcome(game),
