@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 import platformdirs
 
+from ..engine.game import short_id
+
 
 def _chosen() -> Path | None:
     folder = os.environ.get("BMN_HOME")
@@ -26,6 +28,11 @@ def own_database() -> Path:
 
 def default_database() -> Path:
     return Path(os.environ.get("BMN_DB") or own_database())
+
+
+def database_id(database: Path) -> str:
+    """Returns what stands for a database in the names of its journals, marks and options."""
+    return short_id("db", str(database.resolve()))
 
 
 def made_private(folder: Path) -> Path:

@@ -59,11 +59,13 @@ def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[in
     from ..catalog.exchange import Intake
     from ..catalog.records import records_beaten
 
-    total, bad_files, catalogs = Intake(), 0, list["Catalog"]()
+    total, bad_files = Intake(), 0
+    catalog: Catalog | None = None
 
     def opened() -> Catalog:
-        catalogs.extend([] if catalogs else [open_catalog(db)])
-        return catalogs[0]
+        nonlocal catalog
+        catalog = catalog or open_catalog(db)
+        return catalog
 
     for name in chain.from_iterable(map(_files_of, names)):
         try:
@@ -71,7 +73,7 @@ def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[in
         except BadInputError as error:
             bad_files += 1
             note(f"Error: {error}")
-    beaten = [game for catalog in catalogs for game in records_beaten(catalog)]
+    beaten = records_beaten(catalog) if catalog else []
     text = "".join(record_banner(game) + "\n" for game in beaten)
     text += f"{total.added} added, {total.known} known, {total.refused} refused"
     text += f"; {plural(total.corrected, 'claim')} corrected" if total.corrected else ""
@@ -113,7 +115,7 @@ def import_(
     """
     from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
-    from ..catalog.files.war_lists import entries_to_store
+    from ..catalog.files.war_lists import entries_under
 
     if rules and notation["deck"]:
         raise BadInputError("give --rules or --deck, not both")
@@ -124,7 +126,7 @@ def import_(
 
     def take(name: str, opened: Callable[[], Catalog], report: Report) -> Intake:
         if rules:
-            entries = entries_to_store(name, None, Rules.named(rules))
+            entries = entries_under(name, Rules.named(rules))
         else:
             entries = read_deals(name, report=report, **notation)
         if (first := next(entries, None)) is None:

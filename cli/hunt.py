@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..catalog.ids import game_named, is_id
-from ..engine.card_games import WAR, card_game
+from ..catalog.store.starter import lacks_a_list
+from ..engine.card_games import card_game
 from ..engine.errors import BadInputError, UnsavedFindsError, WorkError, plural
 from ..engine.game import Game
 from ..engine.runs import Settings, checked_name
@@ -202,7 +203,7 @@ def _odds_lines(summary: Summary) -> dict[str, str]:
 
 
 def _rank_text(summary: Summary, best: Game) -> str:
-    if card_game(summary.deck) is WAR and not summary.record:
+    if lacks_a_list(summary.deck):
         return f"{summary.rank} in this database. {NO_LIST}"
     rank = f"{summary.rank} among the known families"
     if not summary.record:

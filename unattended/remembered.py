@@ -10,7 +10,7 @@ import platform
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..catalog.home import settings_folder
+from ..catalog.home import database_id, settings_folder
 from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
 from ..engine.runs import Run
@@ -50,7 +50,7 @@ def _kept_for(run: Run, db: Path) -> _Kept | None:
 
 
 def remember(run: Run, db: Path, options: dict[str, Any]) -> None:
-    name = f"{short_id('hunt', run.uid)}-{short_id('db', str(db.resolve()))}.json"
+    name = f"{short_id('hunt', run.uid)}-{database_id(db)}.json"
     earlier, file = _kept_for(run, db), settings_folder() / name
     kept = {name: options[name] for name in NAMES if options.get(name) is not None}
     saved = {"place": f"{db.resolve()} on {platform.node()}", "options": kept}

@@ -21,7 +21,7 @@ from .replaying import chunks
 from .spreadsheet import cells_of, delimiter_of, from_cell, headings_of
 from .text import TextReader
 from .textfile import MAX_LINE, lines_of
-from .war_lists import entries_to_store
+from .war_lists import entries_of_deck
 
 _LINES_ABOVE_HEADER = 50
 _SKIPPED_TO_NAME = 21
@@ -49,7 +49,7 @@ def read_deals(
     War, the file is a list of its deals.
     """
     if card_game(deck) is WAR:
-        yield from entries_to_store(source, WAR.deck_name(str(deck)), None)
+        yield from entries_of_deck(source, str(deck))
         return
     notation, table = Notation(first, alternate, deck, symbols, last_on_top), Columns(columns or {})
     skipped, named = 0, []

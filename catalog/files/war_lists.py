@@ -4,6 +4,7 @@ line."""
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -56,12 +57,15 @@ def war_entries(
             yield Entry(number, error=str(error))
 
 
-def entries_to_store(source: str | Path, deck: str | None, rules: Rules | None) -> Iterator[Entry]:
-    """Reads deals of one stored deck of War, or else of any whole deck under `rules`."""
+def entries_of_deck(source: str | Path, deck: str) -> Iterator[Entry]:
+    """Reads deals of one deck of the record book, whose name gives the rules."""
+    return war_entries(source, partial(WAR.read, deck=WAR.deck_name(deck)))
+
+
+def entries_under(source: str | Path, rules: Rules) -> Iterator[Entry]:
+    """Reads deals of any whole deck, and numbers their ranks from 1."""
 
     def read(text: str) -> tuple[Deal, Rules]:
-        if not rules:
-            return WAR.read(text, str(deck))
         deal = read_deal(text)
         if len(deal.names) != deal.pack.size:
             raise BadInputError(f"it has {len(deal.names)} of the {deal.pack.size} standard cards")

@@ -8,7 +8,6 @@ from ...engine.card_games import replay_stored
 from ...engine.errors import BadInputError, WorkError
 from ...engine.game import Game
 from ..effort import Efforts
-from ..records import published_record
 from ..status import status_of, target_of
 from ..store.database import Catalog
 from ..store.run_lock import held_runs
@@ -36,7 +35,7 @@ def _facts(catalog: Catalog) -> dict[str, Any]:
         best, sizes = _pictured(run.best, run.settings.deck) if run.best else (None, None)
         chart = LuckChart.of(catalog, run) if health.luck else None
         hunts.append((health, best, best and catalog.rank(best), sizes, chart))
-    return {"status": status, "hunts": hunts, "published": published_record(catalog, "standard")}
+    return {"status": status, "hunts": hunts}
 
 
 def live_page(db: Path) -> str:

@@ -19,7 +19,7 @@ from ...engine.card_games import replay_stored
 from ...engine.errors import BadInputError
 from ...engine.game import Game, short_id
 from ...engine.runs import Run
-from ..home import data_folder, made_private
+from ..home import data_folder, database_id, made_private
 from .rows import Credit, credit_of, find_row, run_of, run_row
 
 
@@ -37,14 +37,14 @@ class Journal(NamedTuple):
 
     @staticmethod
     def of(database: Path, uid: str) -> Journal:
-        name = f"{short_id('run', uid)}-{short_id('db', str(database.resolve()))}.jsonl"
+        name = f"{short_id('run', uid)}-{database_id(database)}.jsonl"
         return Journal(data_folder() / "journals" / name)
 
     @staticmethod
     def matching(database: Path | None = None, uid: str | None = None) -> list[Journal]:
         """Lists the journals of one database, or those of one run."""
         run = short_id("run", uid) if uid else "*"
-        place = short_id("db", str(database.resolve())) if database else "*"
+        place = database_id(database) if database else "*"
         return list(map(Journal, sorted(data_folder().glob(f"journals/{run}-{place}.jsonl"))))
 
     def append(self, commits: Sequence[Commit], database: Path) -> None:

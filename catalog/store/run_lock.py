@@ -16,7 +16,7 @@ from threading import Event, Thread
 
 from ...engine.errors import WorkError
 from ...engine.game import short_id
-from ..home import data_folder, made_private
+from ..home import data_folder, database_id, made_private
 from .connection import connect, primary_code
 
 _SECONDS_FOR_A_LOOK = 0.5  # how long to wait, since `is_locked` takes the lock briefly
@@ -62,7 +62,7 @@ def holding_run(database: Path, number: int) -> Iterator[None]:
 
 
 def _marks_stem(database: Path) -> Path:
-    return data_folder() / "hunts" / short_id("db", str(database.resolve()))
+    return data_folder() / "hunts" / database_id(database)
 
 
 @contextmanager
