@@ -6,7 +6,7 @@ does not wait for numba or SQLite.
 
 import lazy_loader
 
-from .engine.version import VERSION
+from .version import VERSION
 
 __version__ = VERSION
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,8 @@
-"""Exports the public names for the game of War. To hunt, pass `hunt_settings` to `bmn.hunt`.
+"""Exports the public names for the game of War. To hunt, pass the result of `hunt_settings` to
+`bmn.hunt`.
 
-Functions of many games are loaded on first use, so that playing one needs neither numba nor SciPy.
+The functions that play or look up many games are imported on first use, so that playing a single
+game loads neither numba nor SciPy.
 """
 
 from pkgutil import resolve_name

@@ -1,1 +1,1 @@
-"""The record book: its database, users' files, the checks on both, and the report."""
+"""Keeps and looks up known games: the database, users' files, checks on both, and HTML pages."""

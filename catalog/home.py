@@ -1,4 +1,4 @@
-"""Names the user's own folders: the system's usual ones, or the one in BMN_HOME."""
+"""Says where a user's data and settings are: in the system's usual folders, or in BMN_HOME."""
 
 import os
 from pathlib import Path
@@ -31,7 +31,8 @@ def default_database() -> Path:
 
 
 def database_id(database: Path) -> str:
-    """Returns what stands for a database in the names of its journals, marks and options."""
+    """Returns a short hash of a database's path, for the names of the files that belong to it: its
+    journals, locks and saved options."""
     return short_id("db", str(database.resolve()))
 
 

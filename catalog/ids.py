@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..engine.errors import BadInputError, quoted
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 from .home import default_database
 from .store.starter import shipped_find_of, starter_rows
 from .store.stored import StoredGame
@@ -15,7 +16,7 @@ from .store.stored import StoredGame
 if TYPE_CHECKING:
     from .store.database import Catalog
 
-Book: TypeAlias = "Catalog | str | os.PathLike[str] | None"  # None is the default
+Book: TypeAlias = "Catalog | str | os.PathLike[str] | None"  # None: the default database
 
 _KINDS = {"f": "family", "c": "cycle", "s": "shape"}
 
@@ -26,8 +27,9 @@ def is_id(text: object) -> bool:
 
 
 def game_named(name: str, db: Book) -> StoredGame:
-    """Returns the find that `show` gives for an id. It looks in the database, if that exists, and
-    then among the rows that ship with bmn. It never creates a database."""
+    """Returns the stored game that stands for the id `name`: a family's longest find, a cycle's
+    first, or the first of a shape's longest cycle. It looks in the database, if that exists, and
+    then among the games that ship with bmn. It never creates a database."""
     from .store.database import Catalog
     from .store.queries import representative
 

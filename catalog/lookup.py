@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..engine.card_games import WAR, card_game, deck_name
-from ..engine.descent import Child, children_in, island_of
-from ..engine.errors import BadInputError, WorkError, quoted
 from ..engine.game import Game, replay
-from ..engine.runs import Run, Step
-from ..engine.shell import command_line
 from ..engine.war import notation as war_notation
+from ..tracking.lineage import island_of
+from ..tracking.runs import Run, Step
+from ..wording.errors import BadInputError, WorkError
+from ..wording.quoting import quoted
+from ..wording.shell import command_line
 from .ids import is_id
 from .single_games import AnyDeal, written_deal
 from .store.database import Catalog
@@ -27,7 +28,8 @@ class NotStoredError(WorkError):
 
 @dataclass(frozen=True)
 class Provenance:
-    """One find and all that is known of it. A family gives its best find, and a cycle its first."""
+    """A stored find with its origin and relatives, as `show` returns it. If a family was looked up,
+    `find` is its longest find, and for a cycle it is the first that was found."""
 
     find: StoredGame
     lineage: tuple[Step, ...]
@@ -39,18 +41,14 @@ class Provenance:
 
     @property
     def root(self) -> str | None:
-        """Returns the earliest recorded game in the find's lineage."""
+        """Returns the earliest recorded ancestor of this find. Without ancestors, it returns the
+        find's own deal if a run found it, or else None."""
         return self.lineage[0].parent if self.lineage else self.find.deal if self.run else None
 
     @property
     def island(self) -> int | None:
-        """Returns, for a bred find, the number of the island that its parent left."""
+        """Returns the number of the island that bred the find's parent, or None if none did."""
         return island_of(self.lineage)
-
-    @property
-    def children(self) -> list[Child]:
-        """Returns each generation of swaps, from the root to the game that was rewound."""
-        return [child for step in self.lineage for child in children_in(step)]
 
     def as_dict(self) -> dict[str, Any]:
         run, cycle = self.run, self.cycle
@@ -64,7 +62,6 @@ class Provenance:
             "parents": [step._asdict() for step in reversed(self.lineage)],
             "root": self.root,
             "island": self.island,
-            "swaps": [{**swap._asdict(), "position": str(after)} for swap, after in self.children],
             "relatives": self.relatives,
             "family_best": self.family_best and self.family_best.deal,
             "reproduce": self.reproduce,
@@ -115,7 +112,9 @@ def _row_named(catalog: Catalog, target: AnyDeal, notation: dict[str, Any]) -> d
 
 
 def show(catalog: Catalog, target: AnyDeal, **notation: Any) -> Provenance:
-    """Looks up a deal, a `Game`, or a family, cycle or shape id. It takes `read_deal`'s options."""
+    """Returns what the database knows of a deal, a `Game`, or the id of a family, cycle or shape,
+    and raises if it is not stored. `notation` says how the deal is written, with the options of
+    `bmn.read_deal`."""
     row = _row_named(catalog, target, notation)
     find, credit = StoredGame.of(row), credit_of(row)
     run_row = catalog.row("SELECT * FROM run WHERE id = ?", find.run)
@@ -136,8 +135,12 @@ def show(catalog: Catalog, target: AnyDeal, **notation: Any) -> Provenance:
 
 
 def _command(run: Run, batch: int | None, games: int | None, length: int | None) -> str:
-    """Returns the command that plays a find's batch again. A retired run, or one whose start is not
-    a single deal, has no such command, and gets `bmn verify --provenance`."""
+    """Returns the `bmn hunt` command that finds a deal again, by playing the `games` games of its
+    `batch`. The command raises an alert at the deal's `length`.
+
+    If this release lacks the run's version of its strategy, or the run started from something other
+    than one deal, it returns `bmn verify --provenance` instead.
+    """
     if run.settings.is_retired or not re.fullmatch("[-JQKA/]*", run.settings.start or ""):
         return "bmn verify --provenance"
     options = {

@@ -1,4 +1,4 @@
-"""Tells whether a game runs into a catalogued cycle, without making a database for it."""
+"""Tells whether an endless game's cycle is a known one. It never creates a database."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,8 @@ from .store.stored import StoredCycle
 
 
 def recognise(game: AnyDeal, db: str | os.PathLike[str] | None = None) -> StoredCycle | None:
-    """Returns a game's cycle from the database, if any, or else from those that ship with bmn."""
+    """Returns the known cycle that a game runs into, or None. It looks in the database `db`, if
+    that exists, and then among the cycles that ship with bmn."""
     if not isinstance(game, Game):  # a Game may be of War, which `game_of` refuses
         game = game_of(game, db)
     if not game.cycle:

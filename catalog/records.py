@@ -1,4 +1,4 @@
-"""Sets a database's longest games beside the published ones."""
+"""Compares a database's longest games with the published records."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,15 @@ from ..engine.card_games import card_game
 from ..engine.war.rules import variant
 from .store.database import Catalog
 from .store.queries import top
+from .store.ranks import PROJECT
 from .store.stored import Row, StoredGame
 
 
 def published_record(catalog: Catalog, deck: str) -> int:
-    """Returns the length of the longest published game that ships with bmn, or 0.
+    """Returns the length of the deck's longest published game, or 0 if it has none.
 
-    A source that comes with an imported deal does not count, so that it cannot hide a record.
+    Only the games that ship with bmn count as published. An imported deal does not, even if it
+    cites a source: a new record that was imported would otherwise never be reported as one.
     """
     length = card_game(deck).length_column
     sql = f"SELECT max({length}) AS n FROM publication JOIN find USING (deal, deck) WHERE deck = ?"
@@ -20,20 +22,22 @@ def published_record(catalog: Catalog, deck: str) -> int:
 
 
 def record_beaten(catalog: Catalog, deck: str = "standard") -> StoredGame | None:
-    """Returns the deck's longest stored game, if it is longer than every published one."""
+    """Returns the deck's longest stored game if it is longer than every published one. Returns None
+    if it is not, or if the deck has no published game."""
     record = published_record(catalog, deck)
     return next(top(catalog, deck, limit=1, min_cards=record + 1), None) if record else None
 
 
 def records_beaten(catalog: Catalog) -> list[StoredGame]:
-    """Returns such a game for each deck that has one, the standard deck's first."""
+    """Returns each deck's longest game if it beats the published record, standard deck first."""
     sql = "SELECT DISTINCT deck FROM publication ORDER BY deck != 'standard', deck"
     decks = [row["deck"] for row in catalog.rows(sql)]
     return list(filter(None, (record_beaten(catalog, deck) for deck in decks)))
 
 
 class WarRecord(NamedTuple):
-    """A record of the public list of War, in moves, and the database's longest game of its deck."""
+    """The published record of one deck of War, beside the database's longest game of that deck.
+    `published` and `best` are their lengths in moves."""
 
     cards: int
     suits: int
@@ -43,19 +47,22 @@ class WarRecord(NamedTuple):
     best: int
     deal: str
     finder: str | None
-    rewound: bool  # the best is a longer way into the published game
+    rewound: bool  # the best game is longer than the published one, but in the same family
     family: str | None
     deck: str
 
 
 def war_records(catalog: Catalog) -> list[WarRecord]:
-    """Returns a row for each deck of the list, the largest first. bmn's own finds are not on it."""
+    """Returns a row for each deck of War whose record somebody outside this project has published.
+
+    The rows are sorted by the number of suits (most first), by rules, and by size (largest first).
+    """
     sql = (
         "SELECT deck, max(tricks) AS moves, family, publication.finder FROM publication"
         " JOIN find USING (deal, deck) WHERE deck LIKE 'war:%' AND tricks"
-        " AND publication.source NOT LIKE 'bmn%' GROUP BY deck"
+        " AND publication.finder IS NOT ? GROUP BY deck"
     )
-    records = [_beside_the_best(catalog, listed) for listed in list(catalog.rows(sql))]
+    records = [_beside_the_best(catalog, listed) for listed in list(catalog.rows(sql, PROJECT))]
     return sorted(records, key=lambda one: (-one.suits, one.rules, -one.cards))
 
 

@@ -1,7 +1,8 @@
-"""The public calls about one game. Each takes a deal as text, two hands, a `Game` or an id.
+"""Has the public functions about one game, such as `play`, `trace` and `rewind`.
 
-The engine does the work, but knows no database. An id is looked up in `db`, a `Catalog` or a path,
-and then among the games that ship with bmn.
+They read a deal, which may be text, two hands, a `Game` or the id of a family, cycle or shape, and
+pass it to the engine. An id is looked up in `db`, a `Catalog` or a path (None for the default
+database), and then among the games that ship with bmn.
 """
 
 from __future__ import annotations
@@ -12,24 +13,26 @@ from typing import Any, TypeAlias
 
 from ..engine import cycles, tree, variants
 from ..engine.cards import Position
-from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, Trick, replay
 from ..engine.notation import Notation, Written, WrittenHand, read_deal
 from ..engine.notation.tables import hands_in, read_table
 from ..engine.rules import ONLY_THE_USUAL, Rules
 from ..engine.variants import VariantGame, replay_under
+from ..wording.errors import BadInputError, whole_number
 from .ids import Book, game_named, is_id
 from .store.stored import StoredCycle
 
 AnyDeal: TypeAlias = Game | StoredCycle | Written | WrittenHand
 
 
-# Text whose slashes may part no hands.
+# Matches prose, labels and dates, in which a slash need not separate two hands.
 _PROSE = re.compile(r"[bfgilmpruvwy:#]|\d+/\d+/\d\d+\s", re.IGNORECASE)
 
 
 def written_deal(deal: AnyDeal, db: Book = None, **notation: Any) -> Written:
-    """Reads a deal from anything that stands for one. The options are those of `read_deal`."""
+    """Returns the two hands and the leader of a deal that is given as text, hands, a `Game`, a
+    stored cycle or an id. `notation` says how a text is written, with the options of
+    `bmn.read_deal`."""
     if isinstance(deal, str) and is_id(deal):
         deal = game_named(deal, db)
     if isinstance(deal, StoredCycle):
@@ -76,7 +79,8 @@ def _read(hand1: AnyDeal, hand2: WrittenHand | None, first: int, db: Book) -> Wr
 def seated(
     deal: AnyDeal, rules: Rules, db: Book = None, first: int | None = None, **notation: Any
 ) -> tuple[Sequence[str], int]:
-    """Reads the hands of any number of players, and the seat that leads."""
+    """Reads a deal for the number of players that `rules` has. Returns their hands, and the number
+    of the player who leads, counting from 1."""
     if isinstance(deal, VariantGame):
         first, deal = first or deal.first, deal.deal
     hands = hands_in(deal)
@@ -97,11 +101,13 @@ def play(
     max_tricks: int = MAX_TRICKS,
     db: Book = None,
 ) -> Game:
-    """Plays two hands, top card first: penalty values 0 to 4, or text such as `--Q-J`.
+    """Plays a game and returns its result.
 
-    `hand1` alone may be a whole deal. `first` is the player who leads, unless the deal says that
-    player 2 does. A game that neither ends nor is seen to repeat within `max_tricks` tricks is
-    undecided. For three players or more, `hand1` is `A/B/C` or a list of hands.
+    A hand is written top card first, as text such as `--Q-J`, or as the number of cards that each
+    card demands, 0 to 4. `hand1` alone may be a whole deal. `first` is the player who leads, unless
+    the deal says that player 2 does. A game that neither ends nor is seen to repeat within
+    `max_tricks` tricks is undecided. For three players or more, `hand1` is `A/B/C` or a list of
+    hands.
     """
     rules = hand1.rules if isinstance(hand1, VariantGame) and not rules else Rules.given(rules)
     hands: Sequence[str]
@@ -121,19 +127,21 @@ def _usual_game(hand1: AnyDeal, hand2: WrittenHand | None, first: int, db: Book)
 
 
 def trace(game: AnyDeal, max_tricks: int = MAX_TRICKS, *, db: Book = None) -> Iterator[Trick]:
-    """Yields each trick of a game. For an infinite game, that is the lead-in and one period."""
+    """Yields each trick of a game. An endless game stops after one round of its cycle."""
     return variants.trace(game_of(game, db, max_tricks), max_tricks)
 
 
 def physical_period(game: AnyDeal, *, db: Book = None) -> cycles.Period | None:
-    """Returns the period in cards and tricks if every card is told apart; None if the game ends."""
+    """Returns how long an endless game takes to repeat if all cards are told apart, even those of
+    one rank and those from 2 to 10. Returns None if the game ends or is undecided."""
     return cycles.physical_period(usual_game_of(game, db))
 
 
 def rewind(
     hand1: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> Game:
-    """Returns the longest deal of a game's family, or its cycle's deal with the longest lead-in."""
+    """Plays backwards, and returns the longest deal of a game's family. For an endless game, it
+    returns the deal that takes longest to enter the same cycle."""
     game = _usual_game(hand1, hand2, first, db)
     from ..engine.family import longest_game  # loads numba
 
@@ -153,7 +161,8 @@ def rewind_all(
 def predecessors(
     deal: AnyDeal, hand2: WrittenHand | None = None, first: int = 1, *, db: Book = None
 ) -> list[Position]:
-    """Returns every position one trick earlier, leader first. `str` of each gives its notation."""
+    """Returns every position that leads to this one in one trick, with the leader's hand first.
+    `str` writes a position as `hand1/hand2`."""
     written = _read(deal, hand2, first, db)
     earlier = tree.earlier_positions(written.position.led_by(written.first))
     return [position for position, _cards in earlier]

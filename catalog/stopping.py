@@ -1,11 +1,11 @@
-"""Asks the processes that are playing a database's runs, or are about to, to end or to rest."""
+"""Asks the processes that are playing a database's runs, or are about to, to stop or to pause."""
 
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..engine.errors import BadInputError, WorkError
+from ..wording.errors import BadInputError, WorkError
 from .store.database import Catalog
 from .store.run_lock import (
     held_runs,
@@ -18,7 +18,7 @@ from .store.run_lock import (
 )
 
 _PATIENCE_SECONDS = 300  # enough for a hunt that is still compiling
-_SECONDS_FOR_A_START = 1.0  # a hunt that was started a moment ago has not made its mark yet
+_SECONDS_FOR_A_START = 1.0  # a hunt that was started a moment ago has not taken its lock yet
 
 
 def stop(catalog: Catalog, run: int | str | None = None) -> list[int]:
@@ -30,8 +30,8 @@ def stop(catalog: Catalog, run: int | str | None = None) -> list[int]:
 
 
 def stop_hunts(database: str | os.PathLike[str], run: int | str | None) -> tuple[list[int], bool]:
-    """Does what `stop` does, and also tells whether there was any hunt. The database need not
-    exist."""
+    """Stops the runs that are going on, or just `run`, and waits for them. Returns their numbers,
+    and whether there was any hunt, even one still starting. The database need not exist."""
     path, labels = Path(database), None if run is None else [str(run).strip()]
     deadline = time.monotonic() + _SECONDS_FOR_A_START
     while not (held_runs(path) or listeners(path, labels)) and time.monotonic() < deadline:
@@ -47,13 +47,14 @@ def stop_hunts(database: str | os.PathLike[str], run: int | str | None) -> tuple
 
 
 def pause(catalog: Catalog, seconds: float | None = None) -> list[int]:
-    """Rests the runs that are going on, for so many seconds or without end, and returns their
-    numbers. With 0 it lets them go on."""
+    """Pauses the runs that are going on, for `seconds` or indefinitely, and returns their numbers.
+    With 0 seconds it resumes them."""
     return pause_hunts(catalog.path, seconds)
 
 
 def pause_hunts(database: str | os.PathLike[str], seconds: float | None) -> list[int]:
-    """Does what `pause` does. It first waits for any hunt that is still starting."""
+    """Pauses a database's runs for `seconds` (None: indefinitely; 0: resumes them), and returns
+    their numbers. If no run is going on yet but a hunt is starting, it waits for that first."""
     path, deadline = Path(database), time.monotonic() + _PATIENCE_SECONDS
     while listeners(path, None) and not held_runs(path) and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -64,14 +65,18 @@ def pause_hunts(database: str | os.PathLike[str], seconds: float | None) -> list
 
 
 def _runs_meant(path: Path, run: str, going_on: list[int]) -> tuple[list[int], list[str]]:
-    """Returns the number that `run` stands for, if that is going on, and its labels. A name need
-    only be clear among the runs that are going on."""
+    """Works out what to stop for `run`, a name or number, and returns two lists.
+
+    The first has the run's number if that is in `going_on`, and is otherwise empty. The second has
+    its name and number as text, since a hunt that is still starting is known only by the one that
+    it was given. If several runs have the name, the one that is going on is meant.
+    """
     with Catalog(path, read_only=True) as catalog:
         sql = "SELECT id, name FROM run WHERE name = ?1 OR CAST(id AS TEXT) = ?1"
         rows = list(catalog.rows(sql, run))
         live = [row for row in rows if row["id"] in going_on]
         if live[1:] or not (rows or listeners(path, [run])):
-            catalog.run_row(run)  # for its error
+            catalog.run_row(run)  # raises the error for an unknown or ambiguous run
     meant = live or rows[: len(rows) == 1]
     labels = [str(label) for row in meant for label in row.values() if label]
     return [row["id"] for row in live], list({run, *labels})

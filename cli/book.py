@@ -1,20 +1,21 @@
-"""Commands that read the record book: `top`, `cycles`, `show`, `runs`, `sql` and `report`."""
+"""Commands that read the database: `top`, `cycles`, `deals`, `show`, `runs`, `sql`, `report`."""
 
 from __future__ import annotations
 
 import sys
 from dataclasses import fields
 from difflib import get_close_matches
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from ..catalog.files.saving import replacing
-from ..engine.card_games import WAR, card_game, deck_name
-from ..engine.errors import BadInputError, plural, quoted
+from ..engine.card_games import WAR, card_game, deck_name, length_of
 from ..engine.game import WAR_KEYS
-from ..engine.wording import length_of
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError, whole_number
+from ..wording.quoting import quoted
 from .hints import as_typed_here
 from .options import (
     COUNT,
@@ -28,7 +29,7 @@ from .options import (
     output_options,
     run_deck_option,
 )
-from .output import Output, labelled, note
+from .output import MOST_COUNTED, Output, labelled, note, telling_of_compilation
 from .play import describe
 from .records import NO_LIST
 
@@ -39,36 +40,45 @@ if TYPE_CHECKING:
 @click.command()
 @deck_option
 @click.option(
-    "--by", type=click.Choice(["cards", "tricks"]), help="What to rank by; cards by default."
+    "--by",
+    type=click.Choice(["cards", "tricks"]),
+    help="Rank the games by cards or by tricks. The default is cards.",
 )
 @limit_option
-@click.option("--min-cards", type=COUNT, default=0, help="Only games this long.")
+@click.option("--min-cards", type=COUNT, default=0, help="List only games of at least N cards.")
 @click.option("--ours", is_flag=True, help="Leave out imported deals.")
-@click.option("--finder", metavar="NAME", help="Only this person's finds.")
+@click.option("--finder", metavar="NAME", help="List only the games that this person found.")
 @click.option(
-    "--all", "all_deals", is_flag=True, help="Every deal, not only the best of each family."
+    "--all",
+    "all_deals",
+    is_flag=True,
+    help="List every stored deal, not only the longest of each family.",
 )
 @click.option(
     "--history",
     is_flag=True,
-    help="Instead, each deal that once held the record; with --limit, the latest.",
+    help="List each deal that once held the record instead. With --limit, list only the "
+    "latest ones.",
 )
 @db_option
 @output_options(rows=True)
 def top(deck: str, db: str, out: Output, **filters: Any) -> None:
-    """List the longest games: the best deal of each family.
+    """List the longest games in the database.
 
-    A gap in the ranks stands for families of the project's own book that this database lacks.
+    Deals whose games end with the same last trick form a family, and only the longest deal of each
+    family is listed. The ranks also count the families in bmn's own list of records, so they skip a
+    number where this database lacks one of those.
 
     \b
     bmn top --ours --limit 5
     bmn top --history --csv
     """
-    if filters["history"]:
-        if (filters.pop("by"), filters.pop("all_deals")) not in ((None, False), ("cards", False)):
-            raise BadInputError("--history goes by cards, and takes neither --by tricks nor --all")
-        if click.get_current_context().get_parameter_source("limit") == ParameterSource.DEFAULT:
-            filters["limit"] = 0
+    if not filters["history"]:
+        filters["limit"] = out.limit(filters["limit"])
+    elif (filters.pop("by"), filters.pop("all_deals")) in ((None, False), ("cards", False)):
+        filters["limit"] = filters["limit"] or 0
+    else:
+        raise BadInputError("--history goes by cards, and takes neither --by tricks nor --all")
     list_games(deck, db, out, **filters)
 
 
@@ -91,6 +101,11 @@ def list_games(deck: str, db: str, out: Output, history: bool = False, **filters
         *(WAR_KEYS if card_game(deck) is WAR else ()),
     ]
     out.rows(rows, columns, ["#", *card_game(deck).game_columns, "deal", "found", "finder"])
+    every: dict[str, Any] = filters | {"limit": 0}
+    if history:
+        out.tell_of_the_rest(filters["limit"], lambda: len(queries.history(catalog, deck, **every)))
+    else:
+        out.tell_of_the_rest(filters["limit"], lambda: queries.count_top(catalog, deck, **every))
     if out.is_text and is_record_list and (best := queries.own_best(catalog, deck)):
         print(f"\nYour best is number {catalog.rank(best)}, with {length_of(best)}:\n{best.deal}")
     if out.is_text and lacks_a_list(deck_name(deck)):
@@ -114,21 +129,30 @@ def _finder(row: dict[str, Any]) -> str:
 @click.command()
 @deck_option
 @limit_option
-@click.option("--reachable", is_flag=True, help="Only cycles that an even deal reaches.")
-@click.option("--shapes", is_flag=True, help="Only one cycle of each shape.")
+@click.option(
+    "--reachable",
+    is_flag=True,
+    help="List only the cycles that a deal with two equal hands runs into.",
+)
+@click.option(
+    "--shapes",
+    is_flag=True,
+    help="List one row for each shape, with its totals of cycles and deals.",
+)
 @db_option
 @output_options(rows=True)
 def cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
-    """List the catalogue of cycles, longest period first.
+    """List the stored cycles, longest period first.
 
-    Cycles that differ only in where queens, kings and aces stand have one shape.
+    A cycle is the loop of positions that an infinite game repeats, and its period is the length of
+    that loop. Cycles that differ only in where queens, kings and aces stand have the same shape.
     """
-    list_cycles(deck, db, out, **filters)
+    list_cycles(deck, db, out, **filters | {"limit": out.limit(filters["limit"])})
 
 
 def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
     from ..catalog.store import queries
-    from ..catalog.store.stored import StoredCycle
+    from ..catalog.store.stored import StoredCycle, StoredShape
 
     catalog = open_to_read(db)
     rows = (cycle.as_dict() for cycle in queries.cycles(catalog, deck, **filters))
@@ -143,14 +167,54 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
             }
             for row in rows
         )
-    figures = card_game(deck).cycle_columns
+    figures, by_shape = card_game(deck).cycle_columns, filters.get("shapes")
     out.rows(
         rows,
-        [field.name for field in fields(StoredCycle)],
-        [*figures, "position", "cycle", "finder"],
+        [field.name for field in fields(StoredShape if by_shape else StoredCycle)],
+        [
+            *figures,
+            *(("cycles", "position", "shape") if by_shape else ("position", "cycle")),
+            "finder",
+        ],
+    )
+    every: dict[str, Any] = filters | {"limit": 0}
+    out.tell_of_the_rest(
+        filters["limit"], lambda: len(list(queries.cycles(catalog, deck, **every)))
     )
     if out.is_text and card_game(deck).has_rare_cycles:
         print(f"\n{queries.cycle_counts(catalog, deck).sentence}")
+
+
+@click.command()
+@deck_option
+@click.option(
+    "--min-cards", type=COUNT, default=0, help="List only deals that last at least N cards."
+)
+@click.option(
+    "--infinite", is_flag=True, help="List the deals that run into a stored cycle instead."
+)
+@limit_option
+@db_option
+@output_options(rows=True)
+def deals(deck: str, limit: int | None, db: str, out: Output, **filters: Any) -> None:
+    """List every deal of the stored families or cycles, with each hand's court cards.
+
+    A family is the deals whose games end with the same last trick. The database holds about one
+    deal of each family, and this command finds the others by playing backwards.
+
+    \b
+    bmn deals --min-cards 7000 --csv
+    bmn deals --infinite --xlsx endless.xlsx
+    """
+    from ..catalog import all_deals
+
+    limit = whole_number("limit", out.limit(limit), 0)
+    with telling_of_compilation():
+        found = all_deals.deals(open_to_read(db), deck, **filters)
+        lengths = ("lead_in_cards", "cycle") if filters["infinite"] else ("cards", "family")
+        rows = (deal._asdict() for deal in islice(found, limit or None))
+        out.rows(rows, all_deals.Deal._fields, ("deal", *lengths))
+        out.tell_of_the_rest(limit, lambda: limit + sum(1 for _ in islice(found, MOST_COUNTED)))
 
 
 @click.command(cls=DealCommand)
@@ -159,10 +223,10 @@ def list_cycles(deck: str, db: str, out: Output, **filters: Any) -> None:
 @db_option
 @output_options(rows=True)
 def show(deal: str, db: str, out: Output, **notation: Any) -> None:
-    """Show a find, a family or a cycle with its provenance.
+    """Show a stored game or cycle, with who found it and how.
 
-    An ID is a family's or a cycle's, as `play` and `cycles` print them. That of a shape stands
-    for its longest cycle.
+    Give a deal, or the ID of a family or cycle as `play` and `cycles` print it. The ID of a shape
+    shows the longest cycle of that shape.
     """
     from ..catalog import lookup
 
@@ -202,29 +266,23 @@ def show(deal: str, db: str, out: Output, **notation: Any) -> None:
 
 
 def _ancestry(found: Provenance) -> dict[str, str]:
-    """Lists a find's parents, the latest first; or for a bred find, its root and each child."""
-    if not (children := found.children):
-        return {
-            "parent" if age == 1 else f"parent {age}": f"{step.parent} ({step.mutation})"
-            for age, step in enumerate(reversed(found.lineage), 1)
-        }
-    lines = {"root": str(found.root)}
-    for generation, ((tricks, card, other), position) in enumerate(children, 1):
-        how = f"{plural(tricks, 'trick')}, swap {card} and {other}"
-        lines[f"child {generation}"] = f"{position} ({how})"
-    if str(children[-1].position) != found.find.deal:
-        lines["then"] = "rewound to the longest deal of that child's family"
-    return lines
+    """Returns a labelled line for each deal that a find was derived from, the latest first."""
+    return {
+        "parent" if age == 1 else f"parent {age}": f"{step.parent} ({step.mutation})"
+        for age, step in enumerate(reversed(found.lineage), 1)
+    }
 
 
 @click.command()
-@click.option("--limit", "-n", type=COUNT, default=0, help="Only the latest N.")
+@click.option(
+    "--limit", "-n", type=COUNT, default=0, help="List only the latest N runs. The default is all."
+)
 @db_option
 @output_options(rows=True)
 def runs(limit: int, db: str, out: Output) -> None:
-    """List past runs."""
-    from ..catalog.effort import Efforts
+    """List the runs: the searches that this database has recorded."""
     from ..catalog.store import queries
+    from ..catalog.team.effort import Efforts
 
     catalog = open_to_read(db)
     rows = queries.runs(catalog, limit=limit)
@@ -244,6 +302,7 @@ def runs(limit: int, db: str, out: Output) -> None:
         "finder",
     )
     out.rows(rows, list(catalog.db["runs"].columns_dict), shown)
+    out.tell_of_the_rest(limit, lambda: catalog.db["run"].count)
     if out.is_text:
         received = [row["run"] for row in queries.runs(catalog, limit=limit) if row["received"]]
         for run, doubt in Efforts(catalog, received).doubts(received).items():
@@ -255,9 +314,9 @@ def runs(limit: int, db: str, out: Output) -> None:
 @db_option
 @output_options(rows=True)
 def sql(query: str, db: str, out: Output) -> None:
-    """Run read-only SQL over the views.
+    """Run a read-only SQL query on the database.
 
-    They are finds, cycles, runs, records, pieces and war_finds.
+    The views to query are finds, cycles, runs, records, censuses, pieces and war_finds.
 
     \b
     bmn sql "select finder, max(cards) from finds group by finder"
@@ -274,13 +333,18 @@ def sql(query: str, db: str, out: Output) -> None:
     "--out",
     "path",
     metavar="F",
-    help="The page, or - for standard output; by default report.html, or a game's ID.html.",
+    help="Write the page to this file, or with - to standard output. The default is "
+    "report.html, or ID.html for one game.",
 )
 @run_deck_option
 @click.option(
-    "--limit", "-n", type=COUNT, default=50, help="Rows in each list (50); 0 is no limit."
+    "--limit",
+    "-n",
+    type=COUNT,
+    default=50,
+    help="Show at most N rows in each list, or all with 0. The default is 50.",
 )
-@click.option("--title", help="The page's heading.")
+@click.option("--title", help="Use this text as the page's heading.")
 @db_option
 @output_options()
 def report(
@@ -292,7 +356,7 @@ def report(
     db: str,
     out: Output,
 ) -> None:
-    """Write the record book, or one game, as one self-contained HTML page.
+    """Write the database's records, or one game, as a self-contained HTML page.
 
     \b
     bmn report
@@ -319,4 +383,4 @@ def report(
     out.one({"out": path, "bytes": len(page)}, f"Wrote {path}")
 
 
-COMMANDS = (top, cycles, show, runs, sql, report)
+COMMANDS = (top, cycles, deals, show, runs, sql, report)

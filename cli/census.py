@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import plural
-from ..engine.wording import duration, outcome
+from ..engine.card_games import outcome
+from ..engine.cards import Deck
+from ..tracking.censuses import CENSUS_STRATEGY
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
+from ..wording.times import duration
 from .hints import hint
 from .hunt import listen_for_stop, open_to_hunt, printing_unsaved_finds
 from .measure import histogram_text
@@ -28,45 +33,86 @@ if TYPE_CHECKING:
     from ..search.census.counting import Census
 
 
+_SHOWN = ("deck", "deals", "longest_cards", "infinite", "cycles", "proven", "longest_deal")
+_COLUMNS = ("deck", "size", *_SHOWN[1:], "mean_cards", "undecided", "finished", "run", "seconds")
+
+
 @click.command()
-@click.option("--deck", metavar="D", help="A small deck, as SIZE:JnQnKnAn.")
-@click.option("--min-cards", type=COUNT, help="Store every deal this long, not only the longest.")
-@click.option("--plot", metavar="F", help="Draw the lengths to a .png, .svg or .pdf file.")
+@click.option(
+    "--deck",
+    "decks",
+    metavar="D",
+    multiple=True,
+    help="The deck to play, as SIZE:JnQnKnAn: 20:J2Q2 has 20 cards, with two jacks and two "
+    "queens. 4..20:J2 gives each even size from 4 to 20. This option may be repeated.",
+)
+@click.option(
+    "--min-cards",
+    type=COUNT,
+    help="Store every deal of at least N cards, not only the longest ones.",
+)
+@click.option(
+    "--plot",
+    metavar="F",
+    help="Draw a histogram of the games' lengths to a .png, .svg or .pdf file.",
+)
 @time_option
 @resume_option
 @place_options
 @courtesy_options
 @finder_option
 @db_option
-@output_options()
+@output_options(rows=True)
 def census(
-    deck: str | None, resume: str | None, plot: str | None, db: str, out: Output, **options: Any
+    decks: tuple[str, ...],
+    resume: str | None,
+    plot: str | None,
+    db: str,
+    out: Output,
+    **options: Any,
 ) -> None:
-    """Play every deal of a deck: the proven longest game, and every infinite one.
+    """Play every deal of a small deck, to find its longest and its infinite games.
+
+    With several decks it prints a table with a row for each, and --time applies to each deck.
 
     \b
     bmn census --deck 20:J2Q2K2
+    bmn census --deck 4..20:J2 --csv
     bmn census --resume
     """
     stop = listen_for_stop(db, resume)
     from ..plots.figures import check_picture
     from ..plots.samples import plot_census
     from ..search.census import counting
+    from ..search.resolved import resolve
     from ..unattended.settings import load
     from .watching import CensusWatcher
 
+    names = list(dict.fromkeys(deck.name for text in decks for deck in Deck.parse_range(text)))
+    if names[1:] and (plot, resume) != (None, None):
+        raise BadInputError("--plot and --resume take one deck")
     if plot is not None:
         check_picture(plot)
-    watcher = CensusWatcher(stop=stop)
+    # Refuse a bad deck before any deck is played.
+    for name in names or ["standard"] * (resume is None):
+        resolve({"strategy": CENSUS_STRATEGY, "deck": name})
+    watcher = CensusWatcher(quiet=len(names) > 1, stop=stop)
     options |= {"watcher": watcher, "stop": stop, "finder": options["finder"] or load().finder}
     with watcher.watching(options["priority"]), printing_unsaved_finds(out):
         catalog = open_to_hunt(db, resume)
         if resume is None:
-            result = counting.census(catalog, "standard" if deck is None else deck, **options)
+            waiting = takewhile(lambda _: not stop.is_set(), names[1:])
+            results = [
+                counting.census(catalog, one, **options) for one in chain(names[:1], waiting)
+            ]
         else:
-            result = counting.resume_census(catalog, run_number(resume), deck=deck, **options)
-    with then_plotting(plot_census, result, plot):
-        out.one(result.as_dict(), _summary_text(result))
+            deck = names[0] if names else None
+            results = [counting.resume_census(catalog, run_number(resume), deck=deck, **options)]
+    with then_plotting(plot_census, results[0], plot):
+        if out.is_text and not names[1:]:
+            print(_summary_text(results[0]))
+        else:
+            out.rows(map(counting.Census.as_dict, results), _COLUMNS, _SHOWN)
 
 
 def _summary_text(result: Census) -> str:

@@ -10,16 +10,16 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import click
 
 from ..catalog.files.saving import replacing
 from ..catalog.files.spreadsheet import write_csv
 from ..engine.card_games import WAR, card_game
-from ..engine.errors import BadInputError, plural
-from ..engine.runs import Find, Run
 from ..engine.war.rules import NAMED_RULES, Rules
+from ..tracking.runs import Find, Run
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
 from .options import (
     column_option,
     command_to_credit,
@@ -33,16 +33,19 @@ from .output import Output, note, progress_bar
 from .records import record_banner
 
 if TYPE_CHECKING:
-    from ..catalog.exchange import Intake
     from ..catalog.store.database import Catalog
+    from ..catalog.team.exchange import Intake
 
 Report = Callable[[str], None]
 Take = Callable[[str, Callable[[], "Catalog"], Report], "Intake"]
 
 
 def _files_of(name: str) -> list[str]:
-    """A folder stands for the files in it that `export` writes."""
-    return sorted(map(str, Path(name).glob("[!.]*.jsonl"))) or [name]
+    """Returns the `.jsonl` files in the folder `name`, or `[name]` if it is no folder or has
+    none."""
+    from ..catalog.team.folder import files_in
+
+    return list(map(str, files_in(Path(name)))) or [name]
 
 
 def _retrace(run: Run, batch: int, games: int, find: Find) -> list[Find]:
@@ -52,12 +55,15 @@ def _retrace(run: Run, batch: int, games: int, find: Find) -> list[Find]:
 
 
 def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[int, int]:
-    """Takes in each file, even after a bad one. Returns how many files and rows were refused.
+    """Imports each file by calling `take`, and prints the totals. Returns how many files and how
+    many rows were refused.
 
-    The database is opened only once there is something to put in, so a slip creates none.
+    `take` gets the file's name, a function that opens the database, and one that reports a fault.
+    It opens the database only once it has something to store, so that a mistyped file name creates
+    none. A bad file does not stop the others.
     """
-    from ..catalog.exchange import Intake
     from ..catalog.records import records_beaten
+    from ..catalog.team.exchange import Intake
 
     total, bad_files = Intake(), 0
     catalog: Catalog | None = None
@@ -86,12 +92,15 @@ def _take_in(names: Iterable[str], take: Take, db: str, out: Output) -> tuple[in
 
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="F...")
-@click.option("--finder", metavar="NAME", help="Credit for the deals that name no finder.")
-@click.option("--source", metavar="TEXT", help="Where they are published.")
+@click.option(
+    "--finder", metavar="NAME", help="Credit this person with the deals that name no finder."
+)
+@click.option("--source", metavar="TEXT", help="Record where the deals were published.")
 @click.option(
     "--rules",
     type=click.Choice(list(NAMED_RULES)),
-    help="The files are lists of deals of War. For other rules, give a --deck such as war:10:left.",
+    help="Read the files as deals of War under these rules. For other rules of War, give a "
+    "--deck such as war:10:left.",
 )
 @notation_options
 @column_option
@@ -106,16 +115,18 @@ def import_(
     out: Output,
     **notation: Any,
 ) -> int:
-    """Replay and store files of deals: text, logs, CSV or JSON; - is standard input.
+    """Read deals from files, replay them and store them.
 
-    A folder stands for its .jsonl files.
+    A file may be text, CSV, JSON, HTML or a spreadsheet workbook, and - is standard input. For a
+    folder, its .jsonl files are read.
 
-    A wrong claim is reported and corrected. Lines without a deal are skipped. A mistyped one is
-    reported, the good ones are kept, and the exit status is 2.
+    If a file claims a wrong result for a deal, that is reported and the true result is stored.
+    Lines without a deal are skipped. A mistyped deal is reported and makes the exit status 2, but
+    the good deals are still stored.
     """
-    from ..catalog.exchange import import_deals
     from ..catalog.files.dealfile import read_deals
     from ..catalog.files.war_lists import entries_under
+    from ..catalog.team.exchange import import_deals
 
     if rules and notation["deck"]:
         raise BadInputError("give --rules or --deck, not both")
@@ -139,43 +150,45 @@ def import_(
     return 2 if any(_take_in(files, take, db, out)) else 0
 
 
-def _file_name(run: Run) -> str:
-    """Names a run's file, so that it replaces the run's earlier ones and nobody else's."""
-    return f"run-{quote(run.uid, safe='')[:64]}.jsonl"
-
-
 @click.command()
 @click.option(
     "--run",
     metavar="RUN",
-    help="Only this run, by number or name, with the finds that bear it out.",
+    help="Export only this run, given by number or name, with the finds that are the evidence "
+    "of its work.",
 )
 @click.option(
     "--out",
     "path",
     metavar="F",
-    help="Write to a file; one named .csv gets CSV. With --run it may be a folder.",
+    help="Write to this file, as CSV if its name ends in .csv. With --run, it may be a folder.",
 )
 @db_option
 @output_options(rows=True)
 def export(run: str | None, path: str | None, db: str, out: Output) -> None:
-    """Print every find with its provenance and its run, as JSON Lines unless --csv.
+    """Export the stored games, with who found them and in which run.
+
+    The output is JSON Lines unless you ask for another format. `bmn import` reads it back.
 
     \b
     bmn export --out everything.csv
     bmn export --run record --out team/
     """
-    from ..catalog import exporting
     from ..catalog.store.rows import EXPORT_COLUMNS
+    from ..catalog.team import exporting
 
     catalog = open_catalog(db, create=False) if path or run else open_to_read(db)
     rows = exporting.export(catalog, run)
+    if out.workbook:
+        if path:
+            raise BadInputError("give --out or --xlsx, not both")
+        return out.rows(rows, EXPORT_COLUMNS)
     if run is not None:
-        rows = ({name: value for name, value in row.items() if value is not None} for row in rows)
+        rows = exporting.without_blanks(rows)
         chosen = catalog.find_run(run)
         if path and out.format != "csv" and (Path(path).is_dir() or path.endswith(("/", os.sep))):
             Path(path).mkdir(parents=True, exist_ok=True)
-            path = str(Path(path, _file_name(chosen)))
+            path = str(Path(path, exporting.file_name(chosen)))
         if not (chosen.finder or chosen.received):
             note(f"The run has no finder. To name yourself: {command_to_credit(chosen.run)}")
     is_csv = out.format == "csv" or (out.is_text and (path or "").lower().endswith(".csv"))
@@ -192,17 +205,24 @@ def export(run: str | None, path: str | None, db: str, out: Output) -> None:
 
 @click.command()
 @click.argument("others", nargs=-1, required=True, metavar="DB...")
-@click.option("--mine", is_flag=True, help="Their own runs are yours, and go on here by name.")
+@click.option(
+    "--mine",
+    is_flag=True,
+    help="Treat the runs that were started in those databases as your own, so that `hunt "
+    "--name` continues them here.",
+)
 @db_option
 @output_options()
 def merge(others: tuple[str, ...], mine: bool, db: str, out: Output) -> int:
-    """Take in other databases' finds with their runs and credit, or the files of `export`.
+    """Copy the finds and runs of other databases into this one.
 
-    Each row is replayed. One that its replay contradicts is refused, and the exit status is 1.
+    Each find keeps its finder, and is replayed. A row of a database that disagrees with its replay
+    is refused, and the exit status is then 1. A file written by `export` can be merged too. It is
+    read as by `import`, which reports a wrong result and stores the true one.
     """
-    from ..catalog import exchange
     from ..catalog.files.dealfile import read_deals
     from ..catalog.store.connection import explained, look_at
+    from ..catalog.team import exchange
     from ..unattended.remembered import carry_over
 
     def is_an_export(name: str) -> bool:
@@ -214,6 +234,10 @@ def merge(others: tuple[str, ...], mine: bool, db: str, out: Output) -> int:
 
     def take(name: str, opened: Callable[[], Catalog], report: Report) -> Intake:
         if is_an_export(name):
+            if mine:
+                report(
+                    "--mine needs the database itself, so this export's runs do not become yours"
+                )
             return exchange.import_deals(
                 opened(), read_deals(name), report=report, retrace=_retrace
             )

@@ -1,6 +1,7 @@
 """Writes the commands that bmn suggests so that they can be pasted as they are.
 
-They begin with the words that started this bmn, which need not be `bmn`, and name its database.
+They begin with the words that the user starts bmn with, such as `python3 scripts/run.py`, and
+include --db if the user chose a database.
 """
 
 import os
@@ -9,9 +10,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..engine.shell import command_line
+from ..wording.shell import command_line
 
-_database: list[str] = []  # the option that names it, unless it is the default
+_database: list[str] = []  # ["--db", PATH], or empty for the default database
 
 
 def name_the_database(path: str | None) -> None:
@@ -19,7 +20,7 @@ def name_the_database(path: str | None) -> None:
 
 
 def program() -> str:
-    """`scripts/run.py` gives its own words in BMN_COMMAND."""
+    """Returns the shell words that start this bmn. `scripts/run.py` sets them in BMN_COMMAND."""
     if given := os.environ.get("BMN_COMMAND"):
         return given
     on_the_path = shutil.which("bmn")
@@ -30,16 +31,16 @@ def program() -> str:
 
 
 def hint(*words: object) -> str:
-    """Returns a command that works on this command's database."""
+    """Returns the bmn command line with these words, for the database that is now in use."""
     return f"{program()} {command_line(*words, *_database)}"
 
 
 def as_typed_here(command: str) -> str:
-    """Adapts a command that begins with `bmn`, and needs no database."""
+    """Replaces a command's leading `bmn` with the words that start this bmn. It adds no --db."""
     return program() + command.removeprefix("bmn")
 
 
 def pasteable(message: str) -> str:
-    """Adapts each command that a message quotes, as in "`bmn runs` lists them"."""
+    """Rewrites each `bmn ...` that a message quotes, to start this bmn on the database in use."""
     option = f" {command_line(*_database)}" if _database else ""
     return re.sub("`bmn(?= )", lambda _: f"`{program()}{option}", message)

@@ -13,11 +13,12 @@ import click
 
 from ..catalog.ids import game_named, is_id
 from ..catalog.store.starter import lacks_a_list
-from ..engine.card_games import card_game
-from ..engine.errors import BadInputError, UnsavedFindsError, WorkError, plural
+from ..engine.card_games import card_game, outcome
 from ..engine.game import Game
-from ..engine.runs import Settings, checked_name
-from ..engine.wording import device_lines, duration, odds_in_words, outcome
+from ..tracking.runs import Settings, checked_name, device_lines
+from ..wording.amounts import odds_in_words, plural
+from ..wording.errors import BadInputError, UnsavedFindsError, WorkError
+from ..wording.times import duration
 from .hints import hint
 from .options import (
     COUNT,
@@ -51,7 +52,8 @@ _GOOD_CARDS, _GOOD_RANK = 4000, 100
 @click.option(
     "--strategy",
     metavar="NAME",
-    help="breed (the default), rewind, climb, random, or a plugin's.",
+    help="How to search: breed, rewind, climb, random, or a strategy from a --plugin. The "
+    "default is breed.",
 )
 @time_option
 @click.option(
@@ -59,19 +61,38 @@ _GOOD_CARDS, _GOOD_RANK = 4000, 100
 )
 @seed_option
 @run_deck_option
-@click.option("--min-cards", type=COUNT, help="Store every find this long, besides the run's best.")
-@click.option("--from", "start", metavar="DEAL|ID", help="Breed or climb from this deal.")
+@click.option(
+    "--min-cards",
+    type=COUNT,
+    help="Store every game of at least N cards, as well as the run's longest games.",
+)
+@click.option(
+    "--from", "start", metavar="DEAL|ID", help="Start the strategy breed or climb from this deal."
+)
 @resume_option
 @long_run_options
 @place_options
-@click.option("--survivor-cards", type=COUNT, help="Screening passes on the games this long.")
+@click.option(
+    "--survivor-cards",
+    type=COUNT,
+    help="Look closely only at games that last at least N cards in a first, fast pass. The "
+    "default depends on the deck and the strategy.",
+)
 @finder_option
-@click.option("--first-batch", type=COUNT, help="Begin at this batch, to repeat a part of a run.")
+@click.option(
+    "--first-batch",
+    type=COUNT,
+    help="Start at batch number N, to repeat a part of an earlier run with the same --seed. A "
+    "run plays its games in numbered batches.",
+)
 @plugin_option
 @db_option
 @output_options()
 def hunt(plugins: tuple[str, ...], **options: Any) -> None:
-    """Search for long games and store them. Without --time or --games, until Ctrl-C.
+    """Search for long games and store them.
+
+    Each search is recorded as a run, which can be continued later. Without --time or --games, it
+    goes on until Ctrl-C.
 
     \b
     bmn hunt --time 5m
@@ -84,7 +105,8 @@ def hunt(plugins: tuple[str, ...], **options: Any) -> None:
 
 
 def settings_among(options: dict[str, Any]) -> dict[str, Any]:
-    """Returns those of the command's options that are fields of `Settings`."""
+    """Returns the command's value, or None, for each field of `Settings`. An id given to --from is
+    replaced by the stored deal that it stands for."""
     given: dict[str, Any] = {field.name: options.get(field.name) for field in fields(Settings)}
     if is_id(given["start"]):
         given["start"] = game_named(given["start"], options["db"]).deal
@@ -100,9 +122,11 @@ def run_hunt(
     out: Output,
     **options: Any,
 ) -> None:
-    """Starts or resumes a hunt. `given` has fields of `Settings`, with None for those left open."""
+    """Starts or resumes a hunt, and prints its summary. `given` maps each field of `Settings` to
+    the user's value, or to None. `command` is "bmn hunt" or "bmn war hunt", so that a bare --resume
+    picks that command's latest run."""
     if name is not None and resume is not None:
-        raise BadInputError("give --name or --resume, not both: --name goes on by itself")
+        raise BadInputError("give --name or --resume, not both: --name alone continues its run")
     name = None if name is None else checked_name(name)
     stop = listen_for_stop(db, name or resume)
     from ..catalog.store.left_behind import refuse_to_start_afresh
@@ -130,7 +154,7 @@ def run_hunt(
     how: dict[str, Any] = {one: options.get(one) for one in ("seconds", "games", "seed", "cluster")}
     how |= {one: getattr(its, one) for one in ("finder", "duty", "priority", "backend", "threads")}
     how |= {"settings": given, "watcher": watcher, "stop": stop}
-    with watcher.watching(its.priority), watcher.minding(), printing_unsaved_finds(out):
+    with watcher.watching(its.priority), watcher.looking_after(), printing_unsaved_finds(out):
         if resume is None:
             summary = start.hunt(catalog, name=name, **how)
         else:
@@ -140,7 +164,8 @@ def run_hunt(
 
 
 def listen_for_stop(db: str, label: str | None) -> Event:
-    """Lets `bmn stop` reach this command from now on, before the seconds that loading takes."""
+    """Returns an event that `bmn stop` sets. `label` is the run's name or number, if known. Call it
+    before the slow imports, so that a hunt can be stopped while it is still loading."""
     from ..catalog.store.run_lock import listening
 
     stop = Event()
@@ -149,7 +174,7 @@ def listen_for_stop(db: str, label: str | None) -> Event:
 
 
 def open_to_hunt(db: str, resume: str | None) -> Catalog:
-    """A database is made for a run that goes on only if a journal can bring that run back."""
+    """Opens the database. For a resume it must exist, unless a journal can restore its runs."""
     from ..catalog.store.journal import Journal
 
     if not (resume is None or Path(db).exists() or Journal.matching(database=Path(db))):
@@ -165,18 +190,19 @@ def _is_good(summary: Summary) -> bool:
 
 
 def offer_of_credit(catalog: Catalog, run: int) -> str | None:
-    """Returns the command that names a run's unnamed finds, if it has any."""
-    from ..catalog.crediting import has_unnamed_finds
+    """Returns a `bmn credit` command line to suggest if some of the run's finds have no finder, or
+    else None."""
+    from ..catalog.team.crediting import has_unnamed_finds
 
-    with suppress(WorkError, BadInputError):  # the hunt has told what ails the database
+    with suppress(WorkError, BadInputError):  # the hunt has already reported the fault
         return command_to_credit(run) if has_unnamed_finds(catalog, run) else None
     return None
 
 
 @contextmanager
 def printing_unsaved_finds(out: Output) -> Iterator[None]:
-    """If neither the journal nor the database takes them, prints the unsaved finds in a form that
-    `bmn import` reads."""
+    """If the `with` block raises `UnsavedFindsError`, prints the finds that could not be saved, in
+    a form that `bmn import` reads, and raises the error again."""
     try:
         yield
     except UnsavedFindsError as error:
@@ -235,7 +261,7 @@ def _summary_text(summary: Summary, db: str, name: str | None, to_credit: str | 
             "to list": None if summary.deck == "standard" else hint("top", "--deck", summary.deck),
             "to prove": hint("prove", best.family) if best and is_record else None,
             "to credit": to_credit,
-            "to show": hint("report", best.family) if best and _is_good(summary) else None,
+            "to show": hint("report", best.family) if best else None,
             "to go on": None if summary.finished else to_go_on,
         }
     )

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import plural
-from ..engine.wording import duration, rings_done
+from ..wording.amounts import plural
+from ..wording.times import duration
 from .hints import hint
 from .hunt import listen_for_stop, offer_of_credit, open_to_hunt, printing_unsaved_finds
 from .options import (
@@ -32,11 +32,18 @@ if TYPE_CHECKING:
 @click.command()
 @run_deck_option
 @time_option
-@click.option("--batches", type=COUNT, help="Stop when the run has done this many batches.")
+@click.option("--batches", type=COUNT, help="Stop when the run has done this many batches of work.")
 @click.option(
-    "--from-known", is_flag=True, help="Start from the database's cycles and pieces, credited."
+    "--from-known",
+    is_flag=True,
+    help="Build on the cycles and pieces that the database already holds, with credit to "
+    "their finders.",
 )
-@click.option("--store-all", is_flag=True, help="Also store every cycle that no deal reaches.")
+@click.option(
+    "--store-all",
+    is_flag=True,
+    help="Store every cycle that is built, even one that no deal runs into.",
+)
 @seed_option
 @threads_option
 @click.option("--cluster", metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")
@@ -46,7 +53,10 @@ if TYPE_CHECKING:
 @db_option
 @output_options()
 def loops(deck: str | None, resume: str | None, db: str, out: Output, **options: Any) -> None:
-    """Build infinite games, from pieces and by ring search, and find the deals that reach them.
+    """Build infinite games, and find the deals that run into them.
+
+    An infinite game repeats a cycle of positions. This command builds cycles by joining short
+    pieces that repeat, and by a direct search called ring search.
 
     \b
     bmn loops --time 2m
@@ -71,6 +81,8 @@ def loops(deck: str | None, resume: str | None, db: str, out: Output, **options:
 
 
 def _summary_text(built: Built, db: str, resumed: bool, to_credit: str | None) -> str:
+    from .watching import rings_done
+
     pieces = f"{built.pieces:,} kept" + ("; every combination is done" if built.combined else "")
     cards, tricks = built.longest_period_cards, built.longest_period_tricks
     return labelled(

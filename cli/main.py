@@ -13,12 +13,13 @@ from typing import TextIO, cast
 
 import click
 
-from ..engine.errors import BadInputError, StoppedError, WorkError
 from ..engine.rules import ONLY_THE_USUAL
-from ..engine.version import VERSION
-from ..engine.wording import sentence
+from ..version import VERSION
+from ..wording.errors import BadInputError, StoppedError, WorkError
+from ..wording.quoting import sentence
 from . import (
     book,
+    browse,
     census,
     exchange,
     hints,
@@ -38,19 +39,19 @@ from .output import note
 from .signals import losing_no_interrupt, on_stopping_signals
 from .streams import Expendable, flush_or_discard
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # spares the collector from scanning long lists of rows
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # so the garbage collector rarely scans long lists of rows
 
 SECTIONS = {
     "Start here": "setup watch status",
     "Hunt": "hunt pause stop service bench loops census",
-    "Look games up": "play rewind top cycles show runs sql report",
+    "Look games up": "play rewind top cycles deals show runs sql browse report",
     "Check and share finds": "prove verify export import merge team credit forget",
     "Study": "stats war",
 }
 
 
 class _Sections(click.Group):
-    """Lists its commands under headings, with the way to start first."""
+    """A group whose help lists its commands under the headings of `SECTIONS`."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
@@ -64,12 +65,15 @@ class _Sections(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="bmn")
-@click.option("--db", metavar="PATH", help="The database, for any command that takes --db.")
+@click.option(
+    "--db", metavar="PATH", help="Use this database file, in any command that takes --db."
+)
 @click.pass_context
 def bmn(context: click.Context, db: str | None) -> None:
     """Hunt, verify and catalogue long games of Beggar-My-Neighbour.
 
-    Exit status: 0 done, 2 bad input, 1 a check failed or the work could not be done.
+    The exit status is 0 on success, 2 for bad input, and 1 if a check failed or the work could not
+    be done.
     """
     context.obj = db
 
@@ -83,6 +87,7 @@ for module in (
     loops,
     census,
     book,
+    browse,
     exchange,
     team,
     verify,
@@ -116,7 +121,7 @@ def _status_of(arguments: Sequence[str] | None) -> int:
             )
         error.show()
         return error.exit_code
-    except StoppedError as error:  # no failure, or a service would start the hunt again
+    except StoppedError as error:  # exits with 0, or a service would restart the hunt
         note(sentence(error))
         return 0
     except (click.Abort, KeyboardInterrupt):

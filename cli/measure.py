@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from ..engine.wording import abridged, duration, length_of
+from ..engine.card_games import length_of
 from ..search.devices.choice import BACKENDS
+from ..wording.amounts import abridged
+from ..wording.times import duration
 from .hints import as_typed_here
 from .options import COUNT, DURATION, deck_option, output_options, seed_option, threads_option
 from .output import Output, labelled, note, progress_bar, telling_of_compilation, then_plotting
@@ -22,13 +24,14 @@ if TYPE_CHECKING:
     from ..search.samples import Estimate, Histogram
     from ..search.war.stats import WarStats
 
-Bins: TypeAlias = tuple[int | None, int | None]  # how many at most, or else their width
+Bins: TypeAlias = tuple[int | None, int | None]  # the values of --bins and --bin-width
 
 _BAR_WIDTH, _TEXT_BINS = 50, 24
 
 
 def with_error(estimate: Estimate) -> str:
-    """Formats an estimate, rounded to the second digit of its standard error."""
+    """Formats an estimate as "value +/- standard error". Both are rounded to the error's second
+    significant digit, or to whole numbers if the error is 10 or more."""
     value, error = estimate
     if value is None:
         return "too few games to tell"
@@ -48,7 +51,8 @@ def _bin_rows(width: int, games: list[int]) -> list[dict[str, int]]:
 def histogram_text(
     histogram: Histogram, unit: str, bins: Bins = (None, None), scale: str = "log"
 ) -> str:
-    """Draws a histogram as text. On a log scale, an exponential tail is a straight line."""
+    """Draws a histogram of game lengths as text, with a bar for each bin. `unit` heads the column
+    of lengths, and `scale` is "log" or "linear"."""
     width, games = histogram.binned(*bins, usual=_TEXT_BINS)
     block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
     size = math.log1p if scale == "log" else float
@@ -79,7 +83,7 @@ def print_sample(sample: WarStats, out: Output) -> None:
 
 
 def _print_stats(sample: Stats, out: Output, **view: Any) -> None:
-    """Prints the figures under the histogram, or under the win rates."""
+    """Prints a sample's histogram or its win rates, as `view` asks, and then its statistics."""
     by, bins, command = view["by"] or "cards", (view["bins"], view["bin_width"]), sample.command
     for name, value in view.items():
         if value and (name, value) != ("scale", "log"):
@@ -113,7 +117,9 @@ def _print_win_rates(sample: Stats, out: Output) -> None:
 
 
 @click.command()
-@click.option("--games", type=COUNT, default=1_000_000, help="Deals to play (1e6).")
+@click.option(
+    "--games", type=COUNT, default=1_000_000, help="Play this many deals. The default is 1e6."
+)
 @deck_option
 @rule_options
 @seed_option
@@ -121,21 +127,26 @@ def _print_win_rates(sample: Stats, out: Output) -> None:
 @click.option(
     "--by",
     type=click.Choice(["cards", "tricks"]),
-    help="The histogram's axis; by default cards, and in a plot both.",
+    help="Measure the games' lengths in cards or in tricks. The default is cards, and a plot "
+    "shows both.",
 )
-@click.option("--bins", type=COUNT, help="At most this many bins, of a round width.")
-@click.option("--bin-width", type=COUNT, help="Or bins of exactly this width.")
+@click.option("--bins", type=COUNT, help="Give the histogram at most N bins, of a round width.")
+@click.option("--bin-width", type=COUNT, help="Make each bin exactly N wide, in place of --bins.")
 @click.option(
     "--scale",
     type=click.Choice(["log", "linear"]),
     default="log",
-    help="Of the counts; log by default.",
+    help="The scale of the histogram's counts. The default is log.",
 )
 @click.option(
-    "--wins", is_flag=True, help="In place of the histogram, win rates by a hand's court cards."
+    "--wins",
+    is_flag=True,
+    help="Show how often a hand wins, by its number of court cards, in place of the histogram.",
 )
 @click.option(
-    "--plot", metavar="F", help="Draw those, or the histograms, to a .png, .svg or .pdf file."
+    "--plot",
+    metavar="F",
+    help="Draw the histograms, or with --wins the win rates, to a .png, .svg or .pdf file.",
 )
 @output_options(rows=True)
 def stats(
@@ -149,9 +160,10 @@ def stats(
     out: Output,
     **options: Any,
 ) -> None:
-    """Play independent, uniformly shuffled deals, and show how long they last.
+    """Play random deals, and show how long they last.
 
-    Each figure comes with one standard error. With --csv it lists the histogram, a bin a row.
+    The deals are independent and uniformly shuffled. Each figure comes with one standard error.
+    With --csv it lists the histogram, with one row for each bin.
 
     \b
     bmn stats --players 4 --seed 1
@@ -178,24 +190,26 @@ def stats(
     "seconds",
     type=DURATION,
     default="1s",
-    help="For each measurement (1s); a hunt is timed for six times as long.",
+    help="Time a hunt for six times this long, and each measurement of --all for this long. "
+    "The default is 1s.",
 )
 @click.option(
     "--backend",
     type=click.Choice(BACKENDS),
-    help="What to test and time. auto, the default, takes every device.",
+    help="Choose the devices to test and time. The default is auto, which takes every device.",
 )
 @click.option(
     "--all",
     "everything",
     is_flag=True,
-    help="Also give speeds on one thread, and signatures, which a pure speed-up leaves unchanged.",
+    help="Also time each strategy on one thread, and print signatures: hashes of fixed "
+    "results, which a pure speed-up leaves unchanged.",
 )
 @output_options()
 def bench(seconds: float, backend: str | None, everything: bool, out: Output) -> int:
-    """Test and time each device, and say how long the record should take.
+    """Test and time the CPU and GPUs, and estimate the time to beat the record.
 
-    Paste its output into any report of a bug. The exit status is 1 if a device fails its test.
+    Paste the output into any bug report. The exit status is 1 if a device fails its test.
     """
     from ..search.bench import bench as measure
 

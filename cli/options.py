@@ -13,9 +13,10 @@ import click
 from pytimeparse2 import parse as parse_duration
 
 from ..catalog.home import own_database
-from ..engine.errors import BadInputError, quoted
 from ..engine.rules import MAX_PLAYERS
 from ..search.devices.choice import BACKENDS
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 from . import hints
 from .output import Output, note
 
@@ -64,7 +65,8 @@ class _Chance(click.ParamType):  # type: ignore[type-arg]
 
 CHANCE, COUNT, DURATION = _Chance(), _Count(), _Duration()
 _LATEST, _IS_NAMED = "latest", "bmn.database_is_named"
-_START_NOTHING = ("merge", "play", "rewind")  # commands that may meet an earlier default database
+# These commands run even if an earlier default database has been left behind.
+_START_NOTHING = ("merge", "play", "rewind")
 
 
 def run_number(resume: str) -> int | None:
@@ -75,10 +77,10 @@ def run_number(resume: str) -> int | None:
 class DealCommand(click.Command):
     """A command whose arguments may start with dashes, as most deals do.
 
-    The words of an argument `deal` are joined into one text. Each of `targets` stands alone.
+    The words of the argument `deal` are joined into one text. Those of `targets` stay separate.
     """
 
-    _SHIELD = "\0"  # no real argument can hold it
+    _SHIELD = "\0"  # put before a deal, so that click does not take it for an option
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
@@ -113,44 +115,72 @@ def stacked(*decorators: Decorator) -> Decorator:
 
 
 def output_options(rows: bool = False) -> Decorator:
-    """Adds --json, and --csv for a command that lists rows. The command receives `out`."""
+    """Adds the option --json and, if `rows`, --csv and --xlsx. The command receives the choice as
+    one argument, `out`, an `Output`."""
 
     def decorate(command: Callback) -> Callback:
         @functools.wraps(command)
-        def with_output(*args: Any, as_json: bool, as_csv: bool = False, **kwargs: Any) -> Any:
-            if as_json and as_csv:
-                raise BadInputError("give --json or --csv, not both")
-            return command(
-                *args, out=Output("json" if as_json else "csv" if as_csv else "text"), **kwargs
-            )
+        def with_output(
+            *args: Any, as_json: bool, as_csv: bool = False, xlsx: str | None = None, **kwargs: Any
+        ) -> Any:
+            if as_json + as_csv + (xlsx is not None) > 1:
+                raise BadInputError("give only one of --json, --csv and --xlsx")
+            if xlsx is None:
+                out = Output("json" if as_json else "csv" if as_csv else "text")
+                return command(*args, out=out, **kwargs)
+            from .workbook import workbook_at
 
-        json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+            with workbook_at(xlsx) as workbook:
+                status = command(*args, out=Output("xlsx", workbook), **kwargs)
+            note(f"Wrote {xlsx}")
+            return status
+
+        json = click.option(
+            "--json", "as_json", is_flag=True, help="Print JSON, one object a line."
+        )
         csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-        return json(csv(with_output) if rows else with_output)
+        xlsx = click.option("--xlsx", metavar="FILE", help="Write the rows to an Excel workbook.")
+        return json(csv(xlsx(with_output)) if rows else with_output)
 
     return decorate
 
 
 deal_argument = click.argument("deal", nargs=-1, metavar="DEAL|ID")
-_DECKS = "standard (the default), camicia or SIZE:JnQnKnAn."
+_DECKS = (
+    "The deck: standard (52 cards), camicia (40 cards), or SIZE:JnQnKnAn, which counts the cards "
+    "and the jacks, queens, kings and aces, as in 20:J2Q2K2. The default is standard."
+)
 deck_option = click.option("--deck", metavar="D", default="standard", help=_DECKS)
 run_deck_option = click.option("--deck", metavar="D", help=_DECKS)  # a resumed run has its own
 limit_option = click.option(
-    "--limit", "-n", type=COUNT, default=20, help="Rows to list (20); 0 is no limit."
+    "--limit",
+    "-n",
+    type=COUNT,
+    help="List at most N rows, or all with 0. The default is 20 for a table, and all for "
+    "JSON, CSV or a workbook.",
 )
 target_option = click.option(
-    "--target", type=COUNT, help="Cards to wait for; by default one past the record."
+    "--target",
+    type=COUNT,
+    help="Give the odds of finding a game of N cards. The default is one card more than the "
+    "record.",
 )
 seed_option = click.option(
-    "--seed", type=COUNT, help="Makes the result repeatable. Random by default."
+    "--seed",
+    type=COUNT,
+    help="Seed the random numbers, so that the result can be repeated. The default is a "
+    "random seed.",
 )
-threads_option = click.option("--threads", type=COUNT, help="By default one for each core.")
+threads_option = click.option(
+    "--threads", type=COUNT, help="Play on this many threads. The default is one for each core."
+)
 place_options = stacked(
     threads_option,
     click.option(
         "--backend",
         type=click.Choice(BACKENDS),
-        help="What plays the games. auto, the default, takes every card that helps and the CPU.",
+        help="Choose the devices that play the games. The default is auto, which takes the CPU "
+        "and every GPU that helps.",
     ),
     click.option(
         "--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."
@@ -164,78 +194,134 @@ resume_option = click.option(
     metavar="[RUN]",
     is_flag=False,
     flag_value=_LATEST,
-    help="Go on with a run; by default the last that began here.",
+    help="Continue the run with this number. Without a number, continue the latest run that "
+    "was started in this database.",
 )
 courtesy_options = stacked(
     click.option(
-        "--duty", type=COUNT, metavar="PERCENT", help="Work for this share of the time, and rest."
+        "--duty",
+        type=COUNT,
+        metavar="PERCENT",
+        help="Work for only this percentage of the time, to keep the machine cool. The default is "
+        "100.",
     ),
-    click.option("--priority", type=click.Choice(["low", "normal"]), help="low by default."),
+    click.option(
+        "--priority",
+        type=click.Choice(["low", "normal"]),
+        help="The CPU priority of the search. The default is low, which lets other programs go "
+        "first.",
+    ),
 )
 pause_for_option = click.option(
     "--pause-for",
     metavar="PROGRAM",
     multiple=True,
-    help="Rest while this program runs, as in cs2.exe. It may be repeated.",
+    help="Pause the hunt while this program runs, as in cs2.exe. This option may be repeated.",
+)
+team_option = click.option(
+    "--team",
+    metavar="FOLDER",
+    help="Share this hunt's progress through a folder that your friends' hunts use too.",
 )
 long_run_options = stacked(
     click.option(
-        "--name", metavar="NAME", help="Go on with this database's run of that name, or start it."
+        "--name",
+        metavar="NAME",
+        help="Continue the run that has this name, or start it if there is none. A named run "
+        "remembers options such as --notify.",
     ),
     click.option(
         "--on-find",
         metavar="COMMAND",
-        help="Run it for a record, a new cycle or an alert, with the find as JSON on its stdin.",
+        help="Run this shell command for each record, new cycle or game of --alert-cards. The "
+        "command gets the find as JSON on its standard input.",
     ),
     click.option(
         "--notify",
         metavar="URL",
         multiple=True,
-        help="Send news to this Apprise URL, as in ntfy://TOPIC. It may be repeated.",
+        help="Send news, such as a new record, to this Apprise URL, as in ntfy://TOPIC. This "
+        "option may be repeated.",
     ),
-    click.option("--notify-file", hidden=True, help="A file of such URLs, as a service has."),
-    click.option("--alert-cards", type=COUNT, help="A find this long is an alert."),
-    click.option("--quiet", is_flag=True, help="Log only news, without progress."),
-    click.option("--forget-options", is_flag=True, help="Drop what a named run remembers."),
+    click.option(
+        "--notify-file",
+        hidden=True,
+        help="Read more --notify URLs from this file. A service uses it.",
+    ),
+    team_option,
+    click.option(
+        "--alert-cards",
+        type=COUNT,
+        help="Also alert you to each new game of at least N cards (moves, in War).",
+    ),
+    click.option(
+        "--quiet",
+        is_flag=True,
+        help="Print only records, new cycles, alerts and trouble, and no progress.",
+    ),
+    click.option(
+        "--forget-options",
+        is_flag=True,
+        help="Drop the options that a named run remembers from earlier hunts.",
+    ),
     courtesy_options,
     pause_for_option,
     click.option(
-        "--on-battery", is_flag=True, default=None, help="Go on when a laptop is unplugged."
+        "--on-battery",
+        is_flag=True,
+        default=None,
+        help="Keep hunting while a laptop is unplugged. The default is to pause.",
     ),
-    click.option("--let-sleep", is_flag=True, default=None, help="Do not keep the machine awake."),
+    click.option(
+        "--let-sleep",
+        is_flag=True,
+        default=None,
+        help="Let the machine sleep when it is idle. The default is to keep it awake.",
+    ),
 )
 finder_option = click.option(
-    "--finder", metavar="NAME", envvar="BMN_FINDER", help="Who is credited; or set BMN_FINDER."
+    "--finder",
+    metavar="NAME",
+    envvar="BMN_FINDER",
+    help="Credit the finds to this name. The default is BMN_FINDER, or else the name that you "
+    "gave to `bmn setup`.",
 )
 plugin_option = click.option(
     "--plugin",
     "plugins",
     metavar="FILE",
     multiple=True,
-    help="A Python file that registers a strategy.",
+    help="Load this Python file, which registers a strategy of your own.",
 )
 notation_options = stacked(
     click.option(
         "--first",
         type=click.IntRange(1, MAX_PLAYERS),
         metavar="SEAT",
-        help="Who leads; 1 unless the text says.",
+        help="The player who lays the first card. The default is 1, unless the deal's text names "
+        "another.",
     ),
     click.option(
-        "--alternate", is_flag=True, help="The text is one deck, to be dealt a card each in turn."
+        "--alternate",
+        is_flag=True,
+        help="Read the cards as one deck, and deal them one at a time to each player in turn.",
     ),
     click.option(
         "--last-on-top",
         is_flag=True,
-        help="As --alternate, but the last card dealt to a hand is its top card.",
+        help="Deal as --alternate does, but with the last card dealt to a hand on its top.",
     ),
     click.option(
-        "--deck", metavar="D", help="The deck that the cards must make, if it is in doubt."
+        "--deck",
+        metavar="D",
+        help="The deck that the cards must make up. Give it if the text can be read in more than "
+        "one way.",
     ),
     click.option(
         "--symbols",
         type=click.Choice(["penalties", "ranks"]),
-        help="What numbers mean, if in doubt.",
+        help="Read numbers as the cards' penalties (1 is a jack) or as their ranks (11 is a "
+        "jack), if the text leaves that in doubt.",
     ),
 )
 
@@ -253,7 +339,8 @@ column_option = click.option(
     metavar="COLUMN=USE",
     multiple=True,
     callback=_column_map,
-    help="Use a column, by heading or number, as deal, first, finder and so on, or ignore it.",
+    help="Say what a column of a table holds, as in autore=finder. COLUMN is its heading or "
+    "number. USE is deal, first, finder, date and so on, or ignore.",
 )
 
 
@@ -272,7 +359,7 @@ db_option = click.option(
     "--db",
     metavar="PATH",
     callback=_database_path,
-    help="The database: BMN_DB, or else results.db in your data folder.",
+    help="Use this database file. The default is BMN_DB, or else results.db in your data folder.",
 )
 
 
@@ -295,7 +382,8 @@ def open_catalog(path: str, **how: bool) -> Catalog:
 
 
 def open_to_read(path: str) -> Catalog:
-    """Opens the database. Only the default one is made if it is missing: a name may be a slip."""
+    """Opens the database. If it is missing, it is created only if it is the default one, since a
+    path that the user gave may be mistyped."""
     return open_catalog(path, create=not is_database_named())
 
 

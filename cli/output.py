@@ -14,18 +14,21 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from ..catalog.files.spreadsheet import write_csv
-from ..engine.errors import printable
+from ..wording.quoting import printable
 from .hints import pasteable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+    from .workbook import Workbook
+
 T = TypeVar("T")
 Row: TypeAlias = Mapping[str, Any]
 
+MOST_COUNTED = 100_000  # rows that a table leaves out, where counting them is slow
 COMPILING = "Compiling the kernels. This happens once, and can take a minute."
 
-_ROWS_TO_ALIGN_BY = 1000
+_ROWS_FOR_PEOPLE, _ROWS_TO_ALIGN_BY = 20, 1000
 _INDENT = " " * 4  # of the further lines of a row that is folded
 _LOG_SECONDS = 30
 
@@ -40,7 +43,7 @@ def note(text: str) -> None:
 
 
 class _Log(io.StringIO):
-    """Stands in for a stderr that is no terminal: each state of a bar becomes a line."""
+    """A file for tqdm when stderr is not a terminal. It prints each update of a bar as a line."""
 
     def write(self, text: str) -> int:
         if line := text.strip():
@@ -81,7 +84,9 @@ def telling_of_compilation() -> Iterator[None]:
 
 @contextmanager
 def then_plotting(plot: Callable[[T, str], object], result: T, path: str | None) -> Iterator[None]:
-    """Plots a result after it is printed, even if its reader has gone, as in `bmn ... | head`."""
+    """Calls `plot(result, path)` after the `with` block, if there is a path. It does so even if the
+    block raises, so that the picture is still drawn when a closed pipe (`bmn ... | head`) makes
+    printing fail."""
     try:
         yield
     finally:
@@ -110,11 +115,28 @@ def _text(value: object) -> str:
 
 @dataclass(frozen=True)
 class Output:
-    format: Literal["text", "json", "csv"]
+    format: Literal["text", "json", "csv", "xlsx"]
+    workbook: Workbook | None = None
 
     @property
     def is_text(self) -> bool:
         return self.format == "text"
+
+    @property
+    def is_one_table(self) -> bool:
+        return self.format in ("csv", "xlsx")
+
+    def limit(self, given: int | None) -> int:
+        """Returns the row limit `given`, or for None the default: 20 for a text table, and 0 (no
+        limit) for JSON, CSV or a workbook."""
+        return _ROWS_FOR_PEOPLE * self.is_text if given is None else given
+
+    def tell_of_the_rest(self, limit: int, count: Callable[[], int]) -> None:
+        """Says under a table how many rows `limit` left out. `count` returns the full number."""
+        if self.is_text and limit and (rest := count() - limit) > 0:
+            rows = "row is" if rest == 1 else "rows are"
+            at_least = "At least " if rest == MOST_COUNTED else ""
+            print(f"\n{at_least}{rest:,} more {rows} left out: --limit 0 lists them all.")
 
     def one(self, row: Row, text: str) -> None:
         """Prints a single result: `text` for people, or `row` for programs."""
@@ -126,10 +148,12 @@ class Output:
     def rows(
         self, rows: Iterable[Row], columns: Sequence[str], shown: Sequence[str] | None = None
     ) -> None:
-        """Streams rows. A table for people has only the `shown` columns."""
+        """Prints rows as they come, in the chosen format. A text table has only `shown` columns."""
         if self.is_text:
             return _print_table(iter(rows), shown or columns)
         plain = ({name: _plain(value) for name, value in row.items()} for row in rows)
+        if self.workbook:
+            return self.workbook.add(columns, plain)
         if self.format == "csv":
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", newline="")
@@ -143,7 +167,7 @@ class Output:
 
 
 def _print_table(rows: Iterator[Row], columns: Sequence[str]) -> None:
-    """Aligns a thousand rows at a time, so that a long list streams."""
+    """Prints rows as a table. It aligns a thousand at a time, so that a long list streams."""
     pages = iter(lambda: list(islice(rows, _ROWS_TO_ALIGN_BY)), [])
     if not (first := next(pages, [])):
         return note("No rows.")
@@ -156,7 +180,7 @@ def _print_table(rows: Iterator[Row], columns: Sequence[str]) -> None:
 
 
 def _aligned(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
-    """Gives the line of headings, and one for each row."""
+    """Returns the aligned lines of a table: the headings, and then one line for each row."""
     from tabulate import tabulate  # slow to load
 
     cells = [
@@ -172,7 +196,7 @@ def _aligned(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
 
 
 def _folded(rows: Sequence[Row], columns: Sequence[str]) -> list[list[str]]:
-    """Gives the columns of each line of a row. A narrow screen gets several, to split no cell."""
+    """Splits the columns into groups that each fit the terminal, so a wide row can be wrapped."""
     if not sys.stdout.isatty():
         return [list(columns)]
     groups, room = [[columns[0]]], shutil.get_terminal_size().columns

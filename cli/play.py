@@ -1,6 +1,7 @@
 """Commands about single games: `play` and `rewind`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import chain
 from typing import Any
@@ -10,14 +11,14 @@ import click
 from ..catalog.recognition import recognise
 from ..catalog.single_games import seated, written_deal
 from ..catalog.store.stored import StoredCycle
-from ..engine.card_games import card_game
+from ..engine.card_games import card_game, outcome
 from ..engine.cycles import physical_period
-from ..engine.errors import BadInputError, whole_number
 from ..engine.game import MAX_TRICKS, Game, replay
+from ..engine.notation import CUT_IN_THE_MIDDLE, read_deal
 from ..engine.rules import USUAL, Rules
 from ..engine.tree import Node, Tree, backward_tree
 from ..engine.variants import VariantGame, replay_under, trace
-from ..engine.wording import outcome
+from ..wording.errors import BadInputError, whole_number
 from .hints import pasteable
 from .options import (
     COUNT,
@@ -37,7 +38,11 @@ _SHOWN = ["deal", "status", "winner", "cards", "tricks", "period_cards", "period
 
 @dataclass(frozen=True)
 class Extras:
-    """Adds to an infinite game's row its catalogue entry and, if asked, its physical period."""
+    """Adds columns to a game's row, which are filled in only for an infinite game.
+
+    They say what the database at `db` knows of its cycle. With `physical`, they also give its
+    period with real cards, where suits and the ranks 2 to 10 differ too.
+    """
 
     db: str
     physical: bool
@@ -77,16 +82,28 @@ def describe(game: Game) -> dict[str, Any]:
 
 @click.command(cls=DealCommand)
 @deal_argument
-@click.option("--file", metavar="F", help="Play every deal of a file; - is standard input.")
+@click.option(
+    "--file", metavar="F", help="Play every deal in this file, or with - in standard input."
+)
 @rule_options
 @notation_options
 @column_option
 @click.option("--trace", "traced", is_flag=True, help="List each trick with the hands after it.")
-@click.option("--plot", metavar="F", help="Draw the hand sizes to a .png, .svg or .pdf file.")
 @click.option(
-    "--max-tricks", type=COUNT, default=MAX_TRICKS, help="Then a game is undecided (1e6)."
+    "--plot", metavar="F", help="Draw the hand sizes over the game to a .png, .svg or .pdf file."
 )
-@click.option("--physical", is_flag=True, help="Also give the period with every card told apart.")
+@click.option(
+    "--max-tricks",
+    type=COUNT,
+    default=MAX_TRICKS,
+    help="Give up after this many tricks, and call the game undecided. The default is 1e6.",
+)
+@click.option(
+    "--physical",
+    is_flag=True,
+    help="For an infinite game, also say how long it takes until every physical card is back "
+    "in its place.",
+)
 @db_option
 @output_options(rows=True)
 def play(
@@ -102,7 +119,10 @@ def play(
     out: Output,
     **notation: Any,
 ) -> int:
-    """Replay a deal, the stored game that an ID stands for, or a file of deals.
+    """Play a deal, or a file of deals, and print the result.
+
+    A deal is the hands with a / between them, top card first. J, Q, K and A are the court cards,
+    and - is any other card. You can also give the ID of a stored family or cycle.
 
     \b
     bmn play ---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A---
@@ -112,6 +132,9 @@ def play(
     max_tricks, extras = whole_number("--max-tricks", max_tricks, 1), Extras(db, physical)
     if file is None:
         game = replay_under(rules, *seated(deal, rules, db, **notation), max_tricks)
+        with suppress(BadInputError):  # it is an id, or has more than two hands
+            if read_deal(deal, **notation).was_cut and rules.players == 2:
+                note(f"This single list of cards {CUT_IN_THE_MIDDLE}.")
         if plot is not None:
             from ..plots.games import plot_game
 
@@ -128,7 +151,7 @@ def _print_game(game: Game, out: Output, tricks_to_trace: int, extras: Extras) -
         tricks = (trick.as_dict() for trick in trace(game, tricks_to_trace))
         opening = next(tricks)
         out.rows(chain([opening], tricks), list(opening))
-    if tricks_to_trace and out.format == "csv":
+    if tricks_to_trace and out.is_one_table:
         return
     row, lines = extras.row(game), describe(game)
     if row["catalogued"]:
@@ -182,12 +205,20 @@ def _play_file(
 @click.command(cls=DealCommand)
 @deal_argument
 @click.option(
-    "--all", "every", is_flag=True, help="Every deal of the family or cycle, longest first."
+    "--all",
+    "every",
+    is_flag=True,
+    help="List every deal that reaches the same ending or cycle, longest first.",
 )
 @click.option(
-    "--tree", "as_tree", is_flag=True, help="Every position, with the one that it leads to."
+    "--tree",
+    "as_tree",
+    is_flag=True,
+    help="List every position that leads to that ending or cycle, each with the position after it.",
 )
-@click.option("--plot", metavar="F", help="Draw that tree to a .png, .svg or .pdf file.")
+@click.option(
+    "--plot", metavar="F", help="Draw the tree of those positions to a .png, .svg or .pdf file."
+)
 @notation_options
 @db_option
 @output_options(rows=True)
@@ -235,7 +266,8 @@ def _print_deals(game: Game, every: bool, out: Output) -> None:
 
 
 def _print_tree(tree: Tree, out: Output) -> None:
-    """Prints a tree. Two positions would not fit a line, so a table has the target's row number."""
+    """Prints the positions that lead to a game's ending or cycle, a row each. A text table gives
+    each one's next position as a row number, to keep lines short."""
     rows = tree.as_dicts()
     if out.is_text:
         numbers = {position: number for number, position in enumerate(tree.nodes, 1)}

@@ -14,10 +14,20 @@ NAMES = ("--players", "--empty-loses", "--penalties")
 
 _OPTIONS = stacked(
     click.option(
-        "--players", type=COUNT, default=2, help="2 to 10; a deal with slashes says so itself."
+        "--players",
+        type=COUNT,
+        default=2,
+        help="The number of players, from 2 to 10. The default is 2, or as many as the deal has "
+        "hands.",
     ),
-    click.option("--empty-loses", is_flag=True, help="A player is out on laying their last card."),
-    click.option("--penalties", metavar="J,Q,K,A", help="What the court cards demand (1,2,3,4)."),
+    click.option(
+        "--empty-loses", is_flag=True, help="Put a player out as soon as they lay their last card."
+    ),
+    click.option(
+        "--penalties",
+        metavar="J,Q,K,A",
+        help="The number of cards to pay for a jack, queen, king and ace. The default is 1,2,3,4.",
+    ),
 )
 
 

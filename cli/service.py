@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..engine.errors import BadInputError
-from ..engine.runs import checked_name
-from ..engine.shell import command_line
+from ..tracking.runs import checked_name
+from ..wording.errors import BadInputError
+from ..wording.shell import command_line
 from .hints import as_typed_here, hint
 from .hunt import hunt, settings_among
 from .options import db_option, load_plugins, output_options
@@ -21,18 +21,20 @@ from .output import Output, labelled
 from .signals import on_stopping_signals
 
 if TYPE_CHECKING:
-    from ..unattended.service_files import Job
+    from ..unattended.service_files import ServiceJob
 
 
 @click.group()
 def service() -> None:
-    """Run a named hunt at each login, as this user."""
+    """Install or remove a service that runs a hunt at each login."""
 
 
 @service.command(context_settings={"ignore_unknown_options": True})
 @click.argument("name")
 @click.argument("options", nargs=-1, type=click.UNPROCESSED, metavar="[HUNT OPTIONS]")
-@click.option("--print", "only_prints", is_flag=True, help="Show the file, and install nothing.")
+@click.option(
+    "--print", "only_prints", is_flag=True, help="Print the service's file, and install nothing."
+)
 @db_option
 @output_options()
 def install(name: str, options: tuple[str, ...], only_prints: bool, db: str, out: Output) -> None:
@@ -75,14 +77,16 @@ def remove(name: str, out: Output) -> None:
 @service.command(hidden=True)
 @click.argument("label")
 def run(label: str) -> int:
-    """Does for launchd and for a Windows task what systemd does itself: it starts the hunt again
-    after a failure, but not after bad input or a stop."""
+    """Run a service's hunt, and restart it if it fails, but not after bad input or a stop.
+
+    The launchd agent and the Windows task call this. systemd restarts a hunt by itself.
+    """
     from ..catalog.home import made_private, settings_folder
-    from ..unattended.service_files import SECONDS_BEFORE_A_RESTART, Job, manager_for
+    from ..unattended.service_files import SECONDS_BEFORE_A_RESTART, ServiceJob, manager_for
 
     job_file, status, ending = made_private(settings_folder()) / f"{label}.json", 0, Event()
     while job_file.exists() and not ending.is_set():
-        job = Job.read(job_file)
+        job = ServiceJob.read(job_file)
         python, *arguments = job.command
         with Path(manager_for(job.name).where_its_log_is).open("ab") as log:
             hunt = subprocess.Popen(
@@ -106,8 +110,9 @@ def _pass_the_stop_on(hunt: subprocess.Popen[bytes], ending: Event, *_: object) 
     hunt.terminate()
 
 
-def _job(name: str, options: tuple[str, ...], db: str) -> tuple[Job, tuple[str, ...]]:
-    """Checks the options as `hunt` does. Returns the job, and the URLs that it must not show."""
+def _job(name: str, options: tuple[str, ...], db: str) -> tuple[ServiceJob, tuple[str, ...]]:
+    """Checks `options` as `bmn hunt` does, and returns the job for the service to run and the
+    --notify URLs. The URLs are secret, so they are left out of the job's command line."""
     from ..catalog.store.database import Catalog
     from ..search.hunt.start import check_request
     from ..unattended.options import resolved
@@ -116,7 +121,9 @@ def _job(name: str, options: tuple[str, ...], db: str) -> tuple[Job, tuple[str, 
     with hunt.make_context("bmn hunt", [*options, "--db", db]) as context:
         given = context.params
     if given["name"] is not None or given["resume"] is not None:
-        raise BadInputError("a service goes on by its NAME: leave out --name and --resume")
+        raise BadInputError(
+            "a service continues the run called NAME: leave out --name and --resume"
+        )
     load_plugins(given["plugins"])
     stored = None
     if Path(db).exists():

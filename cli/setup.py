@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import BadInputError, WorkError
-from ..engine.wording import abridged, duration
+from ..wording.amounts import abridged
+from ..wording.errors import BadInputError, WorkError
+from ..wording.times import duration
 from .hints import hint
 from .options import (
     COUNT,
@@ -21,6 +22,7 @@ from .options import (
     is_database_named,
     output_options,
     pause_for_option,
+    team_option,
 )
 from .output import Output, labelled, note, telling_of_compilation
 
@@ -34,18 +36,24 @@ _SECONDS_TO_START = 120
 @click.command()
 @finder_option
 @click.option(
-    "--notify", metavar="URL", multiple=True, help="Where to send news, as in ntfy://TOPIC."
+    "--notify",
+    metavar="URL",
+    multiple=True,
+    help="Send news, such as a new record, to this Apprise URL, as in ntfy://TOPIC.",
 )
+@team_option
 @pause_for_option
-@click.option("--service/--no-service", default=None, help="Whether to hunt at each login.")
-@click.option("--no-start", is_flag=True, help="Keep the settings, and start no hunt now.")
+@click.option(
+    "--service/--no-service", default=None, help="Choose whether the hunt starts at each login."
+)
+@click.option("--no-start", is_flag=True, help="Save the settings, but do not start the hunt now.")
 @db_option
 @output_options()
 def setup(no_start: bool, db: str, out: Output, **answers: Any) -> None:
-    """Answer three questions, and start the hunt for the record.
+    """Answer four questions, and start the hunt for the record.
 
-    It asks for what is not given, if there is a terminal. The answers hold for every hunt, and
-    the hunt goes on in the background. Run it again to change them.
+    In a terminal, it asks for each answer that the options do not give. The answers are saved and
+    apply to every hunt. The hunt runs in the background. Run this again to change an answer.
 
     \b
     bmn setup
@@ -65,11 +73,16 @@ def setup(no_start: bool, db: str, out: Output, **answers: Any) -> None:
         check_url(url)
     if chosen.service:
         services.refuse_the_system()
+    if chosen.team != before.team and chosen.team:
+        _make_the_folder(Path(chosen.team))
     settings.save(chosen)
+    if before.finder and chosen.finder not in ("", before.finder):
+        to_correct = hint("credit", "--was", before.finder, "--finder", chosen.finder)
+        note(f"Your runs so far keep the earlier name. If it was misspelt, run: {to_correct}")
     _send_a_test(chosen.notify)
     if not no_start:
         with suppress(BadInputError):  # it has never run
-            stop_hunts(db, NAME)  # it would spoil the timing, and must take up the new settings
+            stop_hunts(db, NAME)  # the old hunt would spoil the timing, and has old settings
     note("Timing this machine.")
     with telling_of_compilation():
         timed = bench(0.5, tell=note)
@@ -83,6 +96,7 @@ def setup(no_start: bool, db: str, out: Output, **answers: Any) -> None:
             f"device {number}": f"{one.name}: {abridged(one.games_per_second)} games/s"
             for number, one in enumerate(timed.devices, 1)
         },
+        "team folder": chosen.team or None,
         "the record": f"should take about {duration(timed.seconds_to_record or 0)} on this machine",
         "the hunt": ("has not been started" if no_start else "is going on")
         + (", and starts at each login" if chosen.service else ""),
@@ -100,7 +114,8 @@ def setup(no_start: bool, db: str, out: Output, **answers: Any) -> None:
 
 
 def _answered(before: UserSettings, given: dict[str, Any], may_ask: bool) -> UserSettings:
-    """Takes each answer from the options, or else from the user, or else leaves it as it was."""
+    """Returns the settings `before`, updated with the answers to `setup`'s questions. An answer
+    comes from the options `given`, or else, if `may_ask`, from a prompt."""
     from msgspec.structs import replace
 
     answers = {name: it for name, it in given.items() if it is not None and it != ()}
@@ -114,6 +129,13 @@ def _answered(before: UserSettings, given: dict[str, Any], may_ask: bool) -> Use
         as_it_is = "Enter keeps it as it is, - ends it" if before.notify else "Enter for nowhere"
         if url := _asked(f"Where to send news ({as_it_is})", ""):
             answers["notify"] = () if url == "-" else (url,)
+    if may_ask and "team" not in answers:
+        note("To hunt with friends, give a folder that you all share, such as one in Dropbox.")
+        as_it_is = "- leaves the team" if before.team else "Enter to hunt alone"
+        folder = _asked(f"Your team's folder ({as_it_is})", before.team).strip("\"'")
+        answers["team"] = "" if folder == "-" else folder
+    if answers.get("team"):
+        answers["team"] = str(Path(answers["team"]).expanduser().absolute())
     if may_ask and "service" not in answers:
         answers["service"] = click.confirm("Hunt at each login?", before.service, err=True)
     lists = {
@@ -122,13 +144,20 @@ def _answered(before: UserSettings, given: dict[str, Any], may_ask: bool) -> Use
     return replace(before, **answers | lists)
 
 
+def _make_the_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise BadInputError(f"{folder} cannot be the team's folder: {error.strerror}") from None
+
+
 def _asked(question: str, default: str) -> str:
     return str(click.prompt(question, default, show_default=bool(default), err=True)).strip()
 
 
 def _send_a_test(urls: list[str]) -> None:
-    from ..unattended.courier import Letter, Message
     from ..unattended.notifying import Notifier
+    from ..unattended.sending import Letter, Message
 
     body = "This is a test. News of your hunt for the longest game will come here."
     for receiver in map(Notifier, urls):
@@ -141,7 +170,8 @@ def _send_a_test(urls: list[str]) -> None:
 
 
 def _start(db: str, as_a_service: bool, starts_now: bool) -> str | None:
-    """Starts the hunt, waits until it is at work, and returns where its log is."""
+    """Installs the hunt's service if `as_a_service`. If `starts_now`, it starts the hunt and waits
+    until that is at work. Returns where the hunt's log is, or None if it did neither."""
     from ..catalog.store.run_lock import held_runs
     from ..unattended import services
     from ..unattended.service_files import manager_for
@@ -164,13 +194,24 @@ def _start(db: str, as_a_service: bool, starts_now: bool) -> str | None:
 
 
 @click.command()
-@click.option("--port", type=COUNT, help="By default 8344, or any free one.")
-@click.option("--lan", is_flag=True, help="Open it to your home network too, as for a phone.")
-@click.option("--no-open", is_flag=True, help="Do not open it in a browser.")
+@click.option(
+    "--port",
+    type=COUNT,
+    help="Serve the page on this port. The default is 8344, or any free port if that one is taken.",
+)
+@click.option(
+    "--lan",
+    is_flag=True,
+    help="Serve the page to your home network too, so that a phone can show it.",
+)
+@click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @db_option
 @output_options()
 def watch(port: int | None, lan: bool, no_open: bool, db: str, out: Output) -> None:
-    """Show the hunt on a live page, until Ctrl-C. It prints the page's address."""
+    """Show the hunt on a live web page.
+
+    It prints the page's address, and serves the page until Ctrl-C.
+    """
     import webbrowser
     from threading import Thread
 

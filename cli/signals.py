@@ -14,7 +14,7 @@ _ALWAYS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def losing_no_interrupt() -> Iterator[None]:
-    """Raises again an interrupt that lands in a finalizer, where Python would print and drop it."""
+    """Raises a Ctrl-C again if it lands in a finalizer, where Python would print and drop it."""
     usual, timers = sys.unraisablehook, list[Timer]()
 
     def hook(failure: "sys.UnraisableHookArgs") -> None:
@@ -35,7 +35,11 @@ def losing_no_interrupt() -> Iterator[None]:
 
 @contextmanager
 def on_stopping_signals(handler: Callable[..., object]) -> Iterator[None]:
-    """Installs `handler`. An ignored signal stays ignored (`nohup`), except Ctrl-C and SIGTERM."""
+    """Calls `handler` for each signal in `_STOPPING` that arrives during the `with` block.
+
+    A signal that was being ignored, as under `nohup`, stays ignored, except Ctrl-C and SIGTERM.
+    Outside the main thread this does nothing, since Python lets no other thread set a handler.
+    """
     numbers = _STOPPING if current_thread() is main_thread() else []
     previous = {
         number: signal.signal(number, handler)

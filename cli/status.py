@@ -1,4 +1,4 @@
-"""The commands for a hunt that runs elsewhere: `status`, `pause` and `stop`."""
+"""The commands that act on a hunt in another process: `status`, `pause` and `stop`."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import BadInputError, plural
-from ..engine.runs import now
-from ..engine.wording import abridged, device_lines, duration, odds_in_words
+from ..tracking.runs import device_lines
+from ..wording.amounts import abridged, odds_in_words, plural
+from ..wording.errors import BadInputError
+from ..wording.times import duration, last_heard, now
 from .hints import hint, pasteable
 from .options import DURATION, db_option, output_options, target_option
 from .output import Output, labelled, note
-from .records import record_banner
+from .records import outlook_lines, record_banner
 
 if TYPE_CHECKING:
     from ..catalog.status import RunStatus, Status
@@ -32,16 +33,18 @@ _LUCK = {"lucky": "a lucky run", "too few": "TOO FEW: check the machine with `bm
 @click.option(
     "--check",
     is_flag=True,
-    help="Exit with 1 if a run is stalled or stopped, an alert waits, or the record has fallen.",
+    help="Exit with status 1 if a run is stalled or stopped, an alert is undelivered, or the "
+    "record has been beaten.",
 )
 @db_option
 @output_options(rows=True)
 def status(
     run: str | None, target: int | None, watch: bool, check: bool, db: str, out: Output
 ) -> int:
-    """Show each run's health and luck, and how long the target should take.
+    """Show how each run is doing, and how long beating the record should take.
 
-    RUN is a run's number or name.
+    It gives each run's state and speed, and its long finds against the number expected. RUN is a
+    run's number or name, and shows that run in full.
 
     \b
     bmn status
@@ -104,7 +107,8 @@ def _row_of(run: RunStatus) -> dict[str, Any]:
     return {
         "run": run.run,
         "name": run.name or run.strategy,
-        "state": run.state,
+        "finder": run.finder,
+        "state": _state(run) if run.state == "elsewhere" else run.state,
         "games": abridged(run.games),
         "now/s": run.games_per_second_now and abridged(run.games_per_second_now),
         "overall/s": abridged(run.games_per_second),
@@ -121,6 +125,10 @@ def _expected(run: RunStatus) -> str:
 def _state(run: RunStatus) -> str:
     if run.state == "paused":
         return f"paused {run.paused}"
+    if run.state == "elsewhere":
+        return (
+            f"{'at work' if run.at_work else 'elsewhere'}, heard from {last_heard(run.updated_at)}"
+        )
     is_stalled = run.state == "stalled"
     return f"STALLED: no batch for {duration(run.silent_seconds or 0)}" if is_stalled else run.state
 
@@ -135,7 +143,8 @@ def _troubles(run: RunStatus) -> str:
 
 
 def _luck(run: RunStatus) -> str | None:
-    """Words a run's luck. A received run gets no advice, as its machine cannot be checked here."""
+    """Says in words how a run's count of long finds compares with the number expected, or returns
+    None if unknown. A run from another database gets no advice to check this machine."""
     return run.luck if run.received else run.luck and pasteable(_LUCK.get(run.luck, run.luck))
 
 
@@ -152,6 +161,7 @@ def _lines_of(run: RunStatus, target: int) -> dict[str, Any]:
     name = f" ({run.name})" if run.name else ""
     return {
         "run": f"{run.run}{name}: {run.strategy}, {run.deck} deck",
+        "finder": run.finder,
         "state": _state(run),
         "alerts": _alerts(run),
         "last batch": run.updated_at,
@@ -166,22 +176,8 @@ def _lines_of(run: RunStatus, target: int) -> dict[str, Any]:
 
 
 def _lines_of_all(found: Status) -> dict[str, Any]:
-    record = f"the published record is {found.record}"
-    lines: dict[str, Any] = {
-        "target": f"{found.target} cards of the standard deck; {record}",
-        "reached": f"yes: `{hint('top', '--ours')}` lists the finds" if found.is_reached else None,
-        "all runs": f"{odds_in_words(found.chance)} that their games so far give it",
-    }
-    if found.record_beaten and not found.wait:
-        return lines
-    if not (wait := found.wait):
-        return lines | {"all runs": "no odds: they are known for hunts of the standard deck"}
-    runs = ("runs " if len(found.wait_for) > 1 else "run ") + ", ".join(map(str, found.wait_for))
-    soon, even, late = (duration(wait.until(chance)) for chance in (0.1, 0.5, 0.9))
-    return lines | {
-        "wait": f"about {duration(wait.mean)} at the rate of {runs} (extrapolated)",
-        "spread": f"10% within {soon}, 50% within {even}, 90% within {late}",
-    }
+    reached = f"yes: `{hint('top', '--ours')}` lists the finds" if found.is_reached else None
+    return outlook_lines(found, "all runs") | {"reached": reached}
 
 
 @click.command()
@@ -204,11 +200,11 @@ def stop(run: str | None, db: str, out: Output) -> None:
 
 @click.command()
 @click.argument("seconds", type=DURATION, required=False, metavar="[TIME]")
-@click.option("--end", is_flag=True, help="Let them go on.")
+@click.option("--end", is_flag=True, help="End the pause, so that the hunts continue.")
 @db_option
 @output_options()
 def pause(seconds: float | None, end: bool, db: str, out: Output) -> None:
-    """Rest the running hunts and free their cards, for a time or until --end.
+    """Pause the running hunts and free their GPUs, for a time or until --end.
 
     \b
     bmn pause 2h

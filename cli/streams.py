@@ -6,7 +6,8 @@ from typing import Any, TextIO
 
 
 def flush_or_discard(stream: TextIO) -> None:
-    """Flushes a stream. A broken one goes to the null device, or Python would complain at exit."""
+    """Flushes a stream. If that fails, it redirects the stream to the null device, so that Python's
+    own flush at exit does not fail too and print an error."""
     try:
         stream.flush()
     except OSError:

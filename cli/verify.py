@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..engine.errors import plural
+from ..wording.amounts import plural
 from .options import (
     DealCommand,
     db_option,
@@ -23,17 +23,23 @@ from .output import Output, note, progress_bar, telling_of_compilation
 
 @click.command(cls=DealCommand)
 @click.argument("targets", nargs=-1, metavar="[DEAL|ID]...")
-@click.option("--run", metavar="RUN", help="Only this run, by number or name, and its finds.")
 @click.option(
-    "--provenance", is_flag=True, help="Also derive each hunted find again from its seed."
+    "--run", metavar="RUN", help="Check only this run, given by number or name, and its finds."
+)
+@click.option(
+    "--provenance",
+    is_flag=True,
+    help="Also check that each hunted game comes from its run's seed, by repeating that part "
+    "of the search.",
 )
 @plugin_option
 @db_option
 @output_options()
 def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **only: Any) -> int:
-    """Replay stored rows on the reference rules. Names each bad row, and then exits with 1.
+    """Check the stored games by replaying them on the plain reference rules.
 
-    It checks the whole database, or only the deals, families and cycles that are named.
+    It checks the whole database, or only the deals, families and cycles that you name. It reports
+    each bad row, and exits with status 1 if there is any.
     """
     from ..catalog.verifying import verify as checking
     from ..search.hunt.retracing import rederive, retrace
@@ -54,8 +60,8 @@ def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **o
         text += f"; {plural(verdict.rederived, 'find')} checked against their seeds"
     if verdict.retired:
         text += (
-            f"\n{plural(verdict.retired, 'find')} of an earlier version of a strategy, whose "
-            "batches cannot be played again: each was replayed, and only the descent was followed"
+            f"\n{plural(verdict.retired, 'find')} came from an earlier version of a strategy. "
+            "Each was replayed, but this release cannot derive it from its seed."
         )
     text += "".join(f"\nNot borne out: {claim}" for claim in verdict.claims)
     out.one(verdict.as_dict(), text)
@@ -68,9 +74,10 @@ def verify(provenance: bool, plugins: tuple[str, ...], db: str, out: Output, **o
 @db_option
 @output_options()
 def prove(deal: str, db: str, out: Output, **notation: Any) -> None:
-    """Print a claim for somebody who does not have bmn: facts, provenance and a replay.
+    """Print a proof of a game that somebody without bmn can check.
 
-    The whole text runs as a Python program.
+    The text gives the result, who found the game and how, and code that replays it. The whole text
+    runs as a Python program.
 
     \b
     bmn prove ---AJ--Q---------QAKQJJ-QK/-----A----KJ-K--------A--- > claim.py

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.errors import BadInputError, plural
+from ..engine.card_games import outcome
 from ..engine.game import WAR_KEYS
 from ..engine.war import game as war_game
 from ..engine.war.notation import Deal, dealt_out, read_deal
 from ..engine.war.rules import Rules
-from ..engine.wording import outcome
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
 from . import war_graph, war_records
 from .hunt import run_hunt
 from .measure import print_sample
@@ -38,29 +39,39 @@ if TYPE_CHECKING:
 
 @click.group()
 def war() -> None:
-    """The game of War: play it, find its cycles, and solve when it ends."""
+    """Play, hunt and analyse the card game War."""
 
 
 @war.command()
 @click.argument("deal", nargs=-1, metavar="DEAL")
-@click.option("--file", metavar="F", help="Take a deal or a list from a file; - is standard input.")
+@click.option(
+    "--file",
+    metavar="F",
+    help="Read a deal, or a list of deals, from this file, or with - from standard input.",
+)
 @rule_options
 @suits_option
 @click.option(
-    "--alternate", is_flag=True, help="The text is one deck, to be dealt a card each in turn."
+    "--alternate",
+    is_flag=True,
+    help="Read the cards as one deck, and deal them one at a time to each player in turn.",
 )
 @click.option(
-    "--last-on-top", is_flag=True, help="As --alternate, but the last card dealt is on top."
+    "--last-on-top",
+    is_flag=True,
+    help="Deal as --alternate does, but with the last card dealt to a hand on its top.",
 )
 @click.option(
     "--symbols",
     type=click.Choice(["ranks"]),
-    help="Numbers are standard cards: 11 is J, and 1 or 14 A.",
+    help="Read numbers as cards of the standard deck: 11 is a jack, and 1 or 14 an ace.",
 )
 @seed_option
 @max_moves_option
 @click.option("--trace", "traced", is_flag=True, help="List each move with the hands after it.")
-@click.option("--plot", metavar="F", help="Draw the hand sizes to a .png, .svg or .pdf file.")
+@click.option(
+    "--plot", metavar="F", help="Draw the hand sizes over the game to a .png, .svg or .pdf file."
+)
 @output_options(rows=True)
 def play(
     deal: tuple[str, ...],
@@ -72,7 +83,9 @@ def play(
     out: Output,
     **limits: Any,
 ) -> int:
-    """Play a deal, top card first, or a file's list of them.
+    """Play a deal of War, or a file of deals.
+
+    A deal is the left hand, a / and the right hand, each with its top card first.
 
     \b
     bmn war play 1 4 2/5 3 6 --order left
@@ -110,7 +123,7 @@ def play(
             [field.name for field in fields(war_game.Move)],
         )
     suits = game.physical_period and f"return too every {plural(game.physical_period, 'move')}"
-    if not (traced and out.format == "csv"):
+    if not (traced and out.is_one_table):
         out.one(
             game.as_dict(),
             labelled(
@@ -155,7 +168,10 @@ def _play_list(
 @threads_option
 @output_options()
 def census(cards: int, rules: Rules, suits: int | None, threads: int | None, out: Output) -> None:
-    """Play every deal of N numbered cards under a fixed order.
+    """Play every deal of N numbered cards.
+
+    The rules must leave nothing to chance, so give --rules, or an --order other than random or
+    shuffle.
 
     \b
     bmn war census 10 --order winner
@@ -180,7 +196,9 @@ def census(cards: int, rules: Rules, suits: int | None, threads: int | None, out
 
 
 @war.command()
-@click.option("--games", type=COUNT, default=1_000_000, help="Deals to play (1e6).")
+@click.option(
+    "--games", type=COUNT, default=1_000_000, help="Play this many deals. The default is 1e6."
+)
 @deck_option
 @suits_option
 @rule_options
@@ -207,7 +225,9 @@ def stats(
 
 @war.command()
 @click.option(
-    "--strategy", type=click.Choice(["breed", "climb", "random"]), help="breed by default."
+    "--strategy",
+    type=click.Choice(["breed", "climb", "random"]),
+    help="How to search. The default is breed.",
 )
 @deck_option
 @suits_option
@@ -215,7 +235,11 @@ def stats(
 @time_option
 @click.option("--games", type=COUNT, help="Stop when the run has played this many games.")
 @click.option(
-    "--min-moves", "--min-cards", "min_moves", type=COUNT, help="Store every find this long."
+    "--min-moves",
+    "--min-cards",
+    "min_moves",
+    type=COUNT,
+    help="Store every game of at least N moves, as well as the run's longest games.",
 )
 @seed_option
 @threads_option
@@ -232,7 +256,10 @@ def hunt(
     min_moves: int | None,
     **options: Any,
 ) -> None:
-    """Search for long and endless games under a fixed order, and store them.
+    """Search for long and endless games of War, and store them.
+
+    The rules must leave nothing to chance, so give --rules, or an --order other than random or
+    shuffle.
 
     \b
     bmn war hunt --rules french --time 5m

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..catalog.ids import game_named
-from ..engine.errors import BadInputError, plural
+from ..engine.card_games import outcome
 from ..engine.war.game import play
 from ..engine.war.rules import Pack, Rules
-from ..engine.wording import outcome
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
 from .options import COUNT, db_option, output_options, threads_option
 from .output import Output, labelled, telling_of_compilation, then_plotting
 from .war_options import rule_options, suits_option
@@ -22,11 +23,18 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("cards", type=COUNT, metavar="N", required=False)
-@click.option("--deal", metavar="DEAL", help="One state, in place of the average over even deals.")
+@click.option(
+    "--deal",
+    metavar="DEAL",
+    help="Start from this position. The default is the average over all even deals.",
+)
 @rule_options
 @suits_option
 @click.option(
-    "--solve/--no-solve", default=None, help="Find lengths and chances; by default, up to 9 cards."
+    "--solve/--no-solve",
+    default=None,
+    help="Choose whether to compute the mean length and the chances of winning. The default "
+    "is to do so for up to 9 cards.",
 )
 @click.option(
     "--plot",
@@ -36,7 +44,10 @@ if TYPE_CHECKING:
 @threads_option
 @output_options()
 def chain(cards: int | None, rules: Rules, plot: str | None, out: Output, **options: Any) -> None:
-    """Compute the Markov chain of N cards: whether the game ends, how soon, and who wins.
+    """Compute whether War with N cards ends, how soon, and who wins.
+
+    It builds the Markov chain whose states are all the positions. A state is called wandering if
+    the game cannot end from it, and the chain is absorbing if it has no such state.
 
     \b
     bmn war chain 6
@@ -86,9 +97,21 @@ def _chain_text(chain: Chain) -> str:
 @click.argument("deal", nargs=-1, metavar="DEAL")
 @rule_options
 @suits_option
-@click.option("--nodes", type=COUNT, help="Positions to search for the longest deal (2.7e8).")
-@click.option("--tree", is_flag=True, help="List every move that leads to the state instead.")
-@click.option("--moves", type=COUNT, help="List only so many moves back; 0 is no limit.")
+@click.option(
+    "--nodes",
+    type=COUNT,
+    help="Search at most N positions for the longest deal. The default is 2.7e8.",
+)
+@click.option(
+    "--tree",
+    is_flag=True,
+    help="List every move that leads to the position, in place of the longest deal.",
+)
+@click.option(
+    "--moves",
+    type=COUNT,
+    help="List those moves only as far as N moves back, or all of them with 0.",
+)
 @click.option("--plot", metavar="F", help="Draw those moves to a .png, .svg or .pdf file.")
 @db_option
 @output_options(rows=True)
@@ -103,9 +126,9 @@ def rewind(
     db: str,
     out: Output,
 ) -> None:
-    """Play backwards, to the longest known deal with the same ending.
+    """Find the longest known deal with the same ending, by playing backwards.
 
-    Under an order that is left to chance, it lists the moves that lead to the state.
+    If the --order is left to chance, it lists the moves that lead to the position instead.
 
     \b
     bmn war rewind 1 4 2 6/5 3 8 7 --order winner
@@ -129,7 +152,8 @@ def rewind(
 def _print_longest(
     deal: str, rules: Rules, suits: int | None, nodes: int | None, db: str, out: Output
 ) -> None:
-    """Prints the longest deal that the search finds, or that is stored with the same ending."""
+    """Plays backwards from `deal`, and prints the longest deal found, or a stored deal with the
+    same ending if that is longer."""
     from ..search.war.breed import rewinding
 
     with telling_of_compilation():

@@ -21,22 +21,25 @@ def top(
     deck: str | None,
     suits: int | None,
     rules: Rules,
-    limit: int,
+    limit: int | None,
     endless: bool,
     db: str,
     out: Output,
 ) -> None:
-    """List a variant's longest stored games, as `bmn top --deck war:...` does."""
+    """List the longest stored games of War for one deck and set of rules.
+
+    This is the same list as `bmn top --deck war:...` gives.
+    """
     rules.require_fixed_order("a record list")
     name = variant_name(Pack.parse(deck or "standard", suits), rules)
-    (book.list_cycles if endless else book.list_games)(name, db, out, limit=limit)
+    (book.list_cycles if endless else book.list_games)(name, db, out, limit=out.limit(limit))
 
 
 @click.command()
 @db_option
 @output_options(rows=True)
 def records(db: str, out: Output) -> None:
-    """Set each record of Mathieu and Delahaye's list beside the longest game in the database."""
+    """Compare Mathieu and Delahaye's published records with the database's best games."""
     from ..catalog.records import WarRecord, war_records
 
     rows = [record._asdict() for record in war_records(open_to_read(db))]

@@ -1,4 +1,4 @@
-"""Tells of a running search on stderr, and stops it on a signal.
+"""Reports a running search on stderr, and stops it on a signal.
 
 A terminal gets a progress bar. Anything else gets a log, whose lines carry the time.
 """
@@ -13,28 +13,29 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ..engine.card_games import card_game
-from ..engine.errors import plural
+from ..engine.card_games import card_game, length_of, outcome
 from ..engine.game import Game
-from ..engine.runs import Run, now
-from ..engine.wording import abridged, duration, length_of, outcome, rings_done
 from ..search.census.counting import seconds_left
 from ..search.devices.choice import CPU
 from ..search.devices.machine import lower_every_threads_priority
 from ..search.hunt.reporting import Watcher
 from ..search.loops.build import is_combined, ring_bits
-from ..unattended.minder import Minder
+from ..tracking.alerts import Alert
+from ..tracking.runs import Run
+from ..unattended.watcher import UnattendedWatcher
+from ..wording.amounts import abridged, plural
+from ..wording.times import duration, now
 from .output import COMPILING, note, progress_bar
 from .records import banner
 from .signals import on_stopping_signals
 
-_BASIS_OF_A_WAIT = {CPU: "", f"{CPU} cluster": " on CPUs like this one"}
 _CYCLES_TO_ANNOUNCE = 10
 _FIRST_LOG_SECONDS, _MOST_LOG_SECONDS = 30, 3600  # between lines of progress, doubling
 
 
 class TerminalWatcher(Watcher):
-    """Prints a search's events. `quiet` leaves out progress, and new bests that are not notable."""
+    """Prints a search's events. `quiet` leaves out progress and the run's new longest games, but
+    not records or alerts."""
 
     def __init__(self, quiet: bool = False, stop: Event | None = None) -> None:
         self.stop = stop or Event()
@@ -83,7 +84,7 @@ class TerminalWatcher(Watcher):
         self._has_begun = True
 
     def started(self, run: Run) -> None:
-        feeds_cards = run.backend != CPU and not run.backend.endswith("cluster")
+        feeds_cards = run.backend != CPU and not run.on_cluster
         if self._priority != "normal" and not feeds_cards:
             lower_every_threads_priority()
         self.run, self._seconds_before = run, run.seconds
@@ -106,7 +107,8 @@ class TerminalWatcher(Watcher):
         self.news(f"Paused {reason}.{way_out}" if reason else "Going on.")
 
     def _share_done(self, run: Run) -> float:
-        """Returns the share done of the run's games or of this stretch's time, if that is more."""
+        """Returns how much of the run is done, from 0 to 1: the share of its games, or the share of
+        the time allowed since it was last started, whichever is greater."""
         stretch = (run.max_seconds or math.inf) - self._seconds_before
         of_time = (run.seconds - self._seconds_before) / stretch if stretch > 0 else 1.0
         return min(max(run.games / (run.max_games or math.inf), of_time), 1.0)
@@ -143,13 +145,17 @@ class TerminalWatcher(Watcher):
             self.news("Further new cycles are stored and counted; `bmn cycles` lists them.")
 
 
-class HuntWatcher(Minder, TerminalWatcher):
+class HuntWatcher(UnattendedWatcher, TerminalWatcher):
+    def friends_record(self, alert: Alert) -> None:
+        self.banner(f"NEW RECORD in your team, by {alert.finder or 'somebody unnamed'}", alert.game)
+
     def long_find(self, game: Game) -> None:
         self.news(f"ALERT: {length_of(game)}\n     {game.deal}")
 
 
 class BuilderWatcher(TerminalWatcher):
-    """Announces only the cycles that a deal reaches, since a builder makes them by the thousand."""
+    """Reports on `bmn loops`. It announces a new cycle only if a deal runs into it, since there are
+    thousands of others."""
 
     def status(self, run: Run) -> str:
         if is_combined(run) and (bits := ring_bits(run)):
@@ -162,15 +168,18 @@ class BuilderWatcher(TerminalWatcher):
 
 
 class CensusWatcher(TerminalWatcher):
-    """Says first how long a census will take. It omits cycles and records, as the deck is small."""
+    """Reports on a census, and first says how long it will take. It announces no cycles or records,
+    as the deck is small."""
 
     def started(self, run: Run) -> None:
         if not run.is_finished:
-            basis = _BASIS_OF_A_WAIT.get(run.backend, " on the CPU alone, and less with the cards")
+            basis = " on CPUs like this one" if run.on_cluster else ""
+            basis = basis if run.backend == CPU else " on the CPU alone, and less with the cards"
             deals = (run.max_games or 0) - run.games
             left = seconds_left(run)
             wait = f"about {duration(left)}{basis}" if left >= 1 else "a moment"
-            self.news(f"{deals:,} {'deal' if deals == 1 else 'deals'} to play: {wait}.")
+            its = f"{deals:,} {'deal' if deals == 1 else 'deals'} to play: {wait}."
+            self.news(f"{run.settings.deck} has {its}" if self._quiet else its)
         super().started(run)
 
     def new_best(self, game: Game) -> None:
@@ -181,3 +190,16 @@ class CensusWatcher(TerminalWatcher):
 
     def new_cycle(self, game: Game) -> None:
         pass
+
+
+def rings_done(bits_by_passes: dict[str, int]) -> str:
+    """Puts the progress of ring search into words, as in "one pass done to 20 bits".
+
+    Ring search (see `search.loops.ring`) finds cycles by guessing cards, under a limit on guessing
+    that is measured in bits. A key of `bits_by_passes` says how often a cycle passes through the
+    hands, and its value is the highest limit under which the search for such cycles is complete.
+    """
+    names = {"1": "one pass", "2": "two passes"}
+    return "; ".join(
+        f"{names[passes]} done to {bits} bits" for passes, bits in bits_by_passes.items()
+    )

@@ -1,4 +1,7 @@
-"""Converts positions to and from the arrays of penalty values that kernels take."""
+"""Converts positions to and from the arrays that kernels take.
+
+These hold each card as its *penalty value*: 0 for a plain card, and 1 to 4 for J, Q, K and A.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..wording.errors import BadInputError, whole_number
 from .cards import MAX_CARDS, SYMBOLS, Position
 from .dealing import dealt_in_blocks
-from .errors import BadInputError, whole_number
 from .rules import Rules
 
 _PENALTIES = bytes(range(len(SYMBOLS)))
@@ -37,15 +40,16 @@ def _split(cards: NDArray[Any], sizes: list[int]) -> list[NDArray[Any]]:
 
 
 def deal_text(cards: NDArray[np.uint8]) -> str:
-    """Writes an even deal as `hand1/hand2`."""
+    """Writes a deal as `hand1/hand2`, with half of the cards in each hand."""
     return str(to_position(cards))
 
 
 def checked_hands(hands1: Any, hands2: ArrayLike | None, rules: Rules) -> list[NDArray[Any]]:
-    """Checks a table of penalty values for each seat, a hand a row, and returns them uncopied.
+    """Checks the hands of many games. Returns a 2-D array for each player, with a hand in each row.
 
-    Without `hands2`, `hands1` is a list of such tables, or one table of whole decks. An error
-    counts rows from 0.
+    If `hands2` is None, `hands1` is either a list with such an array for each player, or one array
+    with a whole deck in each row, which is cut into a hand for each player of `rules`. Numeric
+    arrays are not copied. Error messages count rows from 0.
     """
     if hands2 is None and not (
         isinstance(hands1, list | tuple) and hands1 and np.array(hands1[0], object).ndim == 2

@@ -1,20 +1,21 @@
 """Defines one object for each game that bmn plays: Beggar-My-Neighbour and War.
 
 Both share the hunt loop, the database and the lists, where only the name of a deck tells them
-apart. `card_game(deck)` looks that up, and everything in which the two differ is asked of its
-result, so that no other code has to branch on the game.
+apart. `card_game(deck)` returns the object for a deck's game. Most of what differs between the two
+is a method or attribute of that object, so that the shared code seldom has to branch on the game.
 """
 
 import json
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
+from ..wording.shell import command_line
 from . import cycles
 from .cards import WAR_PREFIX, Deck
-from .errors import BadInputError, plural
 from .game import Game, replay, short_id
 from .notation import read_deal
-from .shell import command_line
 from .war import game as war
 from .war import notation as war_notation
 from .war.rules import NAMED_RULES, Rules, variant, variant_name
@@ -33,15 +34,18 @@ class CardGame(ABC):
 
     @abstractmethod
     def replay(self, deal: str, deck: str) -> Game:
-        """Plays a deal, leader first, on the reference rules. The result spells it as stored."""
+        """Plays a deal on the reference rules, with hand 1 leading. The result's `deal` is spelt as
+        the database stores it."""
 
     @abstractmethod
     def shape_of(self, game: Game) -> str:
-        """Returns an id that similar cycles share."""
+        """Returns the id of the shape of a game's cycle (see `cycles.shape_of`). In War, each cycle
+        has a shape of its own."""
 
     @abstractmethod
     def reach_of(self, game: Game) -> cycles.Reach:
-        """Counts the even deals that run into a game's cycle."""
+        """Counts the deals that run into a game's cycle, and gives one of them, if any, as an
+        example. Both are None if there are too many to count, and always in War."""
 
     @abstractmethod
     def span(self, cards: int | None, tricks: int | None) -> str:
@@ -83,11 +87,12 @@ class BeggarMyNeighbour(CardGame):
 
     def line_to_import(self, game: Game) -> str:
         figures = f"{game.cards} cards {game.tricks} tricks" if game.cards else game.status
-        return f"{game.deal} {figures}"
+        return f"{game.deal}  # {figures}"
 
 
 class War(CardGame):
-    """A deck's name also holds the rules, as in `war:10:winner`. A move is stored as a trick."""
+    """War. A deck's name includes the rules, as in `war:10:winner`. A `Game` counts its moves
+    (piles won) as tricks."""
 
     command = "bmn war"
     length_column = "tricks"
@@ -99,7 +104,8 @@ class War(CardGame):
         return variant_name(*variant(str(deck)))
 
     def read(self, deal: war_notation.WrittenDeal, deck: str) -> tuple[war_notation.Deal, Rules]:
-        """Returns the deal, without suits, and the deck's rules. The cards must make that deck."""
+        """Reads a deal, and returns it without its suits, along with the rules that the name `deck`
+        includes. Raises `BadInputError` if the cards do not make that deck."""
         (pack, rules), written = variant(deck), war_notation.read_deal(deal)
         if sorted(written.left + written.right) != pack.ranks:
             raise BadInputError(f"the cards do not make the deck of {deck}")
@@ -140,3 +146,19 @@ def deck_name(deck: Deck | str) -> str:
 
 def replay_stored(deal: str, deck: object) -> Game:
     return card_game(deck).replay(deal, str(deck))
+
+
+def length_of(game: Game) -> str:
+    return card_game(game.deck).span(game.cards, game.tricks)
+
+
+def outcome(game: Game) -> str:
+    if game.status == "undecided":
+        return "undecided: it neither ended nor was seen to repeat within the limit"
+    if game.status == "finished":
+        result = f"player {game.winner} wins" if game.winner else "a draw"
+        return f"{result} after {length_of(game)}"
+    lead_in = card_game(game.deck).span(game.lead_in_cards, game.lead_in_tricks)
+    period = card_game(game.deck).span(game.period_cards, game.period_tricks)
+    swap = " (the hands swap seats halfway)" if game.swaps_seats else ""
+    return f"infinite: after {lead_in}, it repeats every {period}{swap}"

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from .errors import BadInputError, quoted
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 
 PLAIN = "-"
 COURTS = "JQKA"
@@ -34,20 +35,26 @@ class Deck:
         return text if isinstance(text, Deck) else _parse_deck(str(text))
 
     @staticmethod
+    def parse_range(text: str) -> list[Deck]:
+        """Reads one deck, or a range such as `4..20:J2`, which has a deck of each even size."""
+        if not (sizes := re.fullmatch(r"\s*([0-9]{1,4})\s*\.\.\s*([0-9]{1,4})\s*(:.*)", text)):
+            return [Deck.parse(text)]
+        first, last = int(sizes[1]), int(sizes[2])
+        if not (even := range(first + first % 2, last + 1, 2)):
+            raise BadInputError(f"the range {quoted(text)} has no even size")
+        return [Deck.parse(f"{size}{sizes[3]}") for size in even]
+
+    @staticmethod
     def of(cards: str) -> Deck:
         """Returns the deck that these `-JQKA` cards make."""
         return Deck(len(cards), tuple(map(cards.count, COURTS)))
 
     @property
     def name(self) -> str:
-        """Returns the one spelling that output and the database use."""
+        """Returns the deck's name as it is printed and stored, such as `standard` or `20:J2Q2`."""
         ranks = "".join(f"{rank}{n}" for rank, n in zip(COURTS, self.courts, strict=True) if n)
         formula = f"{self.size}:{ranks}"
         return _DECK_NAMES.get(formula, formula)
-
-    @property
-    def is_named(self) -> bool:
-        return self.name in _NAMED_DECKS
 
     @property
     def court_cards(self) -> int:
@@ -59,7 +66,7 @@ class Deck:
 
     @property
     def cards(self) -> str:
-        """Returns every card, in order of penalty."""
+        """Returns all the deck's cards as text: the plain ones, and then J, Q, K and A."""
         counts = (self.plain_cards, *self.courts)
         return "".join(symbol * n for symbol, n in zip(SYMBOLS, counts, strict=True))
 
@@ -94,7 +101,7 @@ def _parse_deck(text: str) -> Deck:
 
 
 class Position(NamedTuple):
-    """Holds two hands in `-JQKA`, top card first, unchecked. `notation` reads what users write."""
+    """Two hands of any sizes, in `-JQKA` with the top card first. It does not check them."""
 
     hand1: str
     hand2: str
@@ -110,12 +117,15 @@ class Position(NamedTuple):
 
     @property
     def is_even(self) -> bool:
-        """Tells whether this is a deal: only an even split counts for the record lists."""
+        """Tells whether the hands are of equal size, as they must be to count for a record."""
         return len(self.hand1) == len(self.hand2)
 
     def led_by(self, seat: int) -> Position:
-        """Returns the same hands with that of `seat` first."""
+        """Returns the same hands, with that of player `seat` (1 or 2) first."""
         return self if seat == 1 else Position(self.hand2, self.hand1)
+
+    def as_dict(self) -> dict[str, str]:
+        return {"position": str(self), **self._asdict()}
 
     def __str__(self) -> str:
         return f"{self.hand1}/{self.hand2}"

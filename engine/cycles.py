@@ -1,4 +1,7 @@
-"""Describes a cycle: its shape, the deals that reach it, and its physical period."""
+"""Describes a cycle: its shape, the deals that reach it, and its period with a real deck.
+
+In a real deck all the cards differ, so it can take longer until each is back in its place.
+"""
 
 from collections import deque
 from typing import NamedTuple
@@ -23,7 +26,7 @@ class Period(NamedTuple):
 def shape_of(game: Game) -> str:
     """Returns an id shared by cycles that differ only in where queens, kings and aces stand.
 
-    It names the least position of the cycle once those three ranks are not told apart.
+    It is a hash of the cycle's position that sorts first when those three ranks are written alike.
     """
     on_cycle = replay(Position.split(game.cycle_position or game.deal))
     positions = (
@@ -33,7 +36,8 @@ def shape_of(game: Game) -> str:
 
 
 def reach_of(game: Game) -> Reach:
-    """Counts the even deals that run into a game's cycle. The example is the least of them."""
+    """Counts the deals that run into a game's cycle, and gives the one that sorts first, if any, as
+    an example. Both are None if too many positions lead to the cycle to explore them all."""
     from .family import TooLargeError, deals_reaching  # loads numba
 
     try:
@@ -44,7 +48,10 @@ def reach_of(game: Game) -> Reach:
 
 
 def physical_period(game: Game) -> Period | None:
-    """Returns the period when every card is told apart, or None if the game has no cycle."""
+    """Returns how long a cycle takes to repeat with real cards, of which no two are alike.
+
+    Returns None if the game has no cycle.
+    """
     if not (game.cycle_position and game.period_cards and game.period_tricks):
         return None
     on_cycle = Position.split(game.cycle_position)

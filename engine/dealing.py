@@ -11,5 +11,5 @@ def dealt_in_blocks(cards: str, sizes: list[int]) -> list[str]:
 
 
 def dealt_in_turn(cards: Pack, players: int, last_on_top: bool) -> list[Pack]:
-    """Deals a card each in turn. With `last_on_top`, a hand's last card is its top one."""
+    """Deals one card to each player in turn. `last_on_top` puts later cards above earlier ones."""
     return [cards[seat::players][:: -1 if last_on_top else 1] for seat in range(players)]

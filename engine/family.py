@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..wording.errors import WorkError
 from .arrays import to_array, to_position
 from .cards import Position
-from .errors import WorkError
-from .game import MAX_TRICKS, Game, replay, short_id
+from .game import MAX_TRICKS, Game, family_id, replay
 from .kernels import backward
-from .kernels.forward import TABLES, settle_with_roots
+from .kernels.forward import TABLES, play_all_with_endings
 from .kernels.tokens import new_tables
 
 MAX_POSITIONS = 20_000_000
@@ -23,15 +23,16 @@ class TooLargeError(WorkError):
 
 @lru_cache(maxsize=1 << 14)
 def family_of(deal: str) -> str:
-    """Returns `Game.family` of a `hand1/hand2` that ends, in a hundredth of a replay's time."""
+    """Returns the family id of a deal that ends, about 100 times as fast as `replay` does."""
     cards, split = to_array(deal), np.array([deal.index("/")])
     tables = new_tables(TABLES, int(np.count_nonzero(cards)))
-    settle_with_roots(tables, cards[np.newaxis], split, MAX_TRICKS)
-    return short_id("f", to_position(cards, int(split[0])))
+    play_all_with_endings(tables, cards[np.newaxis], split, MAX_TRICKS)
+    return family_id(to_position(cards, int(split[0])))
 
 
 def longest_game(game: Game) -> Game:
-    """Returns the longest game of a family or, for a cycle, the one with the longest lead-in."""
+    """Returns the longest game of `game`'s family or, if `game` is infinite, the game with the
+    longest lead-in to its cycle. Raises `WorkError` if no even deal leads there."""
     games = games_reaching(game) if game.cycle else map(replay, deals_reaching(game, True))
     if (longest := next(games, None)) is not None:
         return longest
@@ -40,13 +41,20 @@ def longest_game(game: Game) -> Game:
 
 
 def games_reaching(game: Game) -> Iterator[Game]:
-    """Plays every deal of a game's family or cycle, and gives the games longest first."""
+    """Gives the game of each deal of `game`'s family, longest first. If `game` is infinite, it
+    gives those that run into its cycle, longest lead-in first."""
     games = map(replay, deals_reaching(game))
     return iter(sorted(games, key=lambda one: -(one.lead_in_cards or 0))) if game.cycle else games
 
 
 def deals_reaching(game: Game, longest_only: bool = False) -> list[Position]:
-    """Returns the even deals, leader first, of a game's cycle or (longest first) of its family."""
+    """Returns the deals of a game's family, longest first, or those that run into its cycle.
+
+    For a cycle, they are ordered by the cards that they take to reach one position on it, most
+    first, which need not be the order of their lead-ins. Hand 1 leads in each deal. With
+    `longest_only`, the list has at most the first. Raises `TooLargeError` if there are too many to
+    explore.
+    """
     if game.status == "undecided":
         raise WorkError("the game is undecided, so it has no family or cycle to rewind")
     start = Position.split(game.cycle_position or game.deal)

@@ -1,4 +1,8 @@
-"""Detects cycles by Floyd's method, for the reference rules of any game without choices."""
+"""Detects cycles by Floyd's method, in plain Python, for any card game without choices.
+
+A game is given as a function `step`, which plays one trick or move from a state, and returns the
+next state and the pile of cards that were laid.
+"""
 
 from collections.abc import Callable, Iterator, Sequence, Sized
 from math import lcm
@@ -22,7 +26,7 @@ class Ending(NamedTuple, Generic[State]):
 
 
 class Entry(NamedTuple, Generic[State]):
-    """Holds the first state that repeats, and the length of the lead-in to it."""
+    """Holds the state at which a game enters its cycle, and the steps and cards played before."""
 
     state: State
     steps: int
@@ -32,10 +36,10 @@ class Entry(NamedTuple, Generic[State]):
 def follow(
     start: State, step: Callable[[State], tuple[State, Pile]], max_steps: int
 ) -> Ending[State] | Entry[State] | None:
-    """Plays to the end or the cycle, or returns None if `max_steps` steps do not settle the game.
+    """Plays a game from `start`, and returns its `Ending`, or the `Entry` to its cycle.
 
-    `step` returns the next state and the pile. The hare plays the game, the tortoise follows at
-    half its speed, and they meet only on a cycle.
+    Returns None if neither is found within `max_steps` steps. The hare plays the game, the tortoise
+    follows at half its speed, and they meet only on a cycle.
     """
     tortoise = hare = start
     cards = 0
@@ -53,7 +57,10 @@ def follow(
 
 
 def _entry(state: State, ahead: State, step: Callable[[State], tuple[State, Pile]]) -> Entry[State]:
-    """Finds the cycle's entry. `ahead` is whole periods past `state`, so the two meet there."""
+    """Plays from `state` to the first state that repeats.
+
+    `ahead` must be a whole number of turns of the cycle further on, so that the two meet there.
+    """
     steps = cards = 0
     while state != ahead:
         state, pile = step(state)
@@ -65,7 +72,8 @@ def _entry(state: State, ahead: State, step: Callable[[State], tuple[State, Pile
 def around(
     entry: State, step: Callable[[State], tuple[State, Pile]]
 ) -> Iterator[tuple[State, Pile]]:
-    """Yields each state and pile of one period, ending with `entry`."""
+    """Plays once round a cycle, from `entry` back to it. Yields the state after each step, and the
+    step's pile."""
     state, pile = step(entry)
     yield state, pile
     while state != entry:
@@ -74,7 +82,7 @@ def around(
 
 
 def order_of(permutation: Sequence[int]) -> int:
-    """Counts how often a period must repeat until every physical card is back in its place."""
+    """Returns the order of a permutation: how often it must be applied to put every card back."""
     order, unseen = 1, set(permutation)
     while unseen:
         place, length = permutation[unseen.pop()], 1

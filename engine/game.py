@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
+from ..wording.errors import whole_number
 from . import reference
 from .cards import WAR_PREFIX, Position
-from .errors import whole_number
 
 MAX_TRICKS = 1_000_000
 WAR_KEYS = ("moves", "lead_in", "period")  # `as_dict` adds these for a game of War
@@ -68,7 +68,7 @@ class Game:
 
 @dataclass(frozen=True, slots=True)
 class Trick:
-    """Holds one trick and the hands after it. `cards` counts from the start of the game."""
+    """Holds one trick and the hands after it. `cards` is the total laid in the game so far."""
 
     trick: int
     leader: int
@@ -95,11 +95,16 @@ def chosen_seed(seed: int | None) -> int:
 def short_id(prefix: str, name: object) -> str:
     """Returns the prefix and a 60-bit hash of `name` that is the same on every machine."""
     digest = hashlib.sha256(str(name).encode()).digest()
-    return f"{prefix}-{base64.b32encode(digest).decode()[:12].lower()}"
+    return f"{prefix}-{base64.b32encode(digest[:10]).decode()[:12].lower()}"
+
+
+def family_id(last_position: object) -> str:
+    """Returns a family's id, from the position before its last trick."""
+    return short_id("f", last_position)
 
 
 def replay(position: Position, first: int = 1, max_tricks: int = MAX_TRICKS) -> Game:
-    """Plays an unchecked position on the reference rules."""
+    """Plays a position on the reference rules, without checking it. Player `first` leads."""
     result = reference.play(reference.State(*position, first), max_tricks)
     known: dict[str, Any] = {
         "deal": str(position),
@@ -115,7 +120,7 @@ def replay(position: Position, first: int = 1, max_tricks: int = MAX_TRICKS) -> 
             winner=result.winner,
             cards=result.cards,
             tricks=result.tricks,
-            family=short_id("f", result.before_last_trick.without_seats),
+            family=family_id(result.before_last_trick.without_seats),
             **known,
         )
     return Game(
@@ -132,7 +137,8 @@ def replay(position: Position, first: int = 1, max_tricks: int = MAX_TRICKS) -> 
 
 
 def trace(game: Game, max_tricks: int = MAX_TRICKS) -> Iterator[Trick]:
-    """Yields each trick of a game. An infinite game gives its lead-in and one period."""
+    """Replays a game, and yields each trick. It stops an infinite game after the lead-in and one
+    period, and an undecided game after `max_tricks`."""
     if game.period_tricks is not None:
         max_tricks = (game.lead_in_tricks or 0) + game.period_tricks
     leader, cards = game.first, 0

@@ -1,4 +1,4 @@
-"""The rules, written plainly. Every fast path is checked against this file, which uses none."""
+"""The rules of Beggar-My-Neighbour, written plainly. The tests compare the kernels with it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ PENALTY = {"-": 0, "J": 1, "Q": 2, "K": 3, "A": 4}
 
 
 class State(NamedTuple):
-    """Holds the table between two tricks. The game is over when a hand is empty."""
+    """Holds the hands and the leader between two tricks. The game is over when a hand is empty."""
 
     hand1: str
     hand2: str
@@ -65,7 +65,7 @@ def play_trick(state: State) -> tuple[State, str]:
 
 
 def play(start: State, max_tricks: int) -> Finished | Infinite | None:
-    """Plays to the end or the cycle. Returns None if `max_tricks` tricks do not settle the game."""
+    """Plays to the end or the cycle. Returns None if `max_tricks` tricks do not decide the game."""
     course = floyd.follow(start, play_trick, max_tricks)
     if course is None:
         return None
@@ -87,7 +87,7 @@ def tricks(state: State) -> Iterator[tuple[State, str]]:
 
 
 def predecessors(position: Position) -> list[Position]:
-    """Returns every position, leader first, that one trick turns into `position`.
+    """Returns every position that one trick turns into `position`. Hand 1 leads in all of them.
 
     The leader won that trick, so its pile is some suffix of their hand. Each suffix is dealt back
     as the rules would have had it laid, and kept if playing it forwards gives `position` again.
@@ -121,7 +121,7 @@ def ancestors(root: Position) -> set[Position]:
     return seen
 
 
-class Table(NamedTuple):
+class Seats(NamedTuple):
     """Holds any number of hands between two tricks. A player without cards is out."""
 
     hands: tuple[str, ...]
@@ -132,8 +132,9 @@ class Table(NamedTuple):
         return sum(map(bool, self.hands)) == 1
 
 
-def play_round_the_table(rules: Rules, table: Table) -> tuple[Table, str]:
-    """Does as `play_trick` does, under any variant."""
+def play_round_the_table(rules: Rules, table: Seats) -> tuple[Seats, str]:
+    """Plays one trick under any `Rules`, for any number of players. Returns the hands and leader
+    after it, and the pile."""
     hands, demands = list(table.hands), dict(zip("-JQKA", (0, *rules.penalties), strict=True))
     seats = [*range(table.leader - 1, len(hands)), *range(table.leader - 1)]
     queue = [seat for seat in seats if hands[seat]]  # those who are in; the first is to lay
@@ -155,4 +156,4 @@ def play_round_the_table(rules: Rules, table: Table) -> tuple[Table, str]:
             break
     winner = queue[0] if creditor is None else creditor
     hands[winner] += pile
-    return Table(tuple(hands), winner + 1), pile
+    return Seats(tuple(hands), winner + 1), pile

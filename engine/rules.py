@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..wording.errors import BadInputError, whole_number
+from ..wording.quoting import quoted
 from .cards import MAX_CARDS
-from .errors import BadInputError, quoted, whole_number
 
 MAX_PLAYERS = 10
 ONLY_THE_USUAL = (
@@ -18,7 +19,7 @@ ONLY_THE_USUAL = (
 
 @dataclass(frozen=True)
 class Rules:
-    """A deal of three hands or more says itself how many play, so `players` may be left out."""
+    """A variant of the rules. If `players` is left at 2, a deal with more hands sets it."""
 
     players: int = 2
     empty_loses: bool = False  # a player is out on laying their last card, which counts as plain
@@ -52,7 +53,8 @@ class Rules:
         return replace(self, players=count)
 
     def hand_sizes(self, cards: int) -> list[int]:
-        """Splits a deck. The first seats get any extra cards."""
+        """Returns the size of each hand when `cards` cards are dealt. If they do not divide evenly,
+        the first players get one more each."""
         each, extra = divmod(cards, self.players)
         if not each:
             raise BadInputError(f"{cards} cards are too few for {self.players} players")
@@ -60,7 +62,7 @@ class Rules:
 
     @property
     def options(self) -> list[str]:
-        """Returns the command line's words for these rules."""
+        """Returns the command-line options that select these rules."""
         words = ["--players", str(self.players)] if self.players != USUAL.players else []
         words += ["--empty-loses"] if self.empty_loses else []
         if self.penalties != USUAL.penalties:

@@ -1,7 +1,8 @@
 """Builds the backward tree: every position from which play runs into one last trick or cycle.
 
-The kernels in `backward` keep only the even deals. This keeps each position and where it leads,
-as text, and so needs no compiling. Positions are written leader first, without seats.
+`kernels.backward` also plays backwards, but keeps only the deals, whose hands are *even* (of equal
+size). This module keeps every position, as text with the leader's hand first, together with the
+position a trick later. It is plain Python, and needs no compiling.
 """
 
 from __future__ import annotations
@@ -10,15 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..wording.errors import WorkError
 from .cards import PLAIN, SYMBOLS, Position
-from .errors import WorkError
 from .game import Game, replay, trace
 
 MAX_TREE_CARDS = 26_000_000  # in all its positions: half a million of the standard deck
 
 
 class Edge(NamedTuple):
-    """Stands for one trick, or one move of War, in the direction of play."""
+    """Holds the positions before and after one trick, or one move of War."""
 
     source: str
     target: str
@@ -37,8 +38,11 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    """Holds the positions of a family or cycle. A cycle's trunk is the cycle itself. A family's is
-    the game of its longest deal, or of its longest position if it has no deal."""
+    """Holds the positions of a family or cycle, each with the position that it leads to.
+
+    `trunk` is the tree's main line, not the trunk of breeding. It is a cycle's own positions, or
+    the game of a family's longest deal (or of its longest position, if it has no deal).
+    """
 
     name: str  # the id of the family or cycle
     is_cycle: bool
@@ -53,7 +57,7 @@ class Tree:
 
     @property
     def deals(self) -> list[Node]:
-        """Lists the even positions, longest first."""
+        """Lists the positions whose hands are of equal size, longest game first."""
         return sorted((node for node in self.nodes.values() if node.even), key=_longest_first)
 
     def as_dicts(self) -> list[dict[str, Any]]:
@@ -61,21 +65,23 @@ class Tree:
 
 
 def _longest_first(node: Node) -> tuple[int, list[int]]:
-    """Sorts by length. Ties go to the lowest penalty values, as in `rewind`."""
+    """Returns a sort key: the longest game first, and ties in `-JQKA` order, as in `rewind`."""
     return -node.cards, [SYMBOLS.find(card) for card in node.source]
 
 
 def earlier_positions(position: Position) -> Iterator[tuple[Position, int]]:
-    """Yields each position one trick earlier, with the cards of that trick.
+    """Yields each position one trick earlier, with the number of cards laid in that trick.
 
-    The leader won it, so their hand ends in its pile: a court card that is exactly paid, the court
-    cards that it answered, and an opening of plain cards. Any of those may have been the first.
+    The leader won the trick, so their hand ends with its pile. From the bottom up, a pile is a full
+    payment of plain cards, the court card that demanded it, any earlier court cards with their
+    unfinished payments, and the plain cards that opened the trick. Each place in the hand at which
+    such a pile could start gives one earlier position.
     """
     rest = position.hand1.rstrip(PLAIN)
     laid = len(position.hand1) - len(rest)
     if not rest or laid != SYMBOLS.index(rest[-1]):
         return
-    # What the player of the court card at hand laid after it, and what the other did.
+    # The cards laid after the current court card: by its player, and by the other player.
     own, others, is_winners = "", PLAIN * laid, True
     while True:
         own, before, laid = rest[-1] + own, rest[:-1], laid + 1

@@ -1,4 +1,4 @@
-"""Plays one game under a variant of the rules, on the reference."""
+"""Plays one game under a variant of the rules, with the plain code of `reference`."""
 
 from __future__ import annotations
 
@@ -11,13 +11,16 @@ from . import floyd
 from . import game as games
 from .cards import Deck, Position
 from .game import MAX_TRICKS, Game, Trick, replay
-from .reference import Table, play_round_the_table
+from .reference import Seats, play_round_the_table
 from .rules import USUAL, Rules
 
 
 @dataclass(frozen=True, slots=True)
 class VariantGame(Game):
-    """`winner` is a seat. It has no family or cycle, since those name games of the record book."""
+    """The result of a game under a variant of the rules, in which `winner` may be any player.
+
+    It has no family or cycle id, since those are only for games that the database can store.
+    """
 
     rules: Rules = USUAL
 
@@ -37,13 +40,14 @@ class VariantTrick(Trick):
 def replay_under(
     rules: Rules, hands: Sequence[str], first: int = 1, max_tricks: int = MAX_TRICKS
 ) -> Game:
-    """Plays unchecked hands. Two of them under the usual rules give a plain `Game`."""
+    """Plays hands without checking them. Returns a `VariantGame`, or a `Game` if the rules
+    are the usual ones for two players."""
     if (rules := rules.for_hands(len(hands))) == USUAL:
         return replay(Position(*hands), first, max_tricks)
     deck, play_trick = Deck.of("".join(hands)), partial(play_round_the_table, rules)
     is_even = list(map(len, hands)) == rules.hand_sizes(deck.size)
     game = partial(VariantGame, "/".join(hands), deck.name, first=first, even=is_even, rules=rules)
-    course = floyd.follow(Table(tuple(hands), first), play_trick, max_tricks)
+    course = floyd.follow(Seats(tuple(hands), first), play_trick, max_tricks)
     if course is None:
         return game("undecided")
     if isinstance(course, floyd.Ending):
@@ -59,7 +63,7 @@ def replay_under(
 
 
 def _trace_variant(game: VariantGame, max_tricks: int = MAX_TRICKS) -> Iterator[Trick]:
-    table, cards = Table(tuple(game.deal.split("/")), game.first), 0
+    table, cards = Seats(tuple(game.deal.split("/")), game.first), 0
     shown = game.tricks or (game.lead_in_tricks or 0) + (game.period_tricks or max_tricks)
     for number in range(1, shown + 1):
         leader = table.leader

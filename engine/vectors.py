@@ -2,8 +2,9 @@
 
 import os
 
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 from .cards import Deck
-from .errors import BadInputError, quoted
 from .kernels.lanes import cpu_features
 
 PORTABLE = "portable"
@@ -22,12 +23,14 @@ def _best_for_this_cpu() -> str:
 
 
 def fits_vectors(deck: Deck) -> bool:
-    """Tells whether the deck fits a vector kernel, which has a row of bytes for each court card."""
+    """Tells whether the vector kernels can play the deck. They store a token in one byte, whose six
+    bits for the count of plain cards hold at most 63, and they take 2 to 32 court cards."""
     return deck.plain_cards <= 63 and 2 <= deck.court_cards <= 32
 
 
 def kernel_of_this_cpu() -> str:
-    """Names the kernel that `BMN_KERNEL` asks for, or the CPU's best. Any of them runs anywhere."""
+    """Names the kernel that the environment variable `BMN_KERNEL` asks for, or else the fastest for
+    this CPU. The variable may name any of them, since each can be compiled for any CPU."""
     name = os.environ.get("BMN_KERNEL") or _best_for_this_cpu()
     if name not in (names := (*VECTOR_WIDTHS, PORTABLE)):
         raise BadInputError(f"BMN_KERNEL is {quoted(name)}: use one of {', '.join(names)}")
@@ -35,6 +38,6 @@ def kernel_of_this_cpu() -> str:
 
 
 def kernel_for(deck: Deck) -> str:
-    """Returns `kernel_of_this_cpu()` if the deck fits a vector kernel, and otherwise PORTABLE."""
+    """Names the kernel for a deck: this CPU's, or PORTABLE if the deck does not fit vectors."""
     name = kernel_of_this_cpu()
     return name if fits_vectors(deck) else PORTABLE

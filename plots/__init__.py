@@ -1,1 +1,1 @@
-"""Draws games, samples and chains. Matplotlib is loaded only when a picture is drawn."""
+"""Draws games, statistics and graphs of positions. Loads Matplotlib only to draw a picture."""

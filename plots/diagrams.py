@@ -1,4 +1,4 @@
-"""Draws states and the moves between them: as boxes and arrows, or if many, as dots and lines."""
+"""Draws a game's states and the moves between them, as boxes and arrows, or dots if many."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ class Kind(NamedTuple):
 
 
 def in_columns(columns: Mapping[State, int]) -> dict[State, Place]:
-    """Spreads the states of each column from a height of 1 down to 0, in their order."""
+    """Returns an (x, y) for each state. x is the state's value in `columns`, and the states of one
+    column are spread evenly between y = 1 and y = 0, from the top down."""
     sizes, rows, places = Counter(columns.values()), Counter[int](), {}
     for state, column in columns.items():
         places[state] = (float(column), 1 - (rows[column] + 0.5) / sizes[column])
@@ -102,7 +103,8 @@ class Diagram:
 
     @staticmethod
     def _bend(start: Place, end: Place, is_large: bool) -> float:
-        """A move to the next column is straight. Any other curves, to pass the boxes between."""
+        """Returns an arrow's curvature. An arrow to the next column on the right is straight, and
+        the others bend, to keep clear of the boxes between their ends."""
         across = end[0] - start[0]
         if across == 1:
             return 0

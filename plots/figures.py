@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..catalog.files.saving import check_target, replacing
-from ..engine.errors import BadInputError
+from ..wording.errors import BadInputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,8 @@ def new_figure(size: tuple[float, float]) -> Figure:
 
 
 def panel(ax: Axes | None, path: FilePath | None, size: tuple[float, float] = (10, 4.6)) -> Axes:
-    """Returns the user's axes, or those of a new figure. Refuses a bad path before any drawing."""
+    """Returns `ax`, or if it is None the axes of a new figure. First it refuses a `path` to which
+    the picture could not be saved."""
     if path is not None:
         check_picture(path)
     if ax is None:

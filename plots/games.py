@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..catalog.ids import Book
 from ..catalog.single_games import AnyDeal, game_of
-from ..engine.errors import plural
+from ..engine.card_games import outcome
 from ..engine.game import MAX_TRICKS, Game
 from ..engine.variants import VariantGame, trace
-from ..engine.wording import outcome
+from ..wording.amounts import plural
 from .figures import (
     BLUE,
     GREEN,
@@ -43,7 +43,8 @@ _SEAT_COLOURS = (
 
 
 def draw_hand_sizes(axes: Axes, sizes: Sequence[tuple[int, ...]], game: Game, step: str) -> None:
-    """Draws `sizes`, which run to the game's end or through one period. A period is drawn twice."""
+    """Plots `sizes`, each player's hand size at the start and after each `step` ("trick" or
+    "move"). For an infinite game, `sizes` must end after one period, which is then drawn twice."""
     from matplotlib.ticker import MaxNLocator
 
     lead_in, period = game.lead_in_tricks or 0, game.period_tricks
@@ -98,7 +99,8 @@ def plot_game(
     ax: Axes | None = None,
     db: Book = None,
 ) -> Figure:
-    """Draws the hand sizes over a game. An infinite one is shown for two periods."""
+    """Draws the hand sizes over a game, with a cycle shown twice. Returns the figure, and saves it
+    if `path` is given."""
     game, ax = game_of(game, db, max_tricks), panel(ax, path)
     tables = [game.deal.split("/"), *(trick.hands for trick in trace(game, max_tricks))]
     sizes = [tuple(map(len, hands)) for hands in tables]

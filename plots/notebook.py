@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 
 class NotebookFigure(Figure):
-    """Jupyter shows a plain figure only once pyplot is in use, and pyplot keeps every figure."""
+    """A figure that Jupyter can show without pyplot, which would keep every figure in memory."""
 
     def _repr_png_(self) -> bytes:
         picture = BytesIO()

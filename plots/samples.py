@@ -6,8 +6,10 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..engine.errors import BadInputError, plural, quoted
 from ..engine.rules import USUAL
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 from .figures import (
     BLUE,
     GREEN,
@@ -48,7 +50,8 @@ def draw_histogram(
     bin_width: int | None = None,
     scale: str = "log",
 ) -> None:
-    """Draws the counts with their Poisson errors, and the fitted exponential tail."""
+    """Draws a histogram of game lengths in `unit`, with error bars (Poisson) and the exponential
+    curve that was fitted to the long games."""
     if scale not in ("log", "linear"):
         raise BadInputError(f"the scale is log or linear, not {quoted(scale)}")
     width, games = histogram.binned(bins, bin_width, usual=_USUAL_BINS)
@@ -88,14 +91,14 @@ def draw_histogram(
 
 
 def cite(figure: Figure, sample: Stats | WarStats) -> None:
-    """Writes under a figure the command that gives it again."""
+    """Writes under a figure the command that reproduces it."""
     figure.supxlabel(f"{sample.command}   (bmn {sample.version})", size=8, color=GREY, wrap=True)
 
 
 def _panels(
     stats: Stats, ax: Axes | Sequence[Axes] | None, path: FilePath | None, most: int
 ) -> list[Axes]:
-    """Returns the user's axes, or `most` of them in a new figure."""
+    """Returns the axes in `ax` as a list, or if it is None, `most` axes in a new figure."""
     import numpy as np
 
     if path is not None:
@@ -127,7 +130,7 @@ def plot_stats(
     bin_width: int | None = None,
     scale: str = "log",
 ) -> Figure:
-    """Draws the histograms of cards and of tricks, or only that which `by` names.
+    """Draws histograms of the games' lengths, in cards and in tricks, or only in the unit `by`.
 
     `ax` is a pair of axes for both, or one, which shows cards unless `by` says otherwise.
     """
@@ -141,7 +144,8 @@ def plot_stats(
 def plot_win_rates(
     stats: Stats, path: FilePath | None = None, *, ax: Axes | Sequence[Axes] | None = None
 ) -> Figure:
-    """Draws how often a hand wins by its court cards, and on second axes by those of each rank."""
+    """Draws how often a hand wins, against the number of court cards that it was dealt. A second
+    panel does so for jacks, queens, kings and aces separately."""
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
     panels = _panels(stats, ax, path, 2)
@@ -172,7 +176,7 @@ def plot_win_rates(
 
 
 def plot_census(census: Census, path: FilePath | None = None, *, ax: Axes | None = None) -> Figure:
-    """Draws how many deals have each length. They are counts, so they have no errors."""
+    """Draws how many deals have each length. The counts are exact, so there are no error bars."""
     axes, counts = panel(ax, path, size=(9, 4.6)), census.cards.counts
     axes.bar(list(counts), list(counts.values()), width=1, color=BLUE, linewidth=0, log=True)
     which = f"All {census.deals:,}" if census.finished else f"The first {census.deals:,}"

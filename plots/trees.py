@@ -1,7 +1,9 @@
-"""Draws a backward tree: its trunk, its side branches, and the even deals among them.
+"""Draws a backward tree: all the positions that lead to one last trick, or to one cycle.
 
-The trunk is a line, or for a cycle a ring. A side branch stands on the position where it joins, one
-step out for each trick. Every leaf has its own room along the trunk, so no branches cross.
+The *trunk* here is `Tree.trunk`: a family's longest game, drawn as a line, or the cycle, drawn as a
+ring. The other positions form side branches, and are drawn one step out for each trick that they
+take to reach the trunk. A *leaf* is a position with no branch leading to it. Each leaf gets its own
+stretch along the trunk, so that no branches cross. An *even deal* has hands of equal size.
 """
 
 from __future__ import annotations
@@ -14,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..catalog.ids import Book
 from ..catalog.single_games import AnyDeal, backward_tree
-from ..engine.errors import plural
 from ..engine.tree import Tree
+from ..wording.amounts import plural
 from .diagrams import Place, draw_lines
 from .figures import BLUE, GREY, ORANGE, FilePath, check_picture, finished, legend_below, new_figure
 
@@ -30,10 +32,11 @@ _TICKS = 8
 
 
 def _spread(tree: Tree, spare: float, for_a_deal: float) -> tuple[dict[str, Place], list[float]]:
-    """Returns each position's place, and where the room of each trunk position ends.
+    """Lays out the tree. Returns each position's place, and for each trunk position the distance
+    along the trunk at which its branches' stretch ends.
 
-    A place is a distance along the trunk and the tricks from it. A trunk position has a room of 1
-    for each of its leaves, or `for_a_deal` if the leaf is an even deal, and `spare` more.
+    A place is (distance along the trunk, tricks away from the trunk). A leaf's stretch has a width
+    of 1, or of `for_a_deal` if it is an even deal. Each trunk position adds a margin of `spare`.
     """
     earlier = defaultdict(list)
     for node in tree.nodes.values():
@@ -60,7 +63,7 @@ def _spread(tree: Tree, spare: float, for_a_deal: float) -> tuple[dict[str, Plac
 
 
 def _draw(ax: Axes, tree: Tree, places: Mapping[str, Place], is_dense: bool) -> None:
-    """Draws the positions that have a place. A branch that leads back to a deal is darker."""
+    """Draws the positions in `places`. Branches that come from an even deal are darker."""
     deals = [node.source for node in tree.deals if node.source in places]
     from_deals = set()
     for deal in deals:
@@ -95,7 +98,8 @@ def _draw_dots(ax: Axes, places: list[Place], size: float, **style: Any) -> None
 
 
 def _draw_ring(ax: Axes, tree: Tree) -> None:
-    """Draws a cycle's tree. Play runs clockwise, from the cycle's least position at the top."""
+    """Draws a cycle's tree. The cycle's position that sorts first is at the top, and play runs
+    clockwise."""
     leaves = _spread(tree, spare=0, for_a_deal=1)[1][-1]
     spare = _SPARE_ON_A_RING * leaves / len(tree.trunk)
     places, ends = _spread(tree, spare, max(leaves / (_DOTS_ON_A_RING + len(tree.deals)), 1))

@@ -48,7 +48,7 @@ def plot_stats(
     bin_width: int | None = None,
     scale: str = "log",
 ) -> Figure:
-    """Draws the histogram of moves."""
+    """Draws the histogram of the games' lengths, in moves (piles won)."""
     axes = panel(ax, path, size=(7, 4.6))
     draw_histogram(axes, stats.moves, "moves", bins, bin_width, scale)
     if ax is None:

@@ -1,4 +1,8 @@
-"""Draws War's graph: all of it, what a deal can reach, or what leads to a state."""
+"""Draws War's graph of states: all of it, what a deal can reach, or what leads to a state.
+
+A *state* is a pair of hands, and a *move* is one pile won. A state is *attaining* if the game can
+end from it, *wandering* if it cannot, and *final* if the game is over.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..engine.errors import BadInputError, plural
+from ..wording.amounts import plural
+from ..wording.errors import BadInputError
 from .diagrams import Diagram, Kind, in_columns
 from .figures import BLUE, GREEN, GREY, ORANGE, PURPLE, FilePath, finished, panel
 
@@ -32,7 +37,8 @@ def check_drawable(states: int) -> None:
 
 
 def _attaining_places(graph: Graph, states: list[int]) -> Places:
-    """Places states in columns by their fewest moves to the end, in the order of their targets."""
+    """Places the attaining ones of `states` in columns, by their fewest moves to the end. Within a
+    column they are sorted by the height of their lowest successor, so that few arrows cross."""
     places: Places = {}
     for distance in range(int(graph.distances.max()) + 1):
         column = [state for state in states if graph.distances[state] == distance]
@@ -49,7 +55,8 @@ def _attaining_places(graph: Graph, states: list[int]) -> Places:
 
 
 def _wandering_places(graph: Graph, states: list[int], right: float) -> Places:
-    """Places states in rings left of `right`. A ring follows play until it meets a placed state."""
+    """Places wandering states in rings, to the left of x = `right`. Each ring follows the play from
+    one state until it meets a state that is already placed."""
     walks, seen = [], set[int]()
     entered = set(graph.successors[states].ravel().tolist())
     for state in sorted(states, key=entered.__contains__):
@@ -73,7 +80,7 @@ def _wandering_places(graph: Graph, states: list[int], right: float) -> Places:
 
 
 def _moves_from(graph: Graph, state: int) -> dict[int, float]:
-    """Returns the states that can follow, each with its chance."""
+    """Returns the states one move after `state`, each with its chance, or none if it is final."""
     chances: dict[int, float] = defaultdict(float)
     if not graph.final[state]:
         own_last = graph.rules.own_card_last[graph.winners[state]]
@@ -128,7 +135,8 @@ def _mark_moves(ax: Axes, most: int, direction: int, label: str) -> None:
 
 
 def _size_for(moves: Mapping[str, int] | Mapping[int, int]) -> tuple[float, float]:
-    """Returns a figure's size in inches, for states that stand in columns by their moves."""
+    """Returns the size in inches of a figure with a column for each value in `moves`, which gives
+    each state's distance in moves."""
     columns = Counter(moves.values())
     return min(max(1.1 * len(columns), 7), 16), min(2.6 + 0.45 * max(columns.values()), 11)
 
@@ -158,9 +166,10 @@ def _from_a_deal(chain: Chain, start: int, path: FilePath | None, ax: Axes | Non
 
 
 def plot_chain(chain: Chain, path: FilePath | None = None, *, ax: Axes | None = None) -> Figure:
-    """Draws the graph, with its final and wandering states marked.
+    """Draws the graph of states in `chain`, with the final and wandering states marked.
 
-    For the chain of one deal, it draws only what that deal can reach, with each move's chance.
+    If `chain` is for one deal, it draws only what that deal can reach. If that is few states, the
+    straight arrows show their moves' chances, where those are under 1.
     """
     if chain.start is None:
         return finished(_whole_graph(chain, path, ax), path)
@@ -168,7 +177,7 @@ def plot_chain(chain: Chain, path: FilePath | None = None, *, ax: Axes | None = 
 
 
 def plot_tree(tree: WarTree, path: FilePath | None = None, *, ax: Axes | None = None) -> Figure:
-    """Draws the states that lead to one, by who wins the first move of their way there."""
+    """Draws the states that lead to `tree.start`, coloured by who wins the next move."""
     check_drawable(len(tree.moves))
     kinds = {tree.start: Kind("the state", GREY)}
     for source, target in tree.edges:

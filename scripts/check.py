@@ -16,13 +16,16 @@ SOURCE = (
     "__init__.py",
     "__init__.pyi",
     "__main__.py",
+    "version.py",
     "war.py",
     "catalog",
     "cli",
     "engine",
     "plots",
     "search",
+    "tracking",
     "unattended",
+    "wording",
 )
 
 

@@ -21,7 +21,7 @@ import numpy as np
 import bmn
 from bmn.engine.arrays import to_array
 from bmn.search.breed import cpu, gpu
-from bmn.search.breed.islands import Job, Survivors
+from bmn.search.breed.islands import IslandWork, Survivors
 from bmn.search.breed.layout import ISLAND_GAMES
 from bmn.search.breed.origins import origins_for
 from bmn.search.breed.plan import plan_for
@@ -39,15 +39,15 @@ def breeds_as_the_cpu_does() -> bool:
     first is then the same as a CPU's island of so few games."""
     sizes = (f"#define ISLAND_GAMES {games}" for games in (ISLAND_GAMES, GAMES_OF_AN_ISLAND))
     plan, origins = plan_for(DECK, 400), origins_for(bmn.Settings(), 1)
-    job = Job(range(ISLANDS * GAMES_OF_AN_ISLAND), plan, origins, 0)
+    work = IslandWork(range(ISLANDS * GAMES_OF_AN_ISLAND), plan, origins, 0)
     with (
         choice.gpu("opencl").borrowed() as stream,
-        patch.object(Job, "islands", range(ISLANDS)),
+        patch.object(IslandWork, "islands", range(ISLANDS)),
     ):
-        wave = gpu._Wave(stream, job)
-        wave.source = wave.source.replace(next(sizes), next(sizes))
-        found = Survivors.joined(wave.survivors()).hopefuls(job)
-    expected = Survivors.joined(cpu.grow(job._replace(games=range(GAMES_OF_AN_ISLAND))))
+        group = gpu._IslandGroup(stream, work)
+        group.source = group.source.replace(next(sizes), next(sizes))
+        found = Survivors.joined(group.survivors()).candidates(work)
+    expected = Survivors.joined(cpu.grow(work._replace(games=range(GAMES_OF_AN_ISLAND))))
     is_alike = np.array_equal(found.rows[found.islands == 0], expected.rows)
     return is_alike and len(set(found.islands)) == ISLANDS
 

@@ -2,14 +2,17 @@
 
     python scripts/ship_records.py [results.db]
 
-They are every imported deal, the project's best families of each named deck, and every cycle with
-its first find, but of War's countless cycles only the published ones.
- The project's finds ship without their runs, so they count as imported.
-The project's records in War ship as publications, so that every database knows them.
-An imported deal with a source other than bmn becomes a publication, which older databases gain too.
-For a deal that the project had stored first, insert a row into the table `publication` yourself.
-The lengths of all its families ship too, for ranks.
-It also marks the runs of results.db as received, since in a user's clone they began elsewhere.
+A new database gets every imported deal, the project's best families of each named deck, and every
+cycle with its first find. Of War's countless cycles it gets only the published ones. The project's
+finds ship without their runs, so they count as imported. The lengths of all its families ship too,
+so that ranks can count them.
+
+An imported deal that somebody else found becomes a publication, which older databases gain too. So
+do the project's records in War. If somebody publishes a deal that the project had stored first,
+insert a row into the table `publication` yourself.
+
+The script also marks the runs of results.db as received, since in a user's clone they began
+elsewhere.
 """
 
 import json
@@ -17,8 +20,8 @@ import sys
 from pathlib import Path
 
 import bmn
-from bmn.catalog.store.starter import SHIPPED_SOURCE
-from bmn.engine.runs import now
+from bmn.catalog.store.ranks import PROJECT
+from bmn.wording.times import now
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "catalog" / "store" / "data"
@@ -26,7 +29,7 @@ DECKS = ("standard", "camicia")
 BEST_FAMILIES = 20
 PUBLISH = """
 INSERT OR IGNORE INTO publication SELECT deal, deck, finder, found_at, source FROM find
-WHERE run IS NULL AND source NOT LIKE 'bmn%'"""
+WHERE run IS NULL AND parent IS NULL AND finder IS NOT ?"""
 
 SHIPPED_CYCLES = """
 SELECT * FROM cycle WHERE deck NOT LIKE 'war:%' OR id IN (SELECT cycle FROM find WHERE run IS NULL)
@@ -55,8 +58,10 @@ def starter_lines(catalog: bmn.Catalog) -> list[str]:
     for row in catalog.rows("SELECT * FROM find ORDER BY id"):
         if row["run"] is None or row["deal"] in best or row["id"] in firsts:
             if row["run"] is not None:
-                row["source"] = f"{SHIPPED_SOURCE}{row['run']}"
-            rows.append(("find", row | dict.fromkeys(("id", "run", "batch", "batch_games"))))
+                row["source"] = f"bmn's results.db, run {row['run']}"
+            rows.append(
+                ("find", row | dict.fromkeys(("id", "run", "batch", "batch_games", "is_repeat")))
+            )
     rows += [("publication", row) for row in published]
     return [
         json.dumps(
@@ -80,7 +85,7 @@ def main() -> None:
     ) as catalog:
         if failed := bmn.verify(catalog, report=print).failed:
             sys.exit(f"{failed} rows failed, so nothing was written")
-        catalog.db.execute(PUBLISH)
+        catalog.db.execute(PUBLISH, [PROJECT])
         publish_war_records(catalog)
         lines, families = starter_lines(catalog), family_lengths(catalog)
         catalog.db.execute("UPDATE run SET received = 1, played_here = 0")

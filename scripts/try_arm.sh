@@ -35,6 +35,7 @@ install --no-deps "$home"/wheel/*.whl
 export NUMBA_CPU_NAME=neoverse-n1 NUMBA_CPU_FEATURES=+neon
 
 cd "$home/work"
+export BMN_HOME=$PWD # away from your own database and settings
 "$home/python" -m bmn hunt --name trial --time 10s --seed 1
 "$home/python" -m bmn verify --run trial
 cd "$home/source"

@@ -2,7 +2,7 @@
 # Runs a hunt and the tests on a Windows Python under wine. Arguments go to pytest.
 #
 # It needs Linux with wine and micromamba, and keeps what it installs in $BMN_WINE, by default
-# ~/.cache/bmn-wine.
+# ~/.cache/bmn-wine. The tests of workbooks need bcryptprimitives.dll, which wine 8.0 lacks.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 home=${BMN_WINE:-$HOME/.cache/bmn-wine}

@@ -1,4 +1,4 @@
-"""Tests and times a machine's devices, times single threads, and hashes fixed batches' finds."""
+"""Implements `bmn bench`: tests and times the devices, and hashes the finds of fixed batches."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from ..engine.arrays import to_array, to_hands
 from ..engine.cards import Deck, Position
 from ..engine.game import replay
 from ..engine.kernels.chance import shuffled_deals
-from ..engine.odds import chance_of_a_game, measured_gain
-from ..engine.runs import DeviceRate, Find, Settings
 from ..engine.variants import replay_under
 from ..engine.vectors import kernel_for
-from ..engine.version import VERSION
 from ..engine.war.reference import Referee, State
 from ..engine.war.rules import STANDARD, Rules
+from ..tracking.odds import chance_of_a_game, measured_gain
+from ..tracking.runs import DeviceRate, Find, Settings
+from ..version import VERSION
 from .backends.in_process import names_of
 from .backends.pool import Pool
 from .backends.sharing import Sharing
@@ -42,7 +42,7 @@ from .war.stats import stats as war_stats
 
 _DEALING = (RandomDeals.name, Rewind.name, Climb.name)  # the strategies of the main signature
 _RECORD = 8344
-_GPU_SURVIVOR_CARDS = 2500  # for `rewind`; with more survivors, the host would hold a card up
+_GPU_SURVIVOR_CARDS = 2500  # for `rewind`; with a lower threshold the GPU would wait for the CPU
 _TIMES_AS_LONG_FOR_A_HUNT = 6
 _PASSED = "passed"
 _IN_A_LONG_HUNT = Wanted(to_enter=4500)
@@ -60,7 +60,8 @@ class TimedDevice(NamedTuple):
 
 @dataclass(frozen=True)
 class Benchmark:
-    """The speed of a hunt on this machine. The fields from `signature` on need `everything`."""
+    """The result of `bench`: a hunt's speed on this machine. The fields from `signature` on are set
+    only by `bench(everything=True)`."""
 
     system: str
     devices: list[TimedDevice]
@@ -77,7 +78,8 @@ class Benchmark:
     @property
     def times_reference(self) -> dict[str, float]:
         rates = self.games_per_second
-        own = {name: f"{name.rpartition(' ')[0]} reference" for name in rates}  # as of "war stats"
+        # A workload is compared with its own reference, as "war stats" is with "war reference".
+        own = {name: f"{name.rpartition(' ')[0]} reference" for name in rates}
         return {
             name: rate / rates.get(own[name], rates["reference"]) for name, rate in rates.items()
         }
@@ -93,7 +95,8 @@ def _fixed_finds(strategy: str) -> list[Find]:
 
 
 def signature(strategies: Iterable[str] = _DEALING) -> str:
-    """Hashes the finds of fixed batches. No machine or pure speed-up changes the result."""
+    """Returns a hash of the strategies' finds in fixed batches. It is the same on every machine,
+    and after any change that only makes the code faster."""
     digest = hashlib.sha256()
     for finds in map(_fixed_finds, strategies):
         rows = [(find.deal, find.cards, *map(tuple, find.lineage)) for find in finds]
@@ -120,7 +123,8 @@ def _stats(rules: rulebook.Rules, index: int) -> int:
 
 
 def _war_reference(index: int) -> int:
-    """Plays War in the plainest loop that the reference allows, without checks or card names."""
+    """Plays 20 random games of War on the plain Python rules, as a baseline for speeds. `index` is
+    the seed. Returns the number of games."""
     chance, ranks = Random(index), STANDARD.ranks
     referee = Referee(Rules(), STANDARD, chance.random)
     for _ in range(20):
@@ -132,13 +136,13 @@ def _war_reference(index: int) -> int:
 
 
 def _strategy(search: Search, index: int) -> int:
-    search.harvest(search.bundle_at(1, index, search.batch_games, _IN_A_LONG_HUNT))
+    search.play(search.bundle_at(1, index, search.batch_games, _IN_A_LONG_HUNT))
     return search.batch_games
 
 
 def _time_a_hunt(pool: Pool, search: Search, seconds: float) -> tuple[DeviceRate, ...]:
-    """Plays as a long hunt would. It measures after a third of the time, once bundles have
-    grown."""
+    """Plays as a long hunt would for `seconds`, and returns each device's speed. The first third of
+    the time is not measured, since bundles are still growing then."""
     batches_played, began, is_measuring = 0, time.perf_counter(), False
 
     def next_bundle(batches: int) -> Bundle:
@@ -183,7 +187,8 @@ def _workloads() -> Iterator[tuple[str, Callable[[int], int]]]:
 
 
 def _breeding_gain(breeding_rate: float, rewinding_rate: float, rewinding: Settings) -> float:
-    """Estimates how much sooner breeding passes the record: measured rates times fitted odds."""
+    """Estimates how many times sooner `breed` beats the record than `rewind`, from each one's games
+    a second and its chance of a record in a game."""
     breeding_odds, rewinding_odds = (
         measured_gain(settings, _RECORD) or 0 for settings in (Settings(Breed.name), rewinding)
     )
@@ -205,8 +210,9 @@ def bench(
     *,
     everything: bool = False,
 ) -> Benchmark:
-    """Tests and times the devices that a hunt would take, on the standard deck, for six times
-    `seconds`. With `everything`, it also times each other workload for about `seconds`."""
+    """Tests the devices that a hunt would use, and times a hunt of the standard deck on them for
+    six times `seconds`. With `everything`, it also times other strategies, `stats` and the plain
+    Python rules, for about `seconds` each. `tell` shows the user any messages."""
     hardware = Hardware(backend_or_default(backend), None, None, has_low_priority=False)
     breeding = resolve(Settings(Breed.name))
     with assembled(hardware, breeding, tell, Event()) as pool:

@@ -1,16 +1,16 @@
 """Lets a hunt work for only a share of the time, so that its machine stays cool and quiet.
 
-All threads work together for a spell, and then rest together, so a GPU is idle meanwhile too. A
-thread can stop only between two pieces of work. One that comes late lengthens everybody's rest.
+All threads work for a spell and then rest together, so a GPU is idle meanwhile too. A thread can
+stop only between two pieces of work. If it overruns the spell, all threads rest for longer.
 """
 
 import time
 from threading import Event, Lock
 
-from ..engine.errors import whole_number
+from ..wording.errors import whole_number
 
 _PERIOD = 1.0  # seconds, of one spell and its rest
-_LONGEST_SPELL = 10.0  # seconds that count, since the machine may have slept meanwhile
+_LONGEST_SPELL = 10.0  # seconds; a longer spell is capped, as the machine may have slept
 
 
 class Duty:
@@ -36,7 +36,7 @@ class Duty:
             cancelled.wait(left)
 
     def _now(self) -> float:
-        """Reads the clock, and begins the next spell if a rest is over."""
+        """Returns the clock's time, and begins the next spell of work if a rest is over."""
         now = time.monotonic()
         if self._spell_began <= self._rest_ends <= now:
             self._spell_began = now

@@ -11,16 +11,17 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ..engine.card_games import WAR, card_game
-from ..engine.errors import BadInputError, whole_number
 from ..engine.notation import read_deal
-from ..engine.runs import AUTOMATIC, Find, Run, Settings
+from ..tracking.runs import AUTOMATIC, Find, Run, Settings
+from ..wording.errors import BadInputError, whole_number
 from .selection import Bar, Wanted
 from .strategies import DEFAULT, DEFAULT_IN_WAR, strategy_named
-from .strategy import MAX_GAMES, Batch, Bundle, Harvests, Strategy
+from .strategy import MAX_GAMES, Batch, BatchResults, Bundle, Strategy
 
 MAX_SURVIVOR_CARDS = 1_000_000
 
-# In a mapping, None leaves a field open. Unlike `Settings`, it can ask for a default value.
+# The settings that a caller asks for. In a mapping, None means "not given". In a `Settings`, a
+# field's default value means that, so only a mapping can ask for the default explicitly.
 Asked: TypeAlias = Settings | Mapping[str, Any]
 
 
@@ -33,7 +34,7 @@ class Search:
 
     @staticmethod
     def of(settings: Settings) -> Search:
-        """Looks up the strategy without any check, so the settings must come from `resolve`."""
+        """Pairs settings with their strategy, unchecked, so they must come from `resolve`."""
         return Search(settings, strategy_named(settings.strategy))
 
     @cached_property
@@ -52,25 +53,28 @@ class Search:
     def bundle_at(
         self, seed: int, index: int, games: int, wanted: Wanted, **circumstances: Any
     ) -> Bundle:
-        """Makes batches for `games` games from `index` on. `circumstances` are `Batch` fields."""
+        """Returns a bundle of `games` games from batch `index` on, whose bar starts at the least
+        length that is `wanted`. `circumstances` sets further fields of `Batch`, such as `backend`.
+        """
         first = replace(self.batch_at(seed, index, games), bar=Bar(wanted), **circumstances)
         return Bundle(first, games, self.batch_games)
 
-    def harvest(self, bundle: Bundle) -> Harvests:
+    def play(self, bundle: Bundle) -> BatchResults:
         """Plays a bundle, and returns the results of those of its batches that have any."""
         bundle.first.check_cancelled()
         gathered = (
             (batch.index, self.strategy.gathered(results, batch))
             for batch, results in self.strategy.search_bundle(bundle)
         )
-        return {index: harvest for index, harvest in gathered if any(harvest)}
+        return {index: result for index, result in gathered if any(result)}
 
     def finds(self, bundle: Bundle) -> list[Find]:
-        return [find for harvest in self.harvest(bundle).values() for find in harvest.finds]
+        return [find for result in self.play(bundle).values() for find in result.finds]
 
 
 def _as_settings(asked: Asked) -> Settings:
-    """Turns a mapping into `Settings`. If it has a start but no deck, the start's deck is used."""
+    """Turns a mapping into `Settings`. If it names a deal to `start` from but no deck, that deal's
+    deck is used."""
     if isinstance(asked, Settings):
         return asked
     given = _given(asked)
@@ -99,7 +103,9 @@ def _chosen(settings: Settings, tell: Callable[[str], None]) -> Strategy:
 
 
 def resolve(asked: Asked, tell: Callable[[str], None] = lambda _: None) -> Search:
-    """Writes every choice into the settings, so that the run can be repeated anywhere."""
+    """Checks the settings that were `asked` for, and returns them with their strategy. Defaults are
+    written in, so that the run can be repeated anywhere. `tell` shows the user any change of
+    strategy."""
     settings = _as_settings(asked)
     strategy = _chosen(settings, tell)
     if card_game(settings.deck) is not strategy.card_game:
@@ -128,9 +134,9 @@ def resolve(asked: Asked, tell: Callable[[str], None] = lambda _: None) -> Searc
 
 
 def resolve_again(run: Run, asked: Asked, seed: int | None) -> Search:
-    """Resolves a stored run's settings for the present version of its strategy.
+    """Resolves a stored run's settings for the present version of its strategy, to resume it.
 
-    It refuses a request that would change any of them.
+    It raises if the settings `asked` for, or `seed`, differ from the run's.
     """
     search = resolve(replace(run.settings, version=strategy_named(run.settings.strategy).version))
     given = sorted(_given(asked).items())
@@ -147,7 +153,8 @@ def resolve_again(run: Run, asked: Asked, seed: int | None) -> Search:
 
 
 def _changes(settings: Settings, name: str, value: Any) -> bool:
-    """Tells whether `value` would change a setting. Another spelling of the same value does not."""
+    """Tells whether giving the setting `name` this `value` would change `settings`. Another
+    spelling of its present value is no change, and an invalid value counts as one."""
     try:
         return resolve(replace(settings, **{name: value})).settings != settings
     except BadInputError:

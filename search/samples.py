@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.errors import BadInputError, whole_number
 from ..engine.kernels.jit import Integers
+from ..wording.errors import BadInputError, whole_number
 from .backends.threads import Threads
 from .devices.machine import thread_count
 
@@ -84,22 +84,22 @@ class Histogram:
 
     @property
     def tail(self) -> TailFit | None:
-        """Fits a geometric law to the longest eighth of the games, by maximum likelihood."""
+        """Fits a geometric distribution to the longest eighth of the games, by maximum likelihood.
+        Returns None if they are too few, or if each is only 1 longer than the fit's `start`."""
         start = self.quantile(1 - _TAIL_SHARE)
         beyond = [(length - start, n) for length, n in self.counts.items() if length > start]
         count, excess = sum(n for _, n in beyond), sum(over * n for over, n in beyond)
         if count < _FEWEST_IN_TAIL or excess == count:
             return None
         scale, mean = -1 / math.log1p(-count / excess), excess / count
-        # The error is that of the mean excess, so it holds though the tail be not quite geometric.
+        # The error comes from the mean excess, so it holds even if the tail is not quite geometric.
         error_of_mean = Histogram(dict(beyond)).mean.error or 0
         return TailFit(start, count, scale, error_of_mean * scale**2 / (mean * (mean - 1)))
 
     def quantile_estimate(self, share: float) -> Estimate:
-        """Its error reaches as far as the lengths that bound the quantile with 95% confidence.
-
-        A sample that is too small to bound it has no error.
-        """
+        """Estimates the quantile `share`. Its error is chosen so that SPREAD errors either way
+        cover the 95% confidence interval, and is None if the sample is too small to give that
+        interval. With no games, the value is None too."""
         if not self.games:
             return Estimate(None, None)
         reach = (SPREAD * math.sqrt(share * (1 - share) * self.games) + 1) / self.games
@@ -113,7 +113,8 @@ class Histogram:
 
     @property
     def tail_estimates(self) -> dict[str, Estimate]:
-        """The slope is that of the natural logarithm of the games, against their length."""
+        """Estimates how fast long games get rarer: the `scale` of `TailFit`, and the slope of
+        ln(games) against length."""
         tail = self.tail
         return {
             "tail_scale": Estimate(tail and tail.scale, tail and tail.error),
@@ -125,8 +126,9 @@ class Histogram:
     ) -> tuple[int, list[int]]:
         """Returns the width of a bin, and the number of games in each bin from length 0 on.
 
-        The default width is a round one that makes at most `bins` bins, or else `usual` bins. Games
-        of odd and even length are not equally common, so an odd width would show a comb.
+        Without `width`, it picks a round one that makes at most `bins` bins (by default `usual`).
+        It avoids odd widths above 1: games of odd and even length are not equally common, so the
+        bins would be high and low by turns.
         """
         bins, width = checked_bins(bins, width)
         bins = bins or usual
@@ -143,7 +145,8 @@ class Histogram:
 
 
 def share_of(count: int, games: int) -> Estimate:
-    """Its error reaches as far as Wilson's interval, so a share that was never seen has one too."""
+    """Estimates the share `count / games`, or gives Nones if there are no games. The error comes
+    from Wilson's score interval, which keeps it above 0 even for a count of 0."""
     if not games:
         return Estimate(None, None)
     share, weight = count / games, SPREAD**2 / games
@@ -168,7 +171,11 @@ def tallied(
     threads: int | None,
     advance: Callable[[int], object] | None,
 ) -> list[Counter[Any]]:
-    """Plays batches on threads and sums their counters. The first must count every game."""
+    """Plays batches on threads, and returns the sums of the counters that `play` gives for each.
+
+    `play` gets the number of a batch's first game, from `firsts`. Its first counter must count
+    every game once: after each batch, that counter's total is passed to `advance` as progress.
+    """
     totals: dict[int, Counter[Any]] = defaultdict(Counter)
     with Threads(play, thread_count(threads)) as workers:
         for _, counts in workers.results(firsts):

@@ -1,7 +1,9 @@
-"""Chooses the finds that a run keeps: loosely on a worker, and then exactly in the writer.
+"""Chooses which finds a run stores: roughly on each worker, and then exactly in the hunt loop.
 
-A worker starts from the standings as they were when its bundle was handed out. They only rise, so
-it offers all that the writer will take, and what is stored does not depend on threads or timing.
+A run's standings are its hundred longest families. A find is stored if it enters them, or if it
+reaches the run's `min_cards`. A worker filters by the standings as they were when its bundle was
+handed out. Standings only rise, so old ones let more finds through and never fewer. The worker thus
+offers every find that the loop will take, and what is stored does not depend on threads or timing.
 """
 
 from __future__ import annotations
@@ -11,12 +13,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..engine.runs import Find
-from ..engine.standings import STANDINGS, Standings
+from ..tracking.runs import Find
+from ..tracking.standings import STANDINGS, Standings
 
 
 class Wanted(NamedTuple):
-    """Says how long a finished game must be for a run to have a use for it."""
+    """Holds the two lengths that decide whether a run stores a finished game."""
 
     to_enter: int = 1  # the least length that could gain a place in its standings
     all_from: int | None = None  # the length from which it keeps every deal
@@ -37,7 +39,11 @@ class Bar:
         self.cards = self.wanted.least
 
     def cleared_by(self, find: Find, family_of: Callable[[str], str]) -> Find | None:
-        """Returns the find with its family, or None if too short. The writer settles ties."""
+        """Returns the find with its family filled in, or None if it is shorter than the bar.
+
+        The find enters the standings that the bar keeps for its bundle, which may raise the bar. A
+        find of exactly the bar's length passes, and `admitted` later decides whether it is stored.
+        """
         if (find.cards or 0) < self.cards:
             return None
         family = family_of(find.deal)
@@ -48,8 +54,11 @@ class Bar:
 
 
 class Offer:
-    """Collects a batch's finds in the order of finding: all that are endless or always wanted,
-    and the first of the longest deals of each other family that clears the bar."""
+    """Collects the finds that a worker sends back for one batch, in the order of finding.
+
+    It keeps every endless game, and every game that reaches the run's `min_cards`. Of the other
+    games that reach the bar, it keeps the longest of each family, and on a tie the first.
+    """
 
     def __init__(self, bar: Bar, family_of: Callable[[str], str]) -> None:
         self._bar, self._family_of = bar, family_of
@@ -77,9 +86,12 @@ def admitted(
     wanted: Wanted,
     min_period: int | None,
 ) -> list[Find]:
-    """Returns the finds to store, in their order, and enters them in `standings` and `periods`.
+    """Returns the finds to store, in their order, and updates `standings` and `periods`.
 
-    A find must beat what is there, so n batches store about STANDINGS * (1 + ln n) of either kind.
+    A game that ends is stored if it improves the standings, or reaches `wanted.all_from`. An
+    endless game is stored if its find gives no period, or if the period is at least `min_period` or
+    enters `periods`, the run's 100 longest. Once either list is full, a tie with its last place
+    does not enter it, so a long run stores ever fewer finds.
     """
     chosen = set()
     for index, find in sorted(enumerate(finds), key=lambda pair: -pair[1].merit):

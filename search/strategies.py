@@ -5,8 +5,9 @@ from importlib import import_module
 from typing import TypeVar
 
 from ..engine.card_games import card_game
-from ..engine.errors import BadInputError, quoted
-from ..engine.runs import Settings
+from ..tracking.runs import Settings
+from ..wording.errors import BadInputError
+from ..wording.quoting import quoted
 from .strategy import Strategy
 
 DEFAULT, DEFAULT_IN_WAR = "breed", "war-breed"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,9 +18,9 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from ..engine.card_games import BEGGAR_MY_NEIGHBOUR, WAR, CardGame
 from ..engine.cards import Deck
-from ..engine.errors import BadInputError, CancelledError
-from ..engine.odds import measured_gain
-from ..engine.runs import Find, Settings
+from ..tracking.odds import measured_gain
+from ..tracking.runs import Find, Settings
+from ..wording.errors import BadInputError, CancelledError
 from .devices.choice import CPU
 from .duty import Duty
 from .selection import Bar, Offer
@@ -65,7 +65,8 @@ class Batch:
         return int.from_bytes(digest[:8]) >> 1
 
     def check_cancelled(self) -> None:
-        """Call it every fraction of a second, so that a hunt can rest, and stop promptly."""
+        """Rests if --duty asks for that, and raises if the hunt is stopping. A strategy should call
+        this several times a second."""
         self.duty.rest_if_due(self.cancelled)
         if self.cancelled.is_set():
             raise CancelledError
@@ -73,9 +74,9 @@ class Batch:
 
 @dataclass(frozen=True)
 class Bundle:
-    """Batches that follow one another, and are played at once. Only the last may be short.
+    """Consecutive batches that one worker plays at once. Only the last may be short.
 
-    A card plays thousands of batches a second, so a `Batch` is made only when it is asked for.
+    A GPU plays thousands of batches a second, so a `Batch` is made only when it is asked for.
     """
 
     first: Batch
@@ -114,12 +115,13 @@ class Tally:
     """Holds what a batch reports besides its finds. The run adds up its batches' tallies."""
 
     counts: Mapping[str, int] = field(default_factory=dict)
-    pieces: tuple[str, ...] = ()  # those that a builder of cycles has found
-    cycles: tuple[int, ...] = ()  # the mark of each cycle met, so that none is counted twice
+    pieces: tuple[str, ...] = ()  # the pieces of cycles that `bmn loops` has found
+    cycles: tuple[int, ...] = ()  # the hash of each cycle met, so that none is counted twice
+    maxima: Mapping[str, int] = field(default_factory=dict)  # the run keeps the greatest of each
 
 
 def dealable(deck: Deck | str, evenly: bool = True) -> Deck:
-    """Parses a deck, and refuses one that the compiled searches cannot deal."""
+    """Parses a deck. Raises if it is too large to hunt or, with `evenly`, has an odd size."""
     deck = Deck.parse(deck)
     if evenly and deck.size % 2:
         raise BadInputError(f"deck {deck} has an odd number of cards, so it cannot be dealt evenly")
@@ -137,7 +139,7 @@ class Strategy(ABC):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     command: ClassVar[str] = "bmn hunt"  # the command that starts and resumes its runs
-    options: ClassVar[Mapping[str, str]] = {"start": "--from"}  # options not named as their setting
+    options: ClassVar[Mapping[str, str]] = {"start": "--from"}  # setting: option, if they differ
     plays_war: ClassVar[bool] = False
     plays_on_gpus: ClassVar[bool] = False
     screens: ClassVar[bool] = False  # whether it heeds `Settings.survivor_cards`
@@ -147,15 +149,18 @@ class Strategy(ABC):
         return WAR if self.plays_war else BEGGAR_MY_NEIGHBOUR
 
     def checked_deck(self, deck: str) -> str:
-        """Returns the deck's recorded name, and refuses a deck that cannot be searched."""
+        """Returns the deck's name as runs store it. Raises if the deck cannot be searched."""
         return self.card_game.deck_name(deck if self.plays_war else dealable(deck))
 
     def stand_in(self, settings: Settings, is_asked_for: bool) -> tuple[str, str] | None:
-        """Names another strategy that should take these settings in its place, and the reason."""
+        """Returns (name, reason) if another strategy should replace this one for these settings,
+        else None. `is_asked_for` says that the user chose this one, and did not get it by
+        default."""
         return None
 
     def checked(self, settings: Settings) -> Settings:
-        """Refuses settings that it cannot serve, and returns them with any start normalised."""
+        """Raises if the strategy cannot use the settings. Otherwise it returns them, with any deal
+        to start from (`start`) in standard notation."""
         if settings.start is not None:
             raise BadInputError(
                 f"strategy {self.name} takes no start: leave out --from or --strategy"
@@ -163,7 +168,7 @@ class Strategy(ABC):
         return settings
 
     def fitted(self, settings: Settings) -> Settings:
-        """Fills in what a new run should record about its deck. A stored run keeps its own."""
+        """Returns the settings with any defaults that depend on the deck. Only new runs call it."""
         return settings
 
     def kernel(self, settings: Settings) -> str:
@@ -175,67 +180,80 @@ class Strategy(ABC):
         return None
 
     def batch_games(self, settings: Settings) -> int:
-        """Returns the number of games in a full batch: about a tenth of a second's work."""
+        """Returns the number of games in a full batch, which should take about 0.1 seconds."""
         return 1000
 
     def batches_in_a_bundle(self, settings: Settings, backend: str) -> int:
-        """Returns the most batches that a card should get at once. No find may depend on it."""
+        """Returns the most batches that a GPU should get at once. No find may depend on this."""
         return max(_GAMES_FOR_A_CARD // self.batch_games(settings), 1)
 
     def most_games_at_once(self, settings: Settings, cards: int) -> int:
-        """Limits the games of a bundle, so that all its finds of `cards` or more fit in memory."""
+        """Returns the most games that a bundle may have, so that its finds of at least `cards`
+        cards fit in memory."""
         return MAX_GAMES
 
     def prepare(self, settings: Settings, backend: str) -> None:
-        """Compiles what `search` needs before the clock starts, and tests a GPU against the CPU."""
+        """Gets ready to play on `backend`, before the hunt is timed. By default it plays one game,
+        which compiles what `search` needs. A strategy for GPUs also tests the card against the CPU
+        here."""
         batch = Batch(settings, seed=0, index=0, first_game=0, games=1)
         self.gathered(self.search(batch), batch)
 
     def retrace(self, batch: Batch, find: Find) -> Iterable[Find | Tally]:
-        """Plays only a find's own start again, if that is much quicker than playing the batch."""
+        """Plays again only the part of the batch that gave `find`, and yields that part's results,
+        so that the find's origin can be checked quickly. It yields nothing if no part fits the
+        find, or if the strategy can only play a whole batch, which is the default."""
         return ()
 
     def gain(self, settings: Settings, cards: int) -> float | None:
-        """Returns how much likelier one of its games is to give a family of `cards` or more than a
-        uniform deal is to last that long, or None if unmeasured. A hunt's odds rest on it."""
+        """Returns this strategy's advantage over random deals, or None if that was not measured.
+
+        That is the chance that one of its games leads to a find at least `cards` long, divided by
+        the chance that a random deal lasts that long. A hunt's odds are computed from it.
+        """
         return measured_gain(settings, cards)
 
     @abstractmethod
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
-        """Plays the batch. It must yield every endless game, and every game of `batch.bar.cards` or
-        more. That bar may rise with each find. Shorter finds do no harm."""
+        """Plays the batch, and yields its finds. They must include every endless game, and every
+        game at least `batch.bar.cards` long, which may rise with each find. Shorter finds do no
+        harm."""
 
     def search_bundle(self, bundle: Bundle) -> Iterable[tuple[Batch, Iterable[Find | Tally]]]:
         """Yields each batch with what `search` gives. It may leave out those that give nothing."""
         return ((batch, self.search(batch)) for batch in bundle)
 
     def family_of(self, settings: Settings, deal: str) -> str:
-        """Returns the family of a find. An invalid deal is its own, until the ledger refuses it."""
+        """Returns the id of a deal's family, or the deal itself if it has none. An invalid deal
+        does not raise here: it is left to the store to refuse that find."""
         with suppress(BadInputError):
             return self.card_game.replay(deal, settings.deck).family or deal
         return deal
 
-    def gathered(self, results: Iterable[Find | Tally], batch: Batch) -> Harvest:
-        """Keeps the finds that the batch has to offer, and adds up the tallies."""
+    def gathered(self, results: Iterable[Find | Tally], batch: Batch) -> BatchResult:
+        """Turns what `search` yielded into one result: the finds worth keeping, and the tallies."""
         offer = Offer(batch.bar, partial(self.family_of, batch.settings))
-        counts, pieces, cycles = Counter[str](), list[str](), list[int]()
+        counts, maxima, pieces, cycles = Counter[str](), Counter[str](), list[str](), list[int]()
         for result in results:
             if isinstance(result, Tally):
                 counts.update(result.counts)
+                maxima |= Counter(result.maxima)
                 pieces += result.pieces
                 cycles += result.cycles
             else:
                 offer.consider(result)
-        return Harvest(offer.finds, dict(counts), pieces, cycles)
+        return BatchResult(offer.finds, dict(counts), dict(maxima), pieces, cycles)
 
 
-class Harvest(NamedTuple):
-    """The finds that a batch offers, and the sum of its tallies."""
+class BatchResult(NamedTuple):
+    """A batch's finds that may be worth storing, and the sum of its tallies."""
 
     finds: list[Find]
     tally: dict[str, int]
+    maxima: dict[str, int]
     pieces: list[str]
-    cycles: Sequence[int] = ()
+    cycles: list[int]
 
 
-Harvests: TypeAlias = dict[int, Harvest]  # by index, for the batches of a bundle that have any
+# A bundle's results by batch index. Batches with an empty result are left out.
+BatchResults: TypeAlias = dict[int, BatchResult]

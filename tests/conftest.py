@@ -1,7 +1,9 @@
+import gc
 import json
 import os
 import shutil
 import sys
+from functools import lru_cache
 from importlib.util import find_spec
 from random import Random
 from types import SimpleNamespace
@@ -14,12 +16,18 @@ from known import PUBLISHED
 import bmn
 from bmn.catalog.store import starter
 from bmn.cli.main import run
+from bmn.engine import reference
 from bmn.search.devices import choice
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
 )
 settings.load_profile("seeded")
+
+gc.set_threshold(200_000)  # as the command does; numba and hypothesis keep very many objects
+
+# The tests replay the same deals again and again, and a replay depends only on its arguments.
+reference.play = lru_cache(1 << 16)(reference.play)
 
 
 @pytest.fixture(autouse=True, scope="session")

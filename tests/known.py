@@ -15,10 +15,10 @@ from bmn import Deck, Find, Position, Strategy, play, register
 from bmn.engine import reference
 from bmn.engine.arrays import to_array, to_position
 from bmn.engine.bulk import replay_all
-from bmn.engine.shell import command_line
 from bmn.search.plain.dealing import Dealer, deals_at
 from bmn.search.resolved import resolve
 from bmn.search.selection import Wanted
+from bmn.wording.shell import command_line
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"

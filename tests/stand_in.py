@@ -44,7 +44,8 @@ def build_the_driver(folder):
     flags = ["-O1", "-shared", "-fPIC", "-Wall", "-Werror", "-Wl,-Bsymbolic"]
     subprocess.run([COMPILER, *flags, source, "-o", driver, "-ldl", "-lm"], check=True)
     breeding = gpu_code.source(52, 16, 3)
-    wrong = breeding.replace("number <= STEPS / 2", "number < STEPS / 2")
+    wrong = breeding.replace("number == STEPS / 2", "number == STEPS / 2 - 1")
+    assert wrong != breeding
     sources = {"breed": breeding, "wrong": wrong, "plain": gpu.source(), "census": lengths.source()}
     for name, text in sources.items():
         build(text, folder / f"{name}.so")

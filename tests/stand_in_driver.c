@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     Card *card;
     double done_at;
-    bool is_modelled;  // its present wave, to which the next three fields belong
+    bool is_modelled;  // its present group, to which the next three fields belong
     int islands, rounds_left, last_rounds;
 } Stream;
 
@@ -199,7 +199,7 @@ static void run(Kernel *kernel, uint32_t threads, uint64_t *words) {
 
 // The records of `islands.c`, and the counts of its kernels on the standard deck.
 typedef struct {
-    uint32_t leavers, lasting, hopefuls, waiting, unfinished, rounds;
+    uint32_t leavers, lasting, candidates, waiting, unfinished, rounds;
 } Counts;
 
 typedef struct {
@@ -217,20 +217,20 @@ static void model_growing(Stream *stream, int most_rounds, Counts *counts) {
 }
 
 // Sends real games, from a file of long ones, so that the host has its usual rewinding to do.
-static void model_hopefuls(Stream *stream, int min_cards, Leaver *hopefuls, Counts *counts) {
+static void model_candidates(Stream *stream, int min_cards, Leaver *candidates, Counts *counts) {
     static Leaver samples[SAMPLES];
     if (!samples[SAMPLES - 1].cards) {
-        FILE *file = fopen(path_of("hopefuls", ""), "rb");
+        FILE *file = fopen(path_of("candidates", ""), "rb");
         if (fread(samples, sizeof samples, 1, file) != 1) abort();
         fclose(file);
     }
     double share = (double)stream->last_rounds / ROUNDS_OF_AN_ISLAND;
     double of_an_island = 64 * fmin(exp((1700 - min_cards) / 205.0), 1);
-    counts->hopefuls = of_an_island * stream->islands * share + drand48();
-    for (uint32_t index = 0; index < counts->hopefuls; index++) {
-        hopefuls[index] = samples[rand() % SAMPLES];
-        hopefuls[index].island = rand() % stream->islands;
-        hopefuls[index].cards = min_cards;
+    counts->candidates = of_an_island * stream->islands * share + drand48();
+    for (uint32_t index = 0; index < counts->candidates; index++) {
+        candidates[index] = samples[rand() % SAMPLES];
+        candidates[index].island = rand() % stream->islands;
+        candidates[index].cards = min_cards;
     }
 }
 
@@ -276,7 +276,7 @@ int cuLaunchKernelEx(Launch *launch, Kernel *kernel, uint64_t **arguments, void 
     else if (is_grow)
         model_growing(stream, words[5], (Counts *)words[9]);
     else if (!strcmp(kernel->name, "play_back"))
-        model_hopefuls(stream, words[1], (Leaver *)words[5], (Counts *)words[6]);
+        model_candidates(stream, words[1], (Leaver *)words[5], (Counts *)words[6]);
     if (is_grow) keep_the_card_busy(stream, seconds_for(((Counts *)words[9])->rounds));
     return OK;
 }

@@ -49,8 +49,10 @@ def test_the_python_page_prints_what_it_shows(few_cycles):
 
 
 def test_every_other_command_has_the_options_that_it_is_shown_with():
-    text = "".join(page.read_text("utf-8") for page in PAGES if page.name != "commands.md")
-    lines = re.findall(r"(?:^|`)bmn ([a-z][^`#\n]*)", text, re.MULTILINE)
+    pages = [page for page in PAGES if page.name != "commands.md"]
+    quoted = re.findall(r"`(bmn [^`]*)`", "".join(page.read_text("utf-8") for page in pages))
+    text = "\n".join([*quoted, *(block for page in pages for block in blocks(page, "sh"))])
+    lines = re.findall(r"^bmn ([a-z][^#\n]*)", text, re.MULTILINE)
     assert len(lines) > 20
     for words in map(str.split, lines):
         command = main_command
@@ -70,7 +72,7 @@ def test_the_five_queries_and_the_views(cli):
     views = re.findall(
         r"^\| `(\w+)` \| [^|`]*(?:`loops` kept )?\| `(.*)` \|$", page.read_text("utf-8"), re.M
     )
-    assert len(views) == 6
+    assert len(views) == 7
     with bmn.Catalog() as catalog:
         for view, columns in views:
             assert bmn.sql(catalog, f"select * from {view}").columns == columns.split()

@@ -15,7 +15,7 @@ from known import ROOT, posix_only
 
 import bmn
 from bmn.catalog.store.connection import uri_of
-from bmn.engine.shell import command_line, command_to_install
+from bmn.wording.shell import command_line, command_to_install
 
 
 @pytest.mark.parametrize(

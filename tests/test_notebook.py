@@ -240,7 +240,7 @@ def test_an_id_is_looked_up_in_the_database(cli, few_cycles):
 
 
 def test_every_result_drops_into_pandas(few_cycles, catalog):
-    Path("deals.txt").write_text("J-/--\nZ/Z\n")
+    Path("deals.txt").write_text("J-/--\n--JZ/--Q\n")
     finds = bmn.top(catalog, limit=0, all_deals=True)
     results = [
         (bmn.hunt(catalog, bmn.Settings("shuffling"), games=12), "games", [12]),

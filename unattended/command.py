@@ -14,16 +14,17 @@ from typing import IO, Any
 
 import psutil
 
-from ..engine.alerts import Alert
-from ..engine.wording import duration
-from .courier import Letter
+from ..tracking.alerts import Alert
+from ..wording.times import duration
+from .sending import Letter
 
-_SECONDS_FOR_ONE = 120  # then it is ended, and counts as failed
+_SECONDS_FOR_ONE = 120  # after this long a command is killed, and counts as failed
 _MOST_OUTPUT = 2000  # bytes that are shown
 
 
 class Command:
-    """A receiver that adds `origin` to each alert's JSON. `tell` gets the output, on any thread."""
+    """A `Receiver` that runs the command for each alert. `origin` has extra fields for the JSON,
+    which identify the run. `tell` shows the command's output, and may be called on any thread."""
 
     name, id = "--on-find", "command"
 
@@ -47,10 +48,11 @@ class Command:
         return f"failed with exit status {status}" if status else None
 
     def _run(self, line: bytes) -> int:
-        """Runs the command. It needs no file, since the disk may be full.
+        """Runs the command with `line` as its input, and returns its exit status. If the command
+        takes too long, it kills it and raises `TimeoutExpired`.
 
-        The find is in the pipe before the command starts, so that it is there even if bmn is
-        killed.
+        The line goes through a pipe, since a file would fail on a full disk. If it fits the pipe,
+        it is written before the command starts, so the command gets it even if bmn is then killed.
         """
         reading, writing = os.pipe()
         filling = Thread(target=_fill, args=(writing, line), daemon=True)
@@ -92,7 +94,7 @@ def _fill(pipe: int, line: bytes) -> None:
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Kills the process, and everything that its shell has started."""
+    """Kills the process and all its descendants."""
     with suppress(psutil.Error):
         for child in psutil.Process(process.pid).children(recursive=True):
             with suppress(psutil.Error):

@@ -1,5 +1,4 @@
-"""Decides when a hunt should rest for its machine's owner, and keeps the machine awake
-otherwise."""
+"""Decides when a hunt should pause for the machine's owner, and keeps the machine awake."""
 
 import sys
 import time
@@ -13,7 +12,7 @@ _SECONDS_BETWEEN_LOOKS = 0.8
 
 
 def _plain(program: str) -> str:
-    """Returns a program's name without its folder, its letter case or Windows' ending."""
+    """Returns a program's name in lower case, without its folder or `.exe`."""
     return PureWindowsPath(program.strip().strip('"')).name.casefold().removesuffix(".exe")
 
 
@@ -25,7 +24,7 @@ def is_on_battery() -> bool:
 
 
 class Lookout:
-    """Looks now and then for a reason to pause."""
+    """Checks about once a second whether one of `programs` runs or the machine is on battery."""
 
     def __init__(self, programs: Iterable[str], heeds_the_battery: bool) -> None:
         self._programs, self._heeds_the_battery = set(map(_plain, programs)), heeds_the_battery
@@ -40,7 +39,7 @@ class Lookout:
 
     def _look(self) -> str | None:
         for process in psutil.process_iter() if self._programs else ():
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError):  # it has ended, or the system hides its name
                 name = process.name()
                 if _plain(name) in self._programs and process.status() != psutil.STATUS_ZOMBIE:
                     return f"while {name} runs"
@@ -48,8 +47,8 @@ class Lookout:
 
 
 class Wakefulness:
-    """Keeps the machine from idle sleep, and lets its screen go dark. It tells once if it
-    cannot."""
+    """Keeps the machine from sleeping when idle, but lets the screen go dark. If it cannot, it
+    warns the user once, through `tell`."""
 
     def __init__(self, tell: Callable[[str], None]) -> None:
         self._tell, self._stack, self._is_possible = tell, ExitStack(), True

@@ -1,4 +1,4 @@
-"""Serves the live page of a database's hunts. It only reads, and has one address, with a secret."""
+"""Serves the read-only live page of a database's hunts, at a URL that holds a secret."""
 
 import errno
 import hmac
@@ -19,7 +19,7 @@ from waitress.server import create_server
 
 from ..catalog.home import settings_folder
 from ..catalog.report.live_page import SECONDS_BETWEEN_UPDATES, live_page
-from ..engine.errors import WorkError, whole_number
+from ..wording.errors import WorkError, whole_number
 from .settings import write_private
 
 _USUAL_PORT, _THIS_MACHINE = 8344, "127.0.0.1"
@@ -32,7 +32,8 @@ _HEADERS = [
 
 
 def _address_at_home() -> str:
-    """Picks this machine's address in a private network, so that the internet is never served."""
+    """Returns this machine's IPv4 address in a private network, such as 192.168.x.x. It raises if
+    there is none, rather than serve the page at a public address."""
     states = psutil.net_if_stats()
     addresses = [
         one.address
@@ -48,7 +49,7 @@ def _address_at_home() -> str:
 
 
 def _secret() -> str:
-    """Returns the same one each time, so that a phone's bookmark keeps working."""
+    """Returns the secret part of the URL. It is saved, so that a bookmark keeps working."""
     file = settings_folder() / "watch-secret"
     with suppress(OSError):
         if len(kept := file.read_text("ascii", "replace")) >= 20 and kept.isalnum():
@@ -60,7 +61,7 @@ def _secret() -> str:
 
 
 def _bound(hosts: list[str], port: int) -> list[socket.socket]:
-    """Returns a socket for each host, all on one port. With 0 that is any free one."""
+    """Returns a listening socket for each host, all on one port. Port 0 means any free one."""
     sockets = [first := socket.create_server((hosts[0], port))]
     try:
         return sockets + [
@@ -72,7 +73,8 @@ def _bound(hosts: list[str], port: int) -> list[socket.socket]:
 
 
 class LiveServer:
-    """`addresses` has the page's address on this machine, and then any in the home network."""
+    """The page's web server. `addresses` has the page's URL on this machine, and with
+    `is_for_the_home` a second one, which other devices in the home network can open."""
 
     def __init__(self, db: Path, port: int | None = None, is_for_the_home: bool = False) -> None:
         hosts = [_THIS_MACHINE, *([_address_at_home()] if is_for_the_home else [])]
@@ -82,7 +84,7 @@ class LiveServer:
         except OSError as error:
             if port is not None:
                 cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-                raise WorkError(f"the port {port} cannot be had: {cause}") from None
+                raise WorkError(f"the port {port} cannot be used: {cause}") from None
             sockets = _bound(hosts, 0)
         self._db, self._path = db, f"/{_secret()}/"
         self._page, self._stale_at, self._lock = b"", 0.0, Lock()

@@ -1,7 +1,9 @@
-"""Sends news that is about no find: a card that stays out, an error, and the weekly sign of life.
+"""Sends notices, which are messages about the hunt itself: that a GPU stays out of use, that the
+hunt ended with an error, or that it is still alive.
 
-Each kind is kept in a small file until it is delivered, so that a later hunt can send it. The file
-also has the time, so that a hunt which fails at every start does not say so every minute.
+A notice is kept in a small file until it is delivered, so that a later hunt can send it. The file
+also says when that kind of notice was last sent. That lets a hunt limit how often it repeats one,
+even if it fails and is restarted every minute.
 """
 
 import json
@@ -11,18 +13,18 @@ from pathlib import Path
 
 from ..catalog.home import data_folder
 from ..engine.game import short_id
-from .courier import Courier, Letter, Message
+from .sending import Letter, Message, Sender
 from .settings import write_private
 
 DAY = 86_400
 
 
 class Notices:
-    """The notices of one hunt, which its database and its name tell from the others."""
+    """Sends the notices of one hunt, which is identified by its database and its name."""
 
-    def __init__(self, db: Path, name: str | None, courier: Courier) -> None:
-        self._stem, self._courier = short_id("hunt", f"{db.resolve()} {name}"), courier
-        self._times: dict[str, float] = {}  # of the last of each kind
+    def __init__(self, db: Path, name: str | None, sender: Sender) -> None:
+        self._stem, self._sender = short_id("hunt", f"{db.resolve()} {name}"), sender
+        self._times: dict[str, float] = {}  # when each kind of notice was last sent
         for file in (data_folder() / "news").glob(f"{self._stem}-*.json"):
             with suppress(OSError, ValueError, TypeError):
                 kind, self._times[kind], message = json.loads(file.read_bytes())
@@ -30,8 +32,8 @@ class Notices:
                     self._post(kind, Message(*message))
 
     def is_due(self, kind: str, seconds: float) -> bool:
-        """Tells whether so long has passed since the last of a kind, or since it was first
-        asked."""
+        """Tells whether `seconds` have passed since the last notice of this kind. If there was
+        none, they count from the first call for that kind."""
         if kind not in self._times:
             self._times[kind] = time.time()
             self._write(kind, None)
@@ -45,7 +47,7 @@ class Notices:
 
     def _post(self, kind: str, message: Message) -> None:
         letter = Letter(short_id("n", f"{self._stem} {kind} {self._times[kind]}"), message)
-        self._courier.post(letter, lambda: self._write(kind, None))
+        self._sender.post(letter, lambda: self._write(kind, None))
 
     def _write(self, kind: str, waiting: Message | None) -> None:
         file = data_folder() / "news" / f"{self._stem}-{kind}.json"

@@ -1,6 +1,7 @@
-"""Resolves the options of a hunt once, before it starts.
+"""Decides the options of a hunt once, before it starts.
 
-What is given comes first, then what a named run remembers, and then the user's settings.
+An option on the command line wins over one that a named run remembers from its last hunt, and that
+wins over the user's settings file.
 """
 
 from __future__ import annotations
@@ -12,8 +13,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from ..engine.errors import BadInputError, whole_number
-from ..engine.runs import Run
+from ..tracking.runs import Run
+from ..wording.errors import BadInputError, whole_number
 from . import settings
 from .notifying import check_url
 from .remembered import NAMES, recall
@@ -21,12 +22,14 @@ from .remembered import NAMES, recall
 
 @dataclass(frozen=True)
 class HuntOptions:
-    """The options that a named run remembers. None changes a find."""
+    """A hunt's options, as `resolved` has merged them. None of them changes which games the hunt
+    finds. A named run remembers those in `own` for its next hunt."""
 
-    own: dict[str, Any]  # those that are the run's, and not from the user's settings
+    own: dict[str, Any]  # the options given or remembered, without the user's settings
     finder: str | None = None
     on_find: str | None = None
     notify: tuple[str, ...] = ()
+    team: str | None = None
     alert_cards: int | None = None
     pause_for: tuple[str, ...] = ()
     on_battery: bool = False
@@ -38,13 +41,15 @@ class HuntOptions:
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns those of a command's options that were given, after checking them."""
+    """Picks out the hunt's options that the user set on the command line, and checks them."""
     urls = list(options["notify"])
     if options["notify_file"]:
         urls += Path(options["notify_file"]).read_text("utf-8").splitlines()
     given: dict[str, Any] = {name: options.get(name) for name in NAMES} | {"notify": tuple(urls)}
     if given["on_find"] is not None and not given["on_find"].strip():
         raise BadInputError("--on-find needs a command")
+    if given["team"]:
+        given["team"] = str(Path(given["team"]).expanduser().absolute())
     if given["alert_cards"] is not None:
         whole_number("--alert-cards", given["alert_cards"], 1)
     return {name: value for name, value in given.items() if value is not None and value != ()}
@@ -53,11 +58,14 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
 def resolved(
     options: Mapping[str, Any], run: Run | None, db: Path, tell: Callable[[str], None]
 ) -> HuntOptions:
-    """Resolves a command's options. `run` is the stored run that it goes on with, if any."""
+    """Merges the command line's `options` with the remembered ones and the user's settings. `run`
+    is the run being continued, if any. `tell` shows the user which remembered options apply."""
     own = _given(options)
     usual = {name: it for name, it in msgspec.structs.asdict(settings.load()).items() if it}
     if run and run.name and not options["forget_options"]:
-        has_a_receiver = bool({"on_find", "notify"} & {*own, *usual})
+        # If the run is another person's, its alerts were theirs too, and need no receiver here.
+        is_anothers = run.is_of_another_than((usual | own).get("finder"))
+        has_a_receiver = is_anothers or bool({"on_find", "notify"} & {*own, *usual})
         left_out = {*own, *(("threads", "duty") if options.get("cluster") else ())}
         before = {n: it for n, it in recall(run, db, has_a_receiver).items() if n not in left_out}
         if before:

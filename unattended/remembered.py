@@ -1,8 +1,7 @@
-"""Keeps the options of a named hunt, so that its name alone goes on as before.
+"""Remembers the options of a named run, so that `--name` alone continues it as before.
 
-They lie in the user's own folder of settings, and never in the database: an alert command is code,
-and a URL a secret, and they must not travel with a file that is sent to others, or run from one
-that they have sent.
+They are kept in the user's settings folder, and never in the database, which people share. Sharing
+would give away a secret --notify URL, or make one person run another's --on-find command.
 """
 
 import json
@@ -11,19 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..catalog.home import database_id, settings_folder
-from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
-from ..engine.runs import Run
+from ..tracking.runs import Run
+from ..wording.errors import BadInputError, WorkError
 from .settings import write_private
 
 NAMES = (
     *("finder", "on_find", "notify", "alert_cards", "pause_for", "on_battery", "let_sleep"),
-    *("duty", "priority", "backend", "threads"),
+    *("duty", "priority", "backend", "threads", "team"),
 )
 
 
 class _Kept(NamedTuple):
-    """The options of a run in one copy of its database."""
+    """A run's options, saved in `file`. Each copy of the run's database, `db`, has its own."""
 
     file: Path
     db: Path
@@ -43,7 +42,8 @@ def _all_kept(run: Run) -> list[_Kept]:
 
 
 def _kept_for(run: Run, db: Path) -> _Kept | None:
-    """Returns those of this file, or else those of one that is gone, since this is it, moved."""
+    """Returns the options saved for the run in `db`. Failing that, it returns those saved for a
+    database that no longer exists, which has presumably been moved to `db`, or else None."""
     kept = _all_kept(run)
     ours = [one for one in kept if one.db == db.resolve()]
     return next(iter(ours or [one for one in kept if not one.db.exists()]), None)
@@ -60,14 +60,19 @@ def remember(run: Run, db: Path, options: dict[str, Any]) -> None:
 
 
 def carry_over(run: Run, old: Path, new: Path) -> None:
-    """Gives a run that has been merged into another database of this user's the options it had."""
+    """Gives a run in the database `new` the options that are remembered for it in `old`, if there
+    are any. It is for when `old` has been merged into `new`."""
     if kept := _kept_for(run, old):
         remember(run, new, kept.options)
 
 
 def recall(run: Run, db: Path, has_a_receiver: bool) -> dict[str, Any]:
-    """Returns a named run's options. Raises if its alerts had a receiver, and would now have
-    none."""
+    """Returns a named run's remembered options, or {} if there are none for this database.
+
+    If there are none, but the run used to have --on-find or --notify, it raises, since its alerts
+    would otherwise stop without a word. Pass `has_a_receiver` to skip that check, as when one of
+    those options is given again.
+    """
     if kept := _kept_for(run, db):
         return kept.options
     elsewhere = [one.db for one in _all_kept(run) if one.options.keys() & {"on_find", "notify"}]

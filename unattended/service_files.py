@@ -18,20 +18,22 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from ..catalog.home import made_private, settings_folder
-from ..engine.errors import BadInputError, WorkError
 from ..engine.game import short_id
-from ..engine.shell import command_line
+from ..wording.errors import BadInputError, WorkError
+from ..wording.shell import command_line
 
 SECONDS_BEFORE_A_RESTART = 60
 _SECONDS_TO_STOP = 30  # before launchd kills a hunt
 _TRIES_TO_BOOTSTRAP = 10
 
 
-class Job(NamedTuple):
+class ServiceJob(NamedTuple):
+    """The hunt that a service runs: its command line, working folder, database and environment."""
+
     arguments: list[str]  # of `bmn`
     folder: str
     db: str
-    environment: dict[str, str]  # the variables that it keeps from its installation
+    environment: dict[str, str]  # variables copied from the shell that installed it
 
     @property
     def command(self) -> list[str]:
@@ -42,12 +44,13 @@ class Job(NamedTuple):
         return self.arguments[self.arguments.index("--name") + 1]
 
     @staticmethod
-    def read(file: Path) -> Job:
-        return Job(**{"environment": {}, **json.loads(file.read_bytes())})
+    def read(file: Path) -> ServiceJob:
+        return ServiceJob(**{"environment": {}, **json.loads(file.read_bytes())})
 
 
 class Manager(ABC):
-    """The system's keeper of one hunt's service. Its `label` is safe in any file name."""
+    """Manages one hunt's service on one operating system. `label` names the service and its files.
+    It is made from the hunt's name, using only characters that are safe in a file name."""
 
     def __init__(self, name: str) -> None:
         plain = re.sub("[^a-z0-9]+", "_", name.lower())[:40]
@@ -62,26 +65,27 @@ class Manager(ABC):
     def where_its_log_is(self) -> str: ...
 
     @abstractmethod
-    def text(self, job: Job) -> str: ...
+    def text(self, job: ServiceJob) -> str: ...
 
     @abstractmethod
     def register(self) -> None:
-        """Has the system start it at each login, in place of any earlier service of this name."""
+        """Makes the hunt start at each login, in place of any earlier service of this name."""
 
     @abstractmethod
     def start(self) -> None:
-        """Starts it now."""
+        """Starts the service now."""
 
     @abstractmethod
     def withdraw(self) -> None:
-        """Stops it, and takes it off the system's list."""
+        """Stops the service, and unregisters it."""
 
     @property
     def job_file(self) -> Path:
         return made_private(settings_folder()) / f"{self.label}.json"
 
-    def write(self, job: Job) -> None:
-        """Only this user may read it, since an alert command can hold a secret."""
+    def write(self, job: ServiceJob) -> None:
+        """Writes the service's file. Only this user may read it, since it may hold an --on-find
+        command with a secret in it."""
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.file.touch(mode=0o600)
         self.file.write_text(self.text(job), encoding="utf-8")
@@ -107,8 +111,10 @@ class Systemd(Manager):
     def where_its_log_is(self) -> str:
         return f"journalctl --user -u {self.label}"
 
-    def text(self, job: Job) -> str:
-        """The colon keeps `$` as it is. Through `nice`, Python's path is a word like any other."""
+    def text(self, job: ServiceJob) -> str:
+        """Returns the unit file. The colon in ExecStart stops systemd from expanding `$`. Python is
+        started through `nice -n 0`, which changes nothing, because systemd refuses some characters
+        in a program's path that it allows in an argument."""
         if not job.folder.isprintable() or job.folder.endswith((" ", "\\")):
             raise BadInputError("systemd cannot name this folder: install from another")
         return f"""[Unit]
@@ -146,7 +152,8 @@ WantedBy=default.target
 
 
 class Launchd(Manager):
-    """launchd would start a hunt with bad options again for ever, so it runs `bmn service run`."""
+    """A launchd agent. It runs `bmn service run`, which restarts the hunt after a failure,
+    unless its options are invalid. launchd's own restarts would try those again for ever."""
 
     @property
     def file(self) -> Path:
@@ -156,7 +163,7 @@ class Launchd(Manager):
     def where_its_log_is(self) -> str:
         return str(Path.home() / "Library" / "Logs" / f"{self.label}.log")
 
-    def text(self, job: Job) -> str:
+    def text(self, job: ServiceJob) -> str:
         agent = {
             "Label": self.label,
             "ProgramArguments": [sys.executable, "-P", "-m", "bmn", "service", "run", self.label],
@@ -177,11 +184,11 @@ class Launchd(Manager):
         return f"gui/{Path.home().stat().st_uid}"
 
     def register(self) -> None:
-        """launchd finds the file by itself at the next login."""
+        """Only makes the log's folder, since launchd finds the agent's file at the next login."""
         Path(self.where_its_log_is).parent.mkdir(parents=True, exist_ok=True)
 
     def start(self) -> None:
-        """launchd refuses for some seconds while the earlier service is ending."""
+        """Restarts the service. It retries, since launchd refuses while the old one is ending."""
         self.withdraw()
         for _ in range(_TRIES_TO_BOOTSTRAP - 1):
             with suppress(WorkError):
@@ -194,8 +201,8 @@ class Launchd(Manager):
 
 
 class WindowsTasks(Manager):
-    """A task cannot hold a `%`, keep a log, or restart on failure, so it runs `bmn service run`,
-    which reads the job from its own file."""
+    """A scheduled task. It runs `bmn service run`, which reads the job from a file, because a task
+    cannot itself hold a `%`, keep a log, or restart on failure."""
 
     @property
     def file(self) -> Path:
@@ -205,7 +212,7 @@ class WindowsTasks(Manager):
     def where_its_log_is(self) -> str:
         return str(self.file.with_suffix(".log"))
 
-    def text(self, job: Job) -> str:
+    def text(self, job: ServiceJob) -> str:
         python = str(Path(sys.executable).with_name("pythonw.exe"))  # which opens no window
         if "%" in python:
             raise BadInputError(f"a Windows task cannot run {python}, which has a % in its path")
@@ -237,7 +244,7 @@ class WindowsTasks(Manager):
 </Task>
 """
 
-    def write(self, job: Job) -> None:
+    def write(self, job: ServiceJob) -> None:
         self.file.write_text(self.text(job), encoding="utf-16")
 
     def register(self) -> None:

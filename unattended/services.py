@@ -12,11 +12,12 @@ from pathlib import Path
 
 from ..catalog.home import data_folder, made_private
 from ..catalog.stopping import stop_hunts
-from ..engine.errors import BadInputError, WorkError, quoted
-from .service_files import Job, Manager, manager_for
+from ..wording.errors import BadInputError, WorkError
+from ..wording.quoting import quoted
+from .service_files import Manager, ServiceJob, manager_for
 from .settings import write_private
 
-# A service starts without the shell's variables. These choose its cards, and find its commands.
+# A service starts without the shell's variables. It keeps these, to find GPUs and programs.
 _KEPT = (
     r"PATH|LD_LIBRARY_PATH|XDG_(DATA|CONFIG)_HOME|BMN_(BACKEND|KERNEL|HOME)"
     r"|\w+_VISIBLE_DEVICES|RUSTICL_ENABLE"
@@ -27,17 +28,21 @@ def _urls_file(manager: Manager) -> Path:
     return manager.job_file.with_suffix(".urls")
 
 
-def job_for(name: str, db: str, options: Sequence[str] = (), urls: Sequence[str] = ()) -> Job:
-    """URLs reach the hunt in a file, since others can see a process's arguments."""
+def job_for(
+    name: str, db: str, options: Sequence[str] = (), urls: Sequence[str] = ()
+) -> ServiceJob:
+    """Returns the command line and environment with which a service runs the named hunt. The secret
+    --notify `urls` are passed by file, since other users can see a command line."""
     path = str(Path(db).absolute())
     secrets = ["--notify-file", str(_urls_file(manager_for(name)))] if urls else []
     kept = {variable: it for variable, it in os.environ.items() if re.fullmatch(_KEPT, variable)}
-    return Job(
+    return ServiceJob(
         ["hunt", "--name", name, "--db", path, *options, *secrets], str(Path.cwd()), path, kept
     )
 
 
 def refuse_the_system() -> None:
+    """Raises if the current user is root or Windows' SYSTEM account."""
     if sys.platform == "win32":
         is_the_system = getpass.getuser().upper() == "SYSTEM" or getpass.getuser().endswith("$")
     else:
@@ -46,7 +51,7 @@ def refuse_the_system() -> None:
         raise BadInputError("a service must not run as root or SYSTEM: install it as your own user")
 
 
-def install(job: Job, urls: Sequence[str] = (), starts_now: bool = True) -> None:
+def install(job: ServiceJob, urls: Sequence[str] = (), starts_now: bool = True) -> None:
     refuse_the_system()
     manager = manager_for(job.name)
     if starts_now:
@@ -74,9 +79,9 @@ def remove(name: str) -> Manager:
 
 
 def _stop_its_hunt(manager: Manager, name: str) -> None:
-    """Lets an earlier service of this name save and end, which Windows would not."""
+    """Asks the service's running hunt to save and end, since Windows would just kill it."""
     with suppress(FileNotFoundError, BadInputError):  # it has never run
-        stop_hunts(Job.read(manager.job_file).db, name)
+        stop_hunts(ServiceJob.read(manager.job_file).db, name)
 
 
 def _delete(manager: Manager) -> None:
@@ -84,8 +89,8 @@ def _delete(manager: Manager) -> None:
         file.unlink(missing_ok=True)
 
 
-def start_in_the_background(job: Job) -> tuple[subprocess.Popen[bytes], Path]:
-    """Starts a hunt that outlives this process and its terminal. Returns it with its log."""
+def start_in_the_background(job: ServiceJob) -> tuple[subprocess.Popen[bytes], Path]:
+    """Starts a hunt that outlives this process and its terminal. Returns its process and log."""
     log, flags = made_private(data_folder()) / f"{manager_for(job.name).label}.log", 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

@@ -6,7 +6,7 @@ import msgspec
 
 from ..catalog.files.saving import replacing
 from ..catalog.home import made_private, settings_folder
-from ..engine.errors import BadInputError
+from ..wording.errors import BadInputError
 
 _HEADING = b"""# The settings of every bmn hunt. `bmn setup` writes this file, and you may edit it.
 # They take effect when a hunt next starts. A URL under `notify` is a secret: keep it to yourself.
@@ -16,6 +16,7 @@ _HEADING = b"""# The settings of every bmn hunt. `bmn setup` writes this file, a
 class UserSettings(msgspec.Struct, forbid_unknown_fields=True):
     finder: str = ""
     notify: list[str] = []
+    team: str = ""  # a shared folder
     pause_for: list[str] = []
     on_battery: bool = False
     let_sleep: bool = False

@@ -26,7 +26,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           python scripts/environment.py dev cuda opencl
-          .venv/bin/pip install pocl-binary-distribution==3.0
+          sudo apt-get update && sudo apt-get install -y --no-install-recommends pocl-opencl-icd
           echo BMN_NEEDS_OPENCL=true >> "$GITHUB_ENV"
       - name: Test
         run: python scripts/check.py

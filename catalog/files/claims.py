@@ -1,4 +1,4 @@
-"""Compares what somebody claims of a deal with its replay, and reads the dates that they give."""
+"""Compares what a file claims of a deal, such as its length, with a replay. Also reads dates."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,21 +12,16 @@ from dateutil import parser
 
 from ...engine.card_games import card_game, deck_name
 from ...engine.cards import Deck
-from ...engine.errors import BadInputError, quoted
 from ...engine.game import Game
 from ...engine.notation import NAMED_DECKS, Written
-from ...engine.notation.runs import MOST_TYPOS
+from ...engine.notation.finding import MOST_TYPOS
+from ...wording.errors import BadInputError
+from ...wording.quoting import quoted
 
 _NUMBERS = (
-    "winner",
-    "cards",
-    "tricks",
-    "lead_in_cards",
-    "lead_in_tricks",
-    "period_cards",
-    "period_tricks",
+    *("winner", "cards", "tricks"),
+    *("lead_in_cards", "lead_in_tricks", "period_cards", "period_tricks"),
 )
-_CLAIMS = {*_NUMBERS, "moves", "status", "deck"}
 _CONVENTIONS = {
     ("cards", 1): "counts the loser's failed attempt to lay a card, or one more card led",
     ("cards", -1): "leaves out the last card, or counts from zero",
@@ -41,7 +36,8 @@ _COURT_NAMES = ("jack", "queen", "king", "ace")
 
 
 def whole(value: object) -> int | None:
-    """Reads a count as a spreadsheet may write it: 8344, 8,344, 8.344, 8 344, 8344.0, 8.344E+03."""
+    """Reads a count as a spreadsheet may write it: 8344, 8,344, 8.344, 8 344, 8344.0, 8.344E+03.
+    Returns None if `value` is no count."""
     text = str(value).strip()
     if re.fullmatch(r"\d{1,3}(?:[,.'’\s]\d{3}){1,5}", text):  # noqa: RUF001
         return int(re.sub(r"\D", "", text))
@@ -79,15 +75,15 @@ def _is_deck(text: object, game: Game) -> bool:
 
 
 def differences(written: Written | None, fields: Mapping[str, Any], game: Game) -> Iterator[str]:
-    """Describes each claim that the replay, `game`, contradicts. The replay has its leader first,
-    but a claimed winner is a seat of the deal as it was written."""
-    claims = {**(written.claims if written else {}), **fields}
-    if _CLAIMS.isdisjoint(claims):
-        return
+    """Yields a message for each value in a file's row, `fields`, that the replay `game`
+    contradicts.
+
+    `written` is the row's deal. If it says that player 2 leads, the replay's winner is renumbered
+    before the comparison, because a replay always calls the leader player 1.
+    """
+    claims = dict(fields)
     if written and written.first == 2:
         game = replace(game, winner=written.seat_of(game.winner))
-    if written and written.claims.get("cards") == len(game.deal) - 1 and "cards" not in fields:
-        del claims["cards"]  # "52 cards" is the deck
     if "moves" in claims:
         claims.setdefault(card_game(game.deck).length_column, claims["moves"])
     for name in _NUMBERS:
@@ -100,7 +96,8 @@ def differences(written: Written | None, fields: Mapping[str, Any], game: Game) 
 
 
 def likely_typo(deck: Deck) -> str | None:
-    """Says how a deck differs from a named one that it nearly matches, as in "51 cards"."""
+    """If a deck nearly matches a named one such as `standard`, says how it differs, as in "51
+    cards". Returns None otherwise."""
     for named in NAMED_DECKS:
         courts = list(zip(deck.courts, named.courts, _COURT_NAMES, strict=True))
         slips = abs(deck.size - named.size), sum(abs(has - due) for has, due, _ in courts)
@@ -114,9 +111,11 @@ def likely_typo(deck: Deck) -> str | None:
 
 
 def _readings(text: str) -> set[str]:
-    """Gives each day or month that a date may mean, in ISO form.
+    """Returns each day that the date `text` may mean, as YYYY-MM-DD, or as YYYY-MM if it names only
+    a month. The set is empty if `text` is no date.
 
-    One that begins with its year has the month next, and one with dots has the day first.
+    A date that begins with its year has the month next, and a date with dots has the day first. Any
+    other is tried in both orders.
     """
     orders = (
         [False] if re.match(r"\d{4}", text) else [True] if _DOTTED.match(text) else [False, True]
@@ -134,7 +133,11 @@ def _readings(text: str) -> set[str]:
 
 
 def read_date(value: object) -> tuple[str | None, str | None]:
-    """Returns an ISO date, and a remark if part was left out. Only ISO input keeps its time."""
+    """Reads a date in a common spelling, and returns (the date in ISO form, a warning or None).
+
+    A date that is ambiguous or unreadable gets the warning, and is cut to its year, or to None if
+    no year is found. Only ISO input keeps its time of day.
+    """
     text = str(value).strip().removesuffix(".0")[:99]
     with suppress(ValueError):
         if match := _ISO.fullmatch(text):

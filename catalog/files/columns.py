@@ -1,17 +1,23 @@
-"""Decides what the columns of a table, or the keys of a JSON object, are used for."""
+"""Decides what the columns of a table, or the keys of a JSON object, are used for.
+
+A column's use is the field that it fills, such as `deal`, `cards` or `finder`.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
-from ...engine.errors import BadInputError, quoted
+from ...engine.notation.remarks import NAMES_NO_LEADER
+from ...wording.errors import BadInputError
+from ...wording.quoting import quoted
 
 IGNORE = "ignore"
 
-_SYNONYMS = {  # the likelier first
+_SYNONYMS = {  # other headings for each use, in order of preference
     "deal": "deals hands startinghands position",
     "hand1": "player1 p1 playera handa a left",
     "hand2": "player2 p2 playerb handb b right",
@@ -25,9 +31,10 @@ _SYNONYMS = {  # the likelier first
     **dict.fromkeys(("deck", "status", "winner", "moves", "lead_in_cards", "lead_in_tricks"), ""),
     **dict.fromkeys(("period_cards", "period_tricks"), ""),
 }
-_OURS = (  # what bmn writes besides: provenance, and figures that the replay gives again
+_OURS = (  # other columns that bmn writes: provenance, and figures that a replay recomputes
     *("run", "run_uid", "run_record", "batch", "batch_games", "parent", "mutation", "ancestors"),
     *("family", "cycle", "cycle_position", "even", "swaps_seats", "lead_in", "period", "rules"),
+    *("found_year", "found_again_by", "found_again_at"),
 )
 _USES = {
     word: (use, preference)
@@ -36,17 +43,7 @@ _USES = {
 }
 _SEAT = re.compile(r"(?:player|hand|p)?[ _]?([12ab])(?:\.0+)?")
 _HINTS_AT_LEADER = re.compile(r"lead|start|first(?!name)|begin|open|dealer|to(?:move|play)|^turn$")
-_NO_LEADER = re.compile(
-    r"|n[or]?|num(?:ber)?|id|i|index|row|rank|place|game|trial|seed|threads?|relatives"
-    r"|.*(?:version|deals|win|won|los[et]).*"
-)
-_MOST_NAMED = 20  # columns, in a note
-_MOST_WATCHED = 1000
-
-
-class Layout(NamedTuple):
-    uses: dict[str, str]  # by heading. A column of no use keeps its own name
-    unused: list[str]
+_MOST_NAMED = 20  # the most columns or lines that one note lists
 
 
 def _word(heading: str) -> str:
@@ -70,7 +67,8 @@ def listed(items: Iterable[str]) -> str:
 
 
 class Columns:
-    """Tracks the columns of one file. `given` maps headings, or the numbers of columns, to uses."""
+    """Decides the use of each column of one file, and remembers those decisions to tell the user.
+    `given` has the user's own choices: a use for a heading, or for a column's number."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
         self._given = {str(column).strip().lower(): use for column, use in given.items()}
@@ -80,72 +78,66 @@ class Columns:
                 raise BadInputError(f"a column cannot be used as {quoted(use)}: give one of {uses}")
             self._given[column] = use if use == IGNORE else _USES[_word(use)][0]
         self._met: set[str] = set()  # the given columns that the file has
-        self._leftmost: set[str] = set()
         self._used: dict[str, str] = {}
-        self._unused: dict[str, list[int | None]] = {}  # first values as seats; None is no seat
-        self.layout = lru_cache(64)(self._layout)
+        self._unused: dict[str, None] = {}
+        self.uses = lru_cache(64)(self._uses)
 
-    def _layout(self, headings: tuple[str, ...]) -> Layout:
-        """Gives each column its use. Among rivals, the user's choice or the best name wins."""
-        uses, offers = {}, []
+    def _uses(self, headings: tuple[str, ...]) -> dict[str, str]:
+        """Returns, by heading, the use of each column that has one. If several columns could have
+        the same use, the user's choice wins, or else the heading that comes first in _SYNONYMS."""
+        offers = []
         for number, heading in enumerate(headings, 1):
-            uses[heading] = f"column {heading}" if _word(heading) in _USES else _word(heading)
             keys = self._given.keys() & {heading.strip().lower(), str(number)}
             self._met |= keys
             if offer := (self._given[min(keys)], -1) if keys else _USES.get(_word(heading)):
                 offers.append((offer[1], number, offer[0], heading))
         holders = {use: heading for _, _, use, heading in sorted(offers, reverse=True)}
-        placed = {heading: use for *_, use, heading in offers if use == IGNORE}
-        placed |= {heading: use for use, heading in holders.items()}
-        return Layout(uses | placed, [heading for heading in headings if heading not in placed])
+        return {h: use for *_, use, h in offers if use == IGNORE or holders[use] == h}
 
-    def are_of_deals(self, headings: Iterable[str]) -> bool:
-        """Tells whether headings name a deal or two hands. Uses given by number do not count."""
-        words = [
-            self._given.get(h.strip().lower()) or _USES.get(_word(h), " ")[0] for h in headings
-        ]
-        return "deal" in words or {"hand1", "hand2"} <= set(words)
+    def is_header(self, cells: list[str]) -> bool:
+        """Tells whether a row is a header, with a heading for the deal or for both hands. Only the
+        cells' text decides: a use that the user gave for a column's number plays no part."""
+        names = [cell.strip().lower() for cell in cells if cell.strip()]
+        if (len(names) < 2 and names != ["deal"]) or any("--" in name for name in names):
+            return False
+        uses = {self._given.get(name) or _USES.get(_word(name[:99]), " ")[0] for name in names}
+        return "deal" in uses or {"hand1", "hand2"} <= uses
 
-    def record(self, uses: Mapping[str, str], leftmost: str) -> None:
-        """Remembers, for `notes`, how a row with a deal has used its columns."""
-        if len(self._used) < _MOST_WATCHED:
+    def record(self, uses: Mapping[str, str], unused: Iterable[str]) -> None:
+        """Remembers, for `notes`, the uses of one row's headings, and the unused headings."""
+        if len(self._used) + len(self._unused) < 1000:
             self._used.update(uses)
-            self._leftmost.add(leftmost)
-
-    def watch(self, unused: Mapping[str, Any]) -> None:
-        for heading, value in unused.items():
-            if heading in self._unused or len(self._unused) < _MOST_WATCHED:
-                seats = self._unused.setdefault(heading, [])
-                if None not in seats and (len(seats) < 3 or not _seat(value)):
-                    seats.append(_seat(value))
-
-    def question(self, unused: Mapping[str, Any]) -> str | None:
-        """Returns a question for the user, if an unused column looks as if it says who leads."""
-        for heading, value in unused.items():
-            seats, word = self._unused.get(heading, []), _word(heading.rpartition(".")[2])
-            numbers_the_rows = seats == [1, 2] and heading in self._leftmost
-            by_values = None not in seats and _seat(value) == 2 and not numbers_the_rows
-            is_short = re.fullmatch(r"[012](?:\.0)?|[^\W\d][\w ]{0,20}", str(value))
-            if (by_values and not _NO_LEADER.fullmatch(word)) or (
-                is_short and _HINTS_AT_LEADER.search(word)
-            ):
-                return (
-                    f"does column {quoted(heading)} say who leads? Give --column "
-                    f"{quoted(heading + '=first')} or --column {quoted(heading + '=' + IGNORE)}"
-                )
-        return None
+            self._unused.update(dict.fromkeys(unused))
 
     def notes(self) -> Iterator[str]:
-        """Yields notes on how the columns were used, unless each was used as its heading says."""
+        """Yields messages for the user: which columns they named that the file lacks, which were
+        used for what, and which were not used. It lists the uses only if a column went unused, or
+        was used under another name than its heading."""
         for column in sorted(self._given.keys() - self._met):
             yield f"there is no column {quoted(column)}"
         used = {h: use for h, use in self._used.items() if use in _SYNONYMS}
         is_plain = (_word(h) in (_word(use), "date") or h.isdigit() for h, use in used.items())
-        if self._unused or not all(is_plain):
-            yield "columns used: " + listed(
-                use if heading == use else f"{quoted(heading)} as {use}"
-                for heading, use in used.items()
-            )
+        if used and (self._unused or not all(is_plain)):
+            pairs = (use if h == use else f"{quoted(h)} as {use}" for h, use in used.items())
+            yield f"columns used: {listed(pairs)}"
         if self._unused:
             names = listed(map(quoted, self._unused))
             yield f"columns not used: {names} (--column COLUMN=USE maps one)"
+
+
+def possible_leaders(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """Yields the headings of the columns that look as if they say which player lays first. `rows`
+    holds only the cells that have no use."""
+    columns: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for heading, value in row.items():
+            columns[heading].append(str(value)[:30].removesuffix(".0"))
+    for place, (heading, values) in enumerate(columns.items()):
+        word, seats = _word(heading.rpartition(".")[2]), {_seat(v) or v for v in values}
+        numbers_the_rows = place == 0 and values in (["1", "2"], ["0", "1"], ["0", "1", "2"])
+        holds_seats = seats in ({2}, {1, 2}, {"0", 1}) and not numbers_the_rows
+        is_short = re.fullmatch(r"[012]|[^\W\d][\w ]{0,20}", values[0])
+        if (holds_seats and not re.fullmatch(f"|{NAMES_NO_LEADER}", word)) or (
+            is_short and _HINTS_AT_LEADER.search(word)
+        ):
+            yield heading

@@ -1,23 +1,27 @@
-"""Plays a file's deals under any rules."""
+"""Plays a file's deals, under the usual rules or a variant of them."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...engine.errors import BadInputError
 from ...engine.game import Game
 from ...engine.rules import USUAL, Rules
 from ...engine.variants import replay_under
+from ...wording.errors import BadInputError
 from ..single_games import seated
 from .dealfile import read_deals
 from .entries import Entry
+from .opening import lines_of
 from .replaying import play_entries
-from .textfile import lines_of
 
 
 def play_file(
     source: str, rules: Rules, max_tricks: int, report: Callable[[str], object], **notation: Any
 ) -> Iterator[tuple[Entry, Game | None]]:
-    """Yields each entry with its game. For three players or more, each line is one deal."""
+    """Yields each deal of a file, as an `Entry`, with its game; an entry without a deal has None.
+
+    `notation` has the options of `read_deals`, and `report` is called with its notes on the file.
+    For three players or more, each line must be one deal, and there are no notes.
+    """
     if rules == USUAL:
         yield from play_entries(read_deals(source, report=report, **notation), max_tricks)
     elif rules.players == 2:

@@ -1,12 +1,12 @@
-"""Replays the entries of a file, in chunks."""
+"""Plays the deals that were read from a file, in chunks. An `Entry` is one deal or bad line."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from ...engine.errors import whole_number
 from ...engine.game import MAX_TRICKS, Game, replay
+from ...wording.errors import whole_number
 from .entries import Entry
 
 Item = TypeVar("Item")
@@ -23,7 +23,8 @@ def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
 def replayed(
     entries: Iterable[Entry], max_tricks: int = MAX_TRICKS
 ) -> Iterator[tuple[Entry, Game | None]]:
-    """Yields each entry with its game, if it has a deal. The leader is first, as when stored."""
+    """Yields each entry with its game, or None if it has no deal. Where the file says that player 2
+    leads, the hands are swapped, since the database stores the leader's hand first."""
     for chunk in chunks(entries):
         deals = [e.written.position.led_by(e.written.first) for e in chunk if e.written]
         if len(chunk) == CHUNK:  # a long file is worth loading the kernel for
@@ -39,7 +40,8 @@ def replayed(
 def play_entries(
     entries: Iterable[Entry], max_tricks: int = MAX_TRICKS
 ) -> Iterator[tuple[Entry, Game | None]]:
-    """Yields each entry with its game, if it has a deal, with the hands seated as written."""
+    """Yields each entry with its game, or None if it has no deal. The players are numbered as in
+    the file, even where player 2 leads."""
     for entry, game in replayed(entries, whole_number("max_tricks", max_tricks, 1)):
         if game and entry.written and entry.written.first == 2:
             winner = entry.written.seat_of(game.winner)

@@ -1,4 +1,4 @@
-"""Writes output files so that a failure loses nothing."""
+"""Writes output files so that a failed write leaves the old file as it was."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from ...engine.errors import BadInputError
+from ...wording.errors import BadInputError
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
@@ -28,7 +28,8 @@ def check_target(path: str | os.PathLike[str]) -> Path:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Opens a temporary file, which replaces `path` only once it is complete."""
+    """Opens a temporary file for writing, which replaces `path` if the `with` block ends without an
+    error. If `path` is a pipe or a device, it is written to directly."""
     target = check_target(path)
     if target.exists() and not target.is_file():  # a pipe or a device
         with target.open("wb") as file:

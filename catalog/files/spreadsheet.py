@@ -1,7 +1,8 @@
-"""Writes CSV cells so that a spreadsheet takes them as text, and reads them back.
+"""Writes CSV whose text a spreadsheet will not misread, and reads its cells back.
 
-A spreadsheet reads a cell that starts with `-`, as most deals do, as a formula, and `007` as a
-number. Such text gets a leading apostrophe, which reading takes off again.
+A spreadsheet takes a cell that starts with `=` for a formula, and `007` for a number. Such text
+gets a leading apostrophe in the columns that users fill, such as `finder`. In other columns only a
+possible formula gets one, and a deal never does.
 """
 
 import csv
@@ -10,40 +11,28 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
+_USERS_COLUMNS = re.compile(r".*finder|.*_by|source|name|notes")
 _NOT_TAKEN_AS_TEXT = re.compile(
-    r"[-=+@'\s#.$(\d]|(?:true|false)$|[a-z]{3,9}[- /]\d+$", re.IGNORECASE
+    r"[-=+@'\s#.$(\d]|(?:true|false)$|[a-z]{3,9}[- /]\d+$|.*\s\Z", re.IGNORECASE | re.DOTALL
 )
+_MAY_BE_A_FORMULA = re.compile(r"(?![-JQKAk*x/]+\Z)[-=+@'\s]")  # cards are exempt
 
 
-def to_cell(value: object) -> object:
+def to_cell(value: object, column: str = "name") -> object:
     if isinstance(value, bool):
         return int(value)
     text = json.dumps(value) if isinstance(value, dict | list | tuple) else value
-    if isinstance(text, str) and (_NOT_TAKEN_AS_TEXT.match(text) or text != text.rstrip()):
-        return "'" + text
-    return text
+    unsafe = _NOT_TAKEN_AS_TEXT if _USERS_COLUMNS.fullmatch(column) else _MAY_BE_A_FORMULA
+    return "'" + text if isinstance(text, str) and unsafe.match(text) else text
 
 
 def from_cell(cell: str) -> str:
-    """Returns the exact text after a leading apostrophe, or else the cell without its padding."""
-    return cell[1:] if cell.startswith("'") else cell.strip()
-
-
-def delimiter_of(line: str) -> str:
-    return max(",;\t|", key=line.count)
-
-
-def cells_of(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def headings_of(cells: list[str]) -> list[str]:
-    """Returns a header's names. A column with a blank or repeated name goes by its number."""
-    names = [from_cell(cell) for cell in cells]
-    return [name if name and name not in names[:n] else str(n + 1) for n, name in enumerate(names)]
+    """Returns a cell's text without the apostrophe that `to_cell` may have put before it. A cell
+    without such an apostrophe is stripped of the spaces around it."""
+    return cell[1:] if cell[:1] == "'" and _NOT_TAKEN_AS_TEXT.match(cell[1:]) else cell.strip()
 
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     writer = csv.writer(out)
     writer.writerow(map(to_cell, columns))
-    writer.writerows([to_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerows([to_cell(row.get(name), name) for name in columns] for row in rows)

@@ -1,5 +1,4 @@
-"""Reads a file of War: one deal in any spelling, or else a list with a deal or a hand on each
-line."""
+"""Reads a file of War deals: one deal in any notation, or a list with a deal or hand per line."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,21 +8,23 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...engine.card_games import WAR
-from ...engine.errors import BadInputError
 from ...engine.notation import MAX_CHARACTERS
 from ...engine.notation.remarks import normalised, without_comments
 from ...engine.war.notation import Deal, dealt, read_deal
 from ...engine.war.rules import Rules
+from ...wording.errors import BadInputError
 from .entries import Entry
-from .textfile import lines_of
+from .opening import lines_of
 
-_MOST_LINES_OF_A_DEAL = 2100  # CodinGame's input has a card on each
+_MOST_LINES_OF_A_DEAL = 2100  # CodinGame's format has one card on each line
 _ROW_LABEL = re.compile(r"^\d{1,18}(?::|[.)]\s)")
 _BETWEEN_HANDS = re.compile(r"[/|]|\bvs\b|[\])].*[\[(]", re.IGNORECASE)
 
 
 def _texts_of_deals(lines: Iterable[str], is_a_deck: bool) -> Iterator[tuple[int, str]]:
-    """Yields each deal with the number of its line. Two lines with a hand each are one deal."""
+    """Yields each deal's line number and text. A line that shows no break between two hands is
+    taken for one hand, and joined with the next such line. With `is_a_deck`, each line is a deal of
+    its own, written as one list of cards."""
     waiting: tuple[int, str] | None = None
     for number, line in enumerate(lines, 1):
         text = _ROW_LABEL.sub("", without_comments(normalised(line)).strip()).strip(",; \t")
@@ -43,7 +44,8 @@ def _texts_of_deals(lines: Iterable[str], is_a_deck: bool) -> Iterator[tuple[int
 def war_entries(
     source: str | Path, read: Callable[[str], tuple[Deal, Rules]], is_a_deck: bool = False
 ) -> Iterator[Entry]:
-    """Streams a file's deals. `is_a_deck` says that `read` takes one deck, and not two hands."""
+    """Yields an `Entry` with each deal of a file, or with the error that the parser `read` raised
+    for it. `is_a_deck` says that a deal is written as one list of cards, and not as two hands."""
     lines = lines_of(source)
     head = list(islice(lines, _MOST_LINES_OF_A_DEAL + 1))
     if len(head) <= _MOST_LINES_OF_A_DEAL:
@@ -58,12 +60,14 @@ def war_entries(
 
 
 def entries_of_deck(source: str | Path, deck: str) -> Iterator[Entry]:
-    """Reads deals of one deck of the record book, whose name gives the rules."""
+    """Reads deals of one named deck, such as `war:10:winner`. The name also gives the rules."""
     return war_entries(source, partial(WAR.read, deck=WAR.deck_name(deck)))
 
 
 def entries_under(source: str | Path, rules: Rules) -> Iterator[Entry]:
-    """Reads deals of any whole deck, and numbers their ranks from 1."""
+    """Reads deals of War that are to be played under `rules`. A deal may have any size, but one
+    that uses only part of a standard deck is an error. Ranks are renumbered so that the lowest is
+    1."""
 
     def read(text: str) -> tuple[Deal, Rules]:
         deal = read_deal(text)

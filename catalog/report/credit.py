@@ -1,4 +1,4 @@
-"""Works out what the report says of a find: its source, its origin, and which other runs met it."""
+"""Works out what the report says of a find: its source, its origin, and who else found it."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from ...engine.censuses import is_complete
-from ...engine.odds import PROVEN_LONGEST
-from ...engine.runs import Run
+from ...tracking.censuses import is_complete
+from ...tracking.odds import PROVEN_LONGEST
+from ...tracking.runs import Run
 from ..store.database import Catalog
 from ..store.queries import FINDS
 from ..store.stored import StoredGame
@@ -20,11 +20,11 @@ _LINKS = {  # a pattern for a whole source, and the address that it gives
     r"((?:www\.|github\.com/|gitlab\.com/|arxiv\.org/|oeis\.org/|doi\.org/)[!-~]+)": r"https://\1",
     r"arxiv: ?(\d{4}\.\d{4,5}(?:v\d+)?)": r"https://arxiv.org/abs/\1",
 }
-_DERIVED = re.compile(r"bmn rewind ([-JQKA]+/[-JQKA]+)")
 
 
 def link_to(source: object) -> str | None:
-    """Returns the http or https address of a source that is nothing but a link, or else None."""
+    """Returns the web address for `source`, a find's citation, if that is nothing but a URL or an
+    arXiv id. Returns None otherwise."""
     for pattern, address in _LINKS.items():
         if match := re.fullmatch(pattern, str(source).strip(), re.IGNORECASE | re.ASCII):
             return match.expand(address)
@@ -32,7 +32,8 @@ def link_to(source: object) -> str | None:
 
 
 class ProvenMaximum(NamedTuple):
-    """The evidence that no game is longer: a census in this database, or a published one."""
+    """The evidence that no game of a deck is longer than its record: either `run`, the number of a
+    complete census in this database, or `source`, the citation of a published one."""
 
     run: int | None
     source: str | None
@@ -40,14 +41,14 @@ class ProvenMaximum(NamedTuple):
 
 
 class Credits:
-    """Looks up the credits of one deck's finds. `runs` are those of that deck."""
+    """Looks up who found one deck's games, and how. `runs` are the runs of that deck."""
 
     def __init__(self, catalog: Catalog, deck: str, runs: Sequence[Run]) -> None:
         self._catalog, self._deck, self._runs = catalog, deck, runs
         self.received = {run.run for run in runs if run.received}
         self._runs_by_best: dict[str, list[int]] = defaultdict(list)
         for run in runs:
-            if run.best and not run.settings.start:  # with a start, it may have been given its best
+            if run.best and not run.settings.start:  # its best may be just the deal it was given
                 self._runs_by_best[run.best].append(run.run)
 
     def _find(self, deal: str) -> StoredGame | None:
@@ -55,11 +56,17 @@ class Credits:
         return StoredGame.of(row) if row else None
 
     def also_met_by(self, find: StoredGame) -> list[int]:
-        """Returns the other runs whose best is this deal. The find names only its first finder."""
+        """Returns the numbers of the other runs whose longest deal is this one. The find itself
+        names only the first run that found it."""
         return [run for run in self._runs_by_best.get(find.deal, ()) if run != find.run]
 
     def our_longest(self, ours: Sequence[StoredGame]) -> tuple[StoredGame | None, list[int]]:
-        """Returns our runs' longest deal and, if another had it first, the runs that met it."""
+        """Returns the longest deal found by this database's runs, or None, and a list of runs.
+
+        `ours` are the longest finds that are credited to runs. A run may also have found a longer
+        deal that is credited to no run, such as a published one. Only then is the list filled, with
+        the numbers of the runs whose best that deal is.
+        """
         runs = (run for run in self._runs if run.best in self._runs_by_best)
         longest = nlargest(1, runs, key=lambda run: run.best_cards or 0)
         met = filter(None, (self._find(run.best or "") for run in longest))
@@ -67,9 +74,10 @@ class Credits:
         return best, self.also_met_by(best) if best and not best.run else []
 
     def derived_from(self, find: StoredGame) -> StoredGame | None:
-        """Returns the stored deal that this one was rewound from, if there is one."""
-        match = _DERIVED.fullmatch(str(find.source))
-        original = self._find(match[1]) if match else None
+        """Returns the stored deal of the same family that was played backwards to give `find`.
+        Returns None if there is none, or if `find` came from a run."""
+        is_rewound_by_hand = find.run is None and find.mutation == "rewind"
+        original = self._find(find.parent) if is_rewound_by_hand and find.parent else None
         is_relative = original and find.family and original.family == find.family
         return original if is_relative else None
 

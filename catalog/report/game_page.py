@@ -1,20 +1,20 @@
-"""Gathers what is known of one game, which `data/game.html` lays out as a page of its own."""
+"""Builds the HTML page of one game: gathers what is known of it, and fills in a template."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ...engine.card_games import card_game
+from ...engine.card_games import card_game, outcome
 from ...engine.cards import Position
 from ...engine.game import Game, trace
 from ...engine.war import game as war
 from ...engine.war.rules import variant
-from ...engine.wording import outcome
 from ..single_games import AnyDeal
 from ..store.database import Catalog
-from ..store.queries import cycle_of, published
+from ..store.queries import cycle_of, published, representative
 from ..store.stored import StoredGame
 from ..verifying.proof import Proof, prove
+from .rarity import rarity_of
 from .templates import VIEWER_SCRIPTS, render
 
 _CHART_WIDTH, _CHART_HEIGHT = 1000, 100  # as the viewer has them
@@ -22,22 +22,18 @@ _MOST_POINTS = 2000
 
 
 class _Standing(NamedTuple):
-    """A game's place beside the published families of its deck."""
+    """How a game compares with the others of its deck."""
 
-    longer: int
-    families: int
-    record: StoredGame
+    rank: int | None  # None unless the game is on the record list
+    record: StoredGame | None  # the longest published game
     relative: StoredGame | None  # another deal of its own family that is published
-
-    @property
-    def rank(self) -> int:
-        return self.longer + 1
 
 
 def report_game(
     catalog: Catalog, deal: AnyDeal, *, title: str | None = None, **notation: Any
 ) -> str:
-    """Returns the HTML page of a deal, stored or not, or of the find that an id stands for."""
+    """Returns the HTML page of a deal, stored or not. For the id of a family, cycle or shape, it is
+    the page of the find that `bmn.show` gives."""
     return page_of(catalog, prove(catalog, deal, **notation), title)
 
 
@@ -47,7 +43,7 @@ def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
     kind = f"of {game.length:,} {unit}" if game.length else "that never ends"
     return render(
         "war_game.html" if game.is_war else "game.html",
-        scripts=() if game.is_war else VIEWER_SCRIPTS,
+        scripts=["copying.js"] if game.is_war else VIEWER_SCRIPTS,
         title=title or f"A game of {proof.title} {kind}",
         command=card_game(game.deck).play_command(game),
         game=game,
@@ -56,18 +52,21 @@ def page_of(catalog: Catalog, proof: Proof, title: str | None) -> str:
         run=found and found.run,
         cycle=cycle_of(catalog, game),
         standing=_standing(catalog, game),
+        rarity=rarity_of(game),
         sizes=hand_sizes(game),
         proof=proof,
     )
 
 
 def _standing(catalog: Catalog, game: Game) -> _Standing | None:
-    if not (game.length and game.even and (games := published(catalog, game.deck))):
+    if not (game.length and game.even):
         return None
-    others = {one.family for one in games if (one.length or 0) > game.length} - {game.family}
+    games = published(catalog, game.deck)
     family = [one for one in games if one.family == game.family]
     relative = family[0] if family and all(one.deal != game.deal for one in family) else None
-    return _Standing(len(others), len({one.family for one in games}), games[0], relative)
+    best_of_family = representative(catalog, game.family or "") or {}
+    is_listed = best_of_family.get("deal") == game.deal and not game.is_war
+    return _Standing(catalog.rank(game) if is_listed else None, next(iter(games), None), relative)
 
 
 def _sizes_by_trick(game: Game) -> list[tuple[int, ...]]:
@@ -80,7 +79,7 @@ def _sizes_by_trick(game: Game) -> list[tuple[int, ...]]:
 
 
 def hand_sizes(game: Game) -> list[str]:
-    """Returns, for each hand, the points of the line that shows its cards after each trick."""
+    """Returns, for each hand, the SVG points of a line that charts its size after each trick."""
     sizes = _sizes_by_trick(game)
     deck, last = sum(sizes[0]), len(sizes) - 1
     shown = [*range(0, last, last // _MOST_POINTS + 1), last]

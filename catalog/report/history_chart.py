@@ -1,4 +1,5 @@
-"""Lays out the chart of the record's history, in percentages so that its text stays legible."""
+"""Lays out the chart of the record's length over the years. Coordinates are percentages, so that
+the chart can stretch while its text keeps its size."""
 
 from __future__ import annotations
 
@@ -24,9 +25,9 @@ def _ticks(low: float, high: float) -> range:
 @dataclass(frozen=True)
 class HistoryChart:
     records: list[tuple[float, int, StoredGame]]  # with their years and cards
-    first: float  # years
+    first: float  # the first and last year of the horizontal axis
     last: float
-    most: float  # cards
+    most: float  # the cards at the top of the vertical axis
 
     @staticmethod
     def of(history: Sequence[StoredGame], today: str) -> HistoryChart | None:

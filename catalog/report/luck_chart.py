@@ -5,28 +5,33 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ...engine import odds
-from ...engine.runs import Run
+from ...tracking import odds
+from ...tracking.runs import Run
 from ..store.database import Catalog
 
 _POWERS_SHOWN = 3  # powers of ten below the games played; one more shows what is to come
 _STEPS = 16
 _CHANCES = (0.9, 0.5, 0.1)  # of reaching the band's lower edge, its middle and its upper edge
 
-Point = tuple[float, float]  # the power of ten of the games, and cards
+Point = tuple[float, float]  # (log10 of the games played, length in cards)
 
 
 @dataclass(frozen=True)
 class LuckChart:
-    """Coordinates run from 0 to 100, rightwards and downwards."""
+    """The lines of one run's chart. A point is (log10 of the games played, a length in cards).
+
+    `best` shows the run's longest find over time. `curves` show the lengths that such a run reaches
+    with a chance of 90%, 50% and 10%. The methods `x` and `y` turn a point's coordinates into
+    percentages of the chart, from its left and its top.
+    """
 
     run: Run
-    best: list[Point]  # a staircase
+    best: list[Point]  # the run's best length so far, as a staircase
     curves: list[list[Point]]  # one for each of _CHANCES
 
     @staticmethod
     def of(catalog: Catalog, run: Run) -> LuckChart | None:
-        """Returns the chart, or None if the run's odds are unmeasured or it has no find here."""
+        """Returns the chart, or None if the run has no known odds or no stored find."""
         bests = _new_bests(catalog, run)
         if not bests or odds.chance_of_a_game(run.settings, 0) is None:
             return None
@@ -71,7 +76,7 @@ def _cards_with(chance: float, run: Run, power: float) -> int:
 
 
 def _new_bests(catalog: Catalog, run: Run) -> list[Point]:
-    """Returns a point for each batch that raised the run's best, placed at the batch's end."""
+    """Returns (log10 of the games played, length) after each batch that raised the run's best."""
     sql = (
         "SELECT batch, max(batch_games) AS games, max(cards) AS cards FROM find"
         " WHERE run = ? AND cards AND batch_games AND batch NOT NULL GROUP BY batch ORDER BY batch"

@@ -1,25 +1,29 @@
-"""Gathers the rows of the record book, which `data/report.html` lays out as one page."""
+"""Builds the page of `bmn report`: gathers a deck's games, cycles and runs for
+`data/report.html`."""
 
 from itertools import islice
 
-from ...engine import odds
 from ...engine.cards import Deck
-from ...engine.errors import whole_number
-from ...engine.runs import Run, now
-from ..effort import Efforts
+from ...tracking import odds
+from ...tracking.runs import Run
+from ...wording.errors import whole_number
+from ...wording.times import now
+from ..luck import long_finds
 from ..records import published_record, record_beaten, war_records
-from ..status import status_of, target_of
+from ..status import status_of
 from ..store import queries
 from ..store.database import Catalog
 from ..store.run_lock import held_runs
 from ..store.stored import StoredCycle, StoredGame
-from ..team import team_of
+from ..team.effort import Efforts
+from ..team.leaderboard import team_of
+from ..team.outlook import outlook_of
 from .credit import Credits
 from .history_chart import HistoryChart
 from .luck_chart import LuckChart
 from .templates import render
 
-_SHORT_LIST = 5  # how many unreached cycles are listed, and of our best, whatever their rank
+_SHORT_LIST = 5  # rows for cycles that no deal reaches, and for our best finds of any rank
 _MOST_CHARTS = 4
 _MOST_FAMILIES_COUNTED = 30_000
 
@@ -33,7 +37,8 @@ def _ranked(
 
 
 def _families(catalog: Catalog, deck: str) -> int | None:
-    """Counts a deck's families, here or in the project's own book; None if that would be slow."""
+    """Counts a deck's known families: those stored, and those that bmn's authors have found but
+    this database lacks. Returns None if there are too many to count quickly."""
     some = "SELECT DISTINCT family FROM find WHERE even AND deck = ? AND family NOT NULL LIMIT ?"
     (held,) = catalog.rows(f"SELECT count(*) AS n FROM ({some})", deck, _MOST_FAMILIES_COUNTED)
     if held["n"] == _MOST_FAMILIES_COUNTED:
@@ -44,7 +49,7 @@ def _families(catalog: Catalog, deck: str) -> int | None:
 def _with_finds(
     catalog: Catalog, cycles: list[StoredCycle]
 ) -> list[tuple[StoredCycle, StoredGame]]:
-    """Pairs each cycle with its first find, which is the deal that its credit comes from."""
+    """Pairs each cycle with the first deal that was found to run into it."""
     firsts = ((one, queries.representative(catalog, one.cycle)) for one in cycles)
     return [(one, StoredGame.of(row)) for one, row in firsts if row]
 
@@ -52,7 +57,8 @@ def _with_finds(
 def _luck_charts(
     catalog: Catalog, efforts: Efforts, runs: list[Run], target: int
 ) -> list[LuckChart]:
-    """Returns charts for a few runs: any that are going on, then those with the best odds."""
+    """Returns, for a few runs, a chart of the best length against what was to be expected. Running
+    hunts come first, and then the runs with the best chance of a game of `target` cards."""
     held = held_runs(catalog.path)
 
     def interest(run: Run) -> tuple[bool, float]:
@@ -62,7 +68,7 @@ def _luck_charts(
     judged = (
         run
         for run in ordered
-        if efforts.long_finds(run) and efforts.credible_games(run) == run.games
+        if long_finds(efforts, run) and efforts.credible_games(run) == run.games
     )
     return list(islice(filter(None, (LuckChart.of(catalog, run) for run in judged)), _MOST_CHARTS))
 
@@ -75,16 +81,14 @@ def report(
     few = min(limit, _SHORT_LIST)
     ours = list(queries.top(catalog, name, limit=few, ours=True))
     history = queries.history(catalog, name)
-    efforts, (record, target) = Efforts.of_all(catalog), target_of(catalog, None)
+    efforts = Efforts.of_all(catalog)
+    outlook = outlook_of(efforts)
     runs = [run for run in efforts.runs.values() if run.settings.deck == name]
     shown = runs[::-1][: limit or None]
-    health = status_of(catalog, efforts, [run.run for run in shown], record, target)
-    team = (
-        team_of(efforts, record, target, health.record_beaten)
-        if name == "standard" and runs
-        else None
-    )
-    hunts = [run for run in runs if run.best]  # builders have no best
+    health = status_of(efforts, [run.run for run in shown], outlook)
+    team = team_of(efforts, outlook) if name == "standard" and runs else None
+    hunts = [run for run in runs if run.best]  # runs that build cycles have no best game
+    numbers = {run.run for run in hunts}
     reached = list(queries.cycles(catalog, name, limit=0, reachable=True, shapes=True))
     shapes = queries.cycles(catalog, name, limit=0, shapes=True)
     unreached = [cycle for cycle in shapes if cycle.deals == 0]
@@ -113,9 +117,10 @@ def report(
         },
         status=health,
         status_of={run.run: run for run in health.runs},
-        luck_charts=_luck_charts(catalog, efforts, runs, target),
+        luck_charts=_luck_charts(catalog, efforts, runs, outlook.target),
         hunts=hunts,
         team=team,
         members=team and team.members[: limit or None],
-        games_counted=sum(efforts.credible_games(run) or 0 for run in hunts),
+        games_counted=sum(games for run, games in efforts.counted_once() if run.run in numbers),
+        claimed=sum(run.games - (efforts.credible_games(run) or 0) for run in hunts),
     )

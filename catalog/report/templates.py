@@ -1,7 +1,7 @@
-"""Fills in the templates of `data/`, each of which makes one page that needs no network.
+"""Fills in the templates of `data/`, to make HTML pages that carry their own style and script.
 
-Jinja escapes every stored text, and a page's content security policy lets only its own style and
-script run.
+Jinja escapes the text that comes from a database, and a page's content security policy lets only
+its own style and script run.
 """
 
 import base64
@@ -11,10 +11,9 @@ from importlib.resources import files
 
 import jinja2
 
-from ...engine.errors import plural
-from ...engine.runs import now
-from ...engine.version import VERSION
-from ...engine.wording import duration, odds_in_words, percentage
+from ...version import VERSION
+from ...wording.amounts import odds_in_words, percentage, plural
+from ...wording.times import duration, last_heard, now
 from .credit import link_to
 
 _DATA = files(__package__) / "data"
@@ -27,6 +26,11 @@ def _in_words(number: float) -> str:
         if number >= size:
             return f"{number / size:,.1f} {word}"
     return f"{number:,.0f}"
+
+
+def _roughly(number: float) -> str:
+    """Writes a number in words to two significant digits, as suits an estimate."""
+    return _in_words(float(f"{number:.2g}")).replace(".0 ", " ")
 
 
 def _day(moment: str | None) -> str:
@@ -54,6 +58,8 @@ _TEMPLATES.filters.update(
     duration=duration,
     odds=odds_in_words,
     day=_day,
+    last_heard=last_heard,
+    roughly=_roughly,
     csp_hash=_csp_hash,
     plural=plural,
     link=link_to,

@@ -1,1 +1,1 @@
-"""The database: its format, the one class that writes to it, and the queries that read it."""
+"""The database: its format, the class `Catalog` that opens it, its queries, and runs' journals."""

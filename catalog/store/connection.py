@@ -1,4 +1,4 @@
-"""Opens the file safely, and turns SQLite's failures into errors that name the cause."""
+"""Opens the database file safely, and turns SQLite's failures into errors that name the cause."""
 
 import os
 import sqlite3
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 
-from ...engine.errors import BadInputError, WorkError
+from ...wording.errors import BadInputError, WorkError
 from .schema import APPLICATION_ID, FORMAT, columns_in_format, columns_of
 
 PATIENCE_SECONDS = 15.0  # how long to wait for another program's lock
@@ -42,7 +42,8 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def uri_of(absolute: PurePath, options: str) -> str:
-    """Returns a path's URI. SQLite refuses a host, so a Windows share's goes into the path."""
+    """Returns SQLite's URI for a file. SQLite refuses a URI with a host, so the server of a Windows
+    share is written as part of the path."""
     path = absolute.as_uri().removeprefix("file:").removeprefix("//")
     return f"file://{path if path.startswith('/') else '//' + path}?{options}"
 
@@ -59,7 +60,8 @@ def is_writable(path: Path) -> bool:
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
-    """Returns the format's number, or 0 for an empty file. Refuses a foreign or newer database."""
+    """Returns the version of the database's format, or 0 for an empty file. Raises if the database
+    is not bmn's, or is from a newer bmn."""
     connection.execute("SAVEPOINT looking")  # one snapshot: another process may be creating it
     try:
         return _checked_format(connection, path)
@@ -92,9 +94,11 @@ def _checked_format(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def look_at(path: Path, must_exist: bool, patience: float = PATIENCE_SECONDS) -> int | None:
-    """Refuses a file that is not a bmn database, and returns its format if that can be told yet.
+    """Returns the version of a database's format: 0 if the file is empty, and None if it is missing
+    or half written. Raises if it is not a bmn database, or is missing though it `must_exist`.
 
-    It avoids an ordinary connection, which would leave files beside one in WAL mode.
+    Unless the file is in use, it is opened as immutable. Otherwise SQLite would leave extra files
+    beside a database in WAL mode, even for reading.
     """
     if not path.exists():
         if must_exist:
@@ -119,7 +123,7 @@ def look_at(path: Path, must_exist: bool, patience: float = PATIENCE_SECONDS) ->
 
 @contextmanager
 def waiting_at_most(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
-    """Limits, within the block, how long a statement waits for another connection's lock."""
+    """Makes statements in the `with` block wait at most `seconds` for another connection's lock."""
     (usual,) = connection.execute("PRAGMA busy_timeout").fetchone()
     connection.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
     try:
@@ -129,7 +133,7 @@ def waiting_at_most(connection: sqlite3.Connection, seconds: float) -> Iterator[
 
 
 def succeeds(connection: sqlite3.Connection, statement: str) -> bool:
-    """Tries a statement once, and tells whether no other program's lock was in its way."""
+    """Executes a statement, and returns False if another program's lock prevented that."""
     try:
         with waiting_at_most(connection, BUSY_SECONDS):
             connection.execute(statement).fetchall()
@@ -142,14 +146,15 @@ def succeeds(connection: sqlite3.Connection, statement: str) -> bool:
 
 @contextmanager
 def transaction(connection: sqlite3.Connection, patience: float) -> Iterator[None]:
-    """Takes the whole lock first, so that the commit need not wait for a reader. It waits in short
-    tries, so that signals are heard."""
+    """Runs the `with` block in a transaction. It takes the exclusive lock first, so that the commit
+    need not wait for a reader. It waits up to `patience` seconds for that lock, in short tries,
+    since Ctrl-C cannot interrupt SQLite's own wait."""
     deadline = time.monotonic() + patience
     while not succeeds(connection, "BEGIN EXCLUSIVE") and time.monotonic() < deadline:
         time.sleep(0.01)
     if not connection.in_transaction:
         with waiting_at_most(connection, 0):
-            connection.execute("BEGIN EXCLUSIVE")  # for its error
+            connection.execute("BEGIN EXCLUSIVE")  # a last try, which raises if it is still locked
     try:
         yield
         connection.commit()

@@ -1,6 +1,7 @@
-"""Checks the fields of a run or of a find's credit, since a row from outside may hold anything.
+"""Checks the types and ranges of a row's fields, since an imported row may hold anything.
 
-A game's own figures need no schema: they are compared with its replay.
+It covers a run's fields, and those that say where a find came from. A game's length and result need
+no such check: they are compared with its replay.
 """
 
 from __future__ import annotations
@@ -11,8 +12,9 @@ from typing import Annotated, TypeAlias, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from ...engine.errors import BadInputError, printable
-from ...engine.runs import PIECE
+from ...tracking.runs import PIECE
+from ...wording.errors import BadInputError
+from ...wording.quoting import printable
 
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Amount: TypeAlias = Annotated[float, Meta(ge=0, le=2.0**63)]
@@ -20,7 +22,7 @@ Text: TypeAlias = Annotated[str, Meta(pattern=r"\A[^\ud800-\udfff]*\Z")]  # that
 Piece: TypeAlias = Annotated[str, Meta(pattern=rf"\A{PIECE}\Z")]
 Flag: TypeAlias = bool | Count
 
-_HOLD_JSON = ("standings", "tally", "pieces", "devices", "ancestors")
+_HOLD_JSON = ("standings", "tally", "maxima", "pieces", "devices", "former_finders", "ancestors")
 
 
 class RunFields(Struct, kw_only=True):
@@ -60,8 +62,11 @@ class RunFields(Struct, kw_only=True):
     true_standings: Flag = False
     played_here: Flag = False
     has_receiver: Flag = False
+    on_cluster: Flag = False
+    maxima: dict[str, int] = {}
     paused: Text | None = None
     devices: list[tuple[Text, Amount, Amount, bool]] = []
+    former_finders: list[Text] = []
 
 
 class CreditFields(Struct):
@@ -84,7 +89,8 @@ Fields = TypeVar("Fields", bound=Struct)
 
 
 def checked(row: object, schema: type[Fields]) -> Fields:
-    """Converts a row to `schema`, ignoring other fields. It and its JSON fields may be text."""
+    """Converts a row to `schema`, ignoring other fields, or raises `BadInputError`. The row, and
+    those of its fields that hold JSON, may be given as JSON text."""
     row = _decoded(row, "the record")
     if isinstance(row, Mapping):
         row = {**row, **{name: _decoded(row[name], name) for name in _HOLD_JSON if name in row}}

@@ -1,6 +1,6 @@
 """Opens a database file, migrates it, reads it, and writes to it.
 
-SQLite keeps its plainest kind of journal, so the `.db` file alone is whole between any two writes.
+It uses SQLite's rollback journal, so the `.db` file alone is a complete copy between two writes.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from sqlite_utils import Database
 
-from ...engine.errors import BadInputError, LostDatabaseError, WorkError
+from ...wording.errors import BadInputError, LostDatabaseError, WorkError
 from . import connection
 from .connection import BUSY_SECONDS, explained, format_of, is_writable, look_at, succeeds
 from .schema import FORMAT, migrations
@@ -59,8 +59,9 @@ class DatabaseFile:
             self._opened = opened.pop_all()
 
     def _leaves_wal_mode(self) -> bool:
-        """Formats 1 to 4 were in WAL mode. SQLite leaves that only if no other program has the file
-        open, so a file that an older release is hunting in is never migrated under it."""
+        """Tries to take the file out of SQLite's WAL mode, which formats 1 to 4 used, and tells
+        whether it is out. That fails while another program has the file open, which is how the
+        caller knows not to migrate a file that an older release is still hunting in."""
         with closing(connection.connect(self.path, "mode=rwc", self._patience)) as alone:
             (mode,) = alone.execute("PRAGMA journal_mode").fetchone()
             return mode != "wal" or succeeds(alone, "PRAGMA journal_mode = DELETE")
@@ -72,27 +73,28 @@ class DatabaseFile:
         if found < FORMAT:
             starter = () if found else replayed_starter_rows()
             with connection.transaction(self.db.conn, self._patience):
-                self.is_new = format_of(self.db.conn, self.path) == 0  # another may have been first
+                self.is_new = format_of(self.db.conn, self.path) == 0  # unless created meanwhile
                 migrations.apply(self.db)
                 for table, row in starter if self.is_new else ():
-                    self._insert(table, row)
+                    self.insert(table, row)
 
     @property
     def is_gone(self) -> bool:
-        """Tells whether the open file is no longer at its path. SQLite must not be let near it
-        then: it would take the journal of a new file of that name for its own."""
+        """Tells whether the open file has been deleted, renamed or replaced. The connection must
+        not be used then: SQLite would take the rollback journal of a new file at that path for its
+        own."""
         with suppress(OSError):
             return not os.path.samestat(self.file.stat(), self._status)
         return True
 
     def reopen(self) -> None:
-        """Opens whatever is at the path now. An empty file is left to whoever is copying into
-        it."""
+        """Opens the file that is at the path now, or creates one if there is none. An empty file is
+        refused and left alone, since somebody may be copying a database into it."""
         self._open(create=not self.path.exists(), read_only=False)
 
     @contextmanager
     def impatient(self) -> Iterator[None]:
-        """Within the block, waits only a moment for another program's lock."""
+        """Makes statements in the `with` block wait only a moment for another program's lock."""
         self._wait_at_most(BUSY_SECONDS)
         try:
             yield
@@ -101,11 +103,11 @@ class DatabaseFile:
 
     def _wait_at_most(self, seconds: float) -> None:
         self._patience = seconds
-        with suppress(sqlite3.Error):  # it is closed, if it could not be opened again
+        with suppress(sqlite3.Error):  # the connection is closed if `reopen` failed
             self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def _gain_publications(self) -> None:
-        """Adds those that ship with bmn and are not here yet. No stored find is changed."""
+        """Adds the published deals that ship with bmn, if missing here. No stored find changes."""
         held = list(self.rows("SELECT * FROM publication"))
         if deals := {row["deal"] for row in publications() if row not in held}:
             rows = rows_of_publications(deals)
@@ -113,7 +115,7 @@ class DatabaseFile:
                 for table, row in rows:
                     if table == "publication":
                         self.update(table, row, "deal = ? AND deck = ?", row["deal"], row["deck"])
-                    self._insert(table, row)
+                    self.insert(table, row)
 
     def close(self) -> None:
         self._opened.close()
@@ -125,18 +127,28 @@ class DatabaseFile:
         self.close()
 
     def rows(self, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:
-        """Streams the rows of one of bmn's own queries. Users' queries go through `sql`."""
+        """Streams the rows of one of bmn's own queries. Users' queries go through `sql.py`."""
         self._refuse_if_gone()
         with explained(self.path):
             cursor = self.db.conn.execute(sql, parameters)
             names = [column[0] for column in cursor.description or ()]
             yield from (dict(zip(names, row, strict=True)) for row in cursor)
 
+    def tuples(self, sql: str, *parameters: object) -> list[Any]:
+        """Returns all the rows of a query without their columns' names, which is quicker."""
+        self._refuse_if_gone()
+        with explained(self.path):
+            cursor = self.db.conn.cursor()
+            cursor.row_factory = None
+            return cursor.execute(sql, parameters).fetchall()
+
     def row(self, sql: str, *parameters: object) -> dict[str, Any] | None:
         return next(iter(list(self.rows(sql, *parameters))), None)
 
     def damage(self) -> Exception | None:
-        """Checks the file's pages. A copy that lands in the middle of a write spoils them."""
+        """Checks the file's pages, and returns an error if they are damaged, as they may be after
+        another file was copied over the database in the middle of a write. Returns None if they are
+        sound, or if another program's lock prevents the check."""
         try:
             with self.impatient():
                 is_sound = self.row("PRAGMA quick_check(1)") == {"quick_check": "ok"}
@@ -173,7 +185,7 @@ class DatabaseFile:
         self._refuse_if_gone()
         self._status = self.file.stat()
 
-    def _insert(self, table: str, row: Row) -> int | None:
+    def insert(self, table: str, row: Row) -> int | None:
         """Inserts a row and returns its id, or None if the table has it already."""
         given = {name: value for name, value in row.items() if value is not None}  # slow to bind
         cursor = self.db.conn.execute(_insertion(table, tuple(given)), tuple(given.values()))

@@ -1,8 +1,9 @@
-"""Keeps a run's finds in a file of JSON Lines in the user's data folder, away from the database.
+"""Keeps a run's journal: a second copy of its finds, as JSON Lines in the user's data folder.
 
-`bmn import` reads it. Each commit is a line for each find, and then a line with the run's record.
-Finds after the last such line are of a commit that was cut short, and a resumed run plays them
-again. A file belongs to one run in one database, so a copy of the database gets its own.
+A commit, the saving of one batch, writes a line for each find, and then a line with the run's
+state. Finds after the last line of state belong to a commit that was cut short, and a resumed run
+plays their batch again. A journal belongs to one run in one database, so a copy of the database
+gets its own. `bmn import` can read a journal.
 """
 
 from __future__ import annotations
@@ -14,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...engine.alerts import Alerting
 from ...engine.card_games import replay_stored
-from ...engine.errors import BadInputError
 from ...engine.game import Game, short_id
-from ...engine.runs import Run
+from ...tracking.alerts import Alerting
+from ...tracking.runs import Run
+from ...wording.errors import BadInputError
 from ..home import data_folder, database_id, made_private
 from .rows import Credit, credit_of, find_row, run_of, run_row
 
@@ -29,7 +30,7 @@ class Commit(NamedTuple):
     run: Run
     finds: Sequence[tuple[Game, Credit]] = ()
     alerting: Alerting = Alerting()
-    delivered: Sequence[str] = ()  # the ids of alerts
+    delivered: Sequence[str] = ()  # the ids of alerts that have just been delivered
 
 
 class Journal(NamedTuple):
@@ -42,13 +43,14 @@ class Journal(NamedTuple):
 
     @staticmethod
     def matching(database: Path | None = None, uid: str | None = None) -> list[Journal]:
-        """Lists the journals of one database, or those of one run."""
+        """Lists the journals of one database, or those of the run with the unique id `uid`."""
         run = short_id("run", uid) if uid else "*"
         place = database_id(database) if database else "*"
         return list(map(Journal, sorted(data_folder().glob(f"journals/{run}-{place}.jsonl"))))
 
     def append(self, commits: Sequence[Commit], database: Path) -> None:
-        """Returns once the commits are on the disk. A line that was cut short is left behind."""
+        """Appends commits, with the path of the run's `database`, and returns once they are on the
+        disk. Each row starts with a line break, so that a line cut short cannot spoil the next."""
         made_private(self.path.parent)
         with self.path.open("ab") as file:
             is_new = not file.tell()
@@ -68,7 +70,8 @@ class Journal(NamedTuple):
                     yield from [json.loads(line)] if containing in line else ()
 
     def latest(self) -> tuple[Run, Path] | None:
-        """Returns the run as of its last commit, and where its database was."""
+        """Returns the run as of its last commit, and the path that its database had then. Returns
+        None if the journal is missing or has no commit."""
         records = [row["run_record"] for row in self._rows(containing=b'"commit":')]
         return (run_of(records[-1]), Path(records[-1]["commit"]["db"])) if records else None
 
@@ -76,11 +79,12 @@ class Journal(NamedTuple):
         return {row["deal"] for row in self._rows() if "deal" in row}
 
     def commits(self, leaving_out: Collection[str]) -> Iterator[Commit]:
-        """Yields the commits, each with a replay of those finds that are not left out."""
+        """Yields the journal's commits, with their finds replayed. It drops the finds whose deals
+        are in `leaving_out`."""
         finds: list[tuple[Game, Credit]] = []
         for row in self._rows():
             if "deal" in row and row["deal"] not in leaving_out:
-                with suppress(BadInputError):  # the disk has spoilt it
+                with suppress(BadInputError):  # the line is damaged
                     finds.append((replay_stored(row["deal"], row["deck"]), credit_of(row)))
             if its := row.get("run_record", {}).get("commit"):
                 yield Commit(

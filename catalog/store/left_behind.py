@@ -1,12 +1,13 @@
-"""Notices a database in the current folder with hunts that the user's own database lacks.
+"""Notices a database in the current folder with runs that the user's default database lacks.
 
-Up to release 0.5 that was the default one, and its owner must not start afresh unawares.
+Up to release 0.5 the default database was in the current folder. A user who upgrades must not start
+in a new, empty one without noticing.
 """
 
 from contextlib import suppress
 from pathlib import Path
 
-from ...engine.errors import BadInputError, WorkError
+from ...wording.errors import BadInputError, WorkError
 from ..home import own_database
 from .file import DatabaseFile
 
@@ -20,8 +21,12 @@ def _runs(path: Path) -> list[dict[str, object]]:
 
 
 def refuse_to_start_afresh(name: str | None = None) -> None:
-    """Raises if the user has no run of their own yet, or none of this `name`, and the folder
-    has."""
+    """Raises an error that says how to move the user's runs, if a database in the current folder
+    has some that the default database lacks.
+
+    It raises only if the user has started no run in the default database yet, or if `name` is one
+    of the runs left behind and none of the user's runs in the default database has that name.
+    """
     for path in filter(Path.is_file, _EARLIER_DEFAULTS):
         if not (started_there := [run for run in _runs(path) if not run["received"]]):
             continue

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, Literal, NamedTuple
 
 from ...engine.card_games import card_game, deck_name
 from ...engine.cards import Deck
-from ...engine.errors import BadInputError, quoted, whole_number
 from ...engine.game import Game
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
 from .database import Catalog
-from .stored import StoredCycle, StoredGame
+from .stored import StoredCycle, StoredGame, StoredShape
 
 FINDS = (
     "SELECT find.*, position AS cycle_position, swaps_seats, published_find.*"
@@ -37,21 +39,39 @@ def top(
     all_deals: bool = False,
     finder: str | None = None,
 ) -> Iterator[StoredGame]:
-    """Yields the record list: the best deal of each family, longest first. A limit of 0 is none.
+    """Yields the record list: the best deal of each family, longest first. `limit=0` gives all.
 
-    It goes by cards, or in War by moves, unless `by` says otherwise. `finder` is a whole name.
+    It is sorted by cards, or in War by moves, unless `by` says otherwise. `ours` keeps only the
+    deals that are credited to a run, and `finder` those of the person with exactly that name.
+    `all_deals` keeps every stored deal of a family.
     """
     name = deck_name(deck)
     if by not in (None, "cards", "tricks"):
         raise BadInputError(f"the list goes by cards or tricks, not {quoted(by)}")
     order = by or card_game(name).length_column
+    chosen = _chosen(name, order, min_cards, ours)
+    sql = f"SELECT id, family {chosen} ORDER BY {order} DESC, family, run"
+    return islice(_listed(catalog, catalog.rows(sql, name, finder), all_deals), _limit(limit))
+
+
+def count_top(catalog: Catalog, deck: Deck | str, **filters: Any) -> int:
+    """Counts the games that `top` would give with these filters and no limit."""
+    name, counted = deck_name(deck), "*" if filters.get("all_deals") else "DISTINCT family"
+    length = card_game(name).length_column
+    chosen = _chosen(name, length, filters.get("min_cards", 0), filters.get("ours", False))
+    return int(
+        catalog.tuples(f"SELECT count({counted}) {chosen}", name, filters.get("finder"))[0][0]
+    )
+
+
+def _chosen(deck: str, order: str, min_cards: int, ours: bool) -> str:
+    """Returns a query's FROM and WHERE clauses. ?1 is the deck, and ?2 the finder or NULL."""
     conditions = f"even AND deck = ?1 AND {order} IS NOT NULL AND (?2 IS NULL OR {_OF_FINDER_2})"
     if ours:
         conditions += " AND run IS NOT NULL"
     if least := whole_number("min_cards", min_cards, 0):
-        conditions += f" AND {card_game(name).length_column} >= {least}"
-    sql = f"SELECT id, family FROM find WHERE {conditions} ORDER BY {order} DESC, family, run"
-    return islice(_listed(catalog, catalog.rows(sql, name, finder), all_deals), _limit(limit))
+        conditions += f" AND {card_game(deck).length_column} >= {least}"
+    return f"FROM find WHERE {conditions}"
 
 
 def _listed(
@@ -68,14 +88,20 @@ def _listed(
 def ranked(
     catalog: Catalog, deck: Deck | str, games: Iterable[StoredGame]
 ) -> Iterator[tuple[int, StoredGame]]:
-    """Ranks the games from `top`, counting also the project's families that are not stored here."""
+    """Yields (rank, game) for `games`, which must be the top of the record list, longest first. A
+    rank also counts the longer families that bmn's authors have found but this database lacks."""
     others = catalog.lengths_not_held(deck_name(deck))
-    for place, game in enumerate(games, 1):
-        yield place + len(others) - bisect_right(others, game.length or 0), game
+    before = 0  # games that are listed higher; those of one length share a rank
+    for length, group in groupby(games, lambda game: game.length or 0):
+        rank = 1 + before + len(others) - bisect_right(others, length)
+        for game in group:
+            before += 1
+            yield rank, game
 
 
 def own_best(catalog: Catalog, deck: Deck | str) -> StoredGame | None:
-    """Returns the longest find of the runs that were started or played in this database."""
+    """Returns the deck's longest find among the runs that were started or played in this database,
+    or None if they have none."""
     name = deck_name(deck)
     sql = (
         f"{FINDS} WHERE even AND find.deck = ? AND {card_game(name).length_column} = ?"
@@ -106,7 +132,8 @@ def history(
 
 
 def _records(catalog: Catalog, deck: str) -> Iterator[StoredGame]:
-    """Yields the rows of the view `records`, by one walk along an index and without its sort."""
+    """Yields each game that was the longest when it was found, oldest first. It gives the same as
+    the SQL view `records`, but faster, by walking an index without sorting."""
     sql = (
         "SELECT id FROM find INDEXED BY find_by_date WHERE even AND deck = ? AND found_at >= ?"
         " AND cards > ? ORDER BY found_at, cards, deal LIMIT 1"
@@ -120,13 +147,10 @@ def _records(catalog: Catalog, deck: str) -> Iterator[StoredGame]:
 
 
 def published(catalog: Catalog, deck: str) -> list[StoredGame]:
-    """Returns the finished deals that were imported with a source other than bmn, longest first."""
-    imported = (
-        "SELECT id FROM find WHERE even AND deck = ?1 AND run IS NULL AND source NOT LIKE 'bmn%'"
-    )
+    """Returns a deck's published games, longest first, leaving out the endless ones."""
     sql = (
-        f"{FINDS} WHERE find.id IN ({imported} UNION SELECT find_id FROM published_find)"
-        f" AND even AND find.deck = ?1 AND cards ORDER BY {card_game(deck).length_column} DESC"
+        f"{FINDS} WHERE (deal, find.deck) IN (SELECT deal, deck FROM publication WHERE deck = ?)"
+        f" AND even AND cards ORDER BY {card_game(deck).length_column} DESC"
     )
     return list(map(StoredGame.of, catalog.rows(sql, deck)))
 
@@ -146,23 +170,23 @@ def cycles(
     reachable: bool = False,
     shapes: bool = False,
 ) -> Iterator[StoredCycle]:
-    """Yields the cycles, longest period first. `reachable` keeps those that an even deal reaches.
+    """Yields the stored cycles, longest period first.
 
-    With `shapes`, only the longest cycle of each shape is listed.
+    `reachable` keeps those that a deal with two hands of equal size runs into. With `shapes`, it
+    yields one `StoredShape` for all the cycles of each shape.
     """
     conditions = "deck = ? AND deals IS NOT 0" if reachable else "deck = ?"
     order = "period_cards DESC, found_at, cycle"
     sql = f"SELECT * FROM credited_cycle WHERE {conditions} ORDER BY {order}"
     listed = map(StoredCycle.of, catalog.rows(sql, deck_name(deck)))
-    return islice(_one_of_each_shape(listed) if shapes else listed, _limit(limit))
+    return islice(_by_shape(listed) if shapes else listed, _limit(limit))
 
 
-def _one_of_each_shape(listed: Iterator[StoredCycle]) -> Iterator[StoredCycle]:
-    seen: set[str] = set()
-    for cycle in listed:
-        if cycle.shape not in seen:
-            seen.add(cycle.shape)
-            yield cycle
+def _by_shape(cycles: Iterable[StoredCycle]) -> Iterator[StoredShape]:
+    members: dict[str, list[StoredCycle]] = defaultdict(list)
+    for cycle in cycles:
+        members[cycle.shape].append(cycle)
+    return map(StoredShape.of_cycles, members.values())
 
 
 def runs(catalog: Catalog, *, limit: int = 0) -> Iterator[dict[str, Any]]:
@@ -172,7 +196,8 @@ def runs(catalog: Catalog, *, limit: int = 0) -> Iterator[dict[str, Any]]:
 
 
 class CycleCounts(NamedTuple):
-    """A deck's totals. Cycles that differ only in where Q, K and A stand count as one shape."""
+    """How many cycles and shapes of a deck are stored, how many of each a deal runs into
+    (`reachable`, `reachable_shapes`), and how many deals run into them."""
 
     cycles: int
     shapes: int
@@ -201,7 +226,8 @@ def cycle_counts(catalog: Catalog, deck: Deck | str = "standard") -> CycleCounts
 
 
 def representative(catalog: Catalog, name: str) -> dict[str, Any] | None:
-    """Returns a family's best find, a cycle's first, or the first of a shape's longest cycle."""
+    """Returns the row of the find that stands for the id `name`: a family's longest find, a cycle's
+    first find, or the first find of a shape's longest cycle. Returns None if none is stored."""
     if name.startswith("s"):
         sql = "SELECT id FROM cycle WHERE shape = ? ORDER BY period_cards DESC, id LIMIT 1"
         cycle = catalog.row(sql, name)

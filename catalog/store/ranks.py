@@ -1,7 +1,6 @@
-"""Reads the lengths of all the families in the project's own record book.
+"""Reads the lengths of all the families that bmn's authors have found.
 
-A new database gets only the best of those finds, since each costs a replay. A rank among so few
-would be too good, so ranks also count the families that a database lacks.
+They ship with bmn, so that a game's rank can count families that the user's database lacks.
 """
 
 import json
@@ -14,5 +13,6 @@ FAMILIES = files(__package__) / "data" / "families.json"
 
 @cache
 def shipped_families(deck: str) -> dict[str, int]:
-    """Returns each family's cards by its id, as `scripts/ship_records.py` replayed them."""
+    """Returns the length in cards of each of a deck's shipped families, by its id, or {} if none
+    ship. `scripts/ship_records.py` writes them."""
     return dict(json.loads(FAMILIES.read_text(encoding="utf-8")).get(deck, {}))

@@ -1,20 +1,26 @@
 """Replays a search's finds on the reference rules, so that a faulty kernel or plugin cannot put a
-wrong figure in the record book."""
+wrong figure in the database."""
 
 import time
 from threading import Event
 
 from ...engine.card_games import replay_stored
-from ...engine.errors import BadInputError, CancelledError, WorkError, quoted
 from ...engine.game import Game
-from ...engine.runs import Find, Progress, Run
+from ...tracking.runs import Find, Run
+from ...tracking.storing import Progress
+from ...wording.errors import BadInputError, CancelledError, WorkError
+from ...wording.quoting import quoted
 from .rows import Credit, credit_for
 
 _SECONDS_TO_FINISH = 0.5
 
 
 def confirmed(progress: Progress, stop: Event) -> list[tuple[Game, Credit]]:
-    """Replays a batch's finds. It cancels a slow batch once the search is stopping."""
+    """Replays a batch's finds, and returns each game with who found it, when and in which batch.
+
+    Raises `WorkError` if a replay contradicts its find, and `CancelledError` if `stop` is set and
+    finds are still waiting half a second after the call began.
+    """
     finds, deadline = [], time.monotonic() + _SECONDS_TO_FINISH
     for find in progress.finds:
         if stop.is_set() and time.monotonic() > deadline:
@@ -24,7 +30,7 @@ def confirmed(progress: Progress, stop: Event) -> list[tuple[Game, Credit]]:
 
 
 def _replayed(find: Find, run: Run) -> Game:
-    """Raises if the replay disagrees with what the strategy says of its find."""
+    """Returns a find's replay, or raises if that disagrees with what the strategy reported."""
     blame = f"strategy {run.settings.strategy} gave {quoted(find.deal, 120)}"
     try:
         game = replay_stored(find.deal, run.settings.deck)

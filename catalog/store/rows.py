@@ -11,18 +11,22 @@ from typing import Any
 from msgspec.structs import asdict as fields_of
 
 from ...engine.card_games import card_game
-from ...engine.errors import BadInputError
 from ...engine.game import Game
 from ...engine.rules import ONLY_THE_USUAL
-from ...engine.runs import DeviceRate, Find, Progress, Run, Settings, Step
 from ...engine.variants import VariantGame
+from ...tracking.censuses import is_complete
+from ...tracking.runs import DeviceRate, Find, Run, Settings, Step
+from ...tracking.storing import Progress
+from ...wording.errors import BadInputError
 from .fields import CreditFields, RunFields, checked
 from .stored import FIGURES, Row
 
 
 @dataclass(frozen=True)
 class Credit:
-    """Where a find came from: a person and a source, or a run and a batch."""
+    """Who made a find, when, and where it came from. `run`, `batch` and `batch_games` (the batch's
+    count of games) are None for a find without a run. `lineage` lists the deals that it was derived
+    from, oldest first."""
 
     finder: str | None = None
     found_at: str | None = None
@@ -67,7 +71,7 @@ def cycle_row(game: Game) -> Row:
 
 
 def credit_of(row: Row) -> Credit:
-    """Returns a row's credit, checking every field that it reads."""
+    """Returns where the find in a row came from. Raises if a field has a wrong type or range."""
     given = fields_of(checked(row, CreditFields))
     steps, parent, mutation = (given.pop(name) for name in ("ancestors", "parent", "mutation"))
     if parent is not None:
@@ -80,11 +84,13 @@ _SETTINGS = {name: name for name in Settings.__dataclass_fields__} | {"version":
 
 
 def run_row(run: Run) -> dict[str, Any]:
-    """Returns a run's row, without the columns that belong to one database, such as its number."""
+    """Returns a run as a row of the table `run`, without the columns that differ from one database
+    to the next, such as its number."""
     row = {column: getattr(run.settings, name) for name, column in _SETTINGS.items()}
     others = (name for name in RunFields.__struct_fields__ if name not in (*row, *_OF_ONE_DATABASE))
     row |= {name: getattr(run, name) for name in others}
-    as_json = ("standings", "tally", "pieces", "devices")
+    row["is_whole_census"] = is_complete(run)
+    as_json = ("standings", "tally", "maxima", "pieces", "devices", "former_finders")
     return row | {name: json.dumps(row[name]) for name in as_json}
 
 
@@ -92,9 +98,9 @@ def run_of(row: object) -> Run:
     """Returns the run of a row or of its JSON text, checking every field that it reads."""
     given = fields_of(checked(row, RunFields))
     settings = Settings(**{name: given.pop(column) for name, column in _SETTINGS.items()})
-    given["pieces"] = tuple(given["pieces"])
+    given |= {name: tuple(given[name]) for name in ("pieces", "former_finders")}
     given["devices"] = tuple(map(DeviceRate._make, given["devices"]))
-    flags = ("received", "played_here", "true_standings", "has_receiver")
+    flags = ("received", "played_here", "true_standings", "has_receiver", "on_cluster")
     given |= {flag: bool(given[flag]) for flag in flags}
     return Run(run=given.pop("id") or 0, settings=settings, **given)
 
@@ -107,10 +113,8 @@ EXPORT_COLUMNS = (
 
 
 def exported(finds: Iterable[Row], runs: Iterable[Run]) -> Iterator[dict[str, Any]]:
-    """Yields rows of EXPORT_COLUMNS. The first find of a run carries the run's record.
-
-    A run that has no find gets a row at the end, without a deal.
-    """
+    """Yields a row of EXPORT_COLUMNS for each find. The first find of each run also carries the
+    run's own row, as `run_record`. A run without finds gets a row at the end, with no deal."""
     records = {run.run: run_row(run) for run in runs}
     uids = {number: record["uid"] for number, record in records.items()}
     for find in finds:

@@ -1,9 +1,11 @@
-"""Marks a run as live, so that a second process is refused, and lets another process stop it.
+"""Locks a run while it is played, so that no second process plays it, and lets others stop it.
 
-The mark is a lock on an empty file beside the database. The system drops a lock when its process
-ends, however it ends, so a file that a crash leaves behind blocks nothing. A second file asks
-the holder to stop, which works on every system, as a signal would not. A hunt that is starting has
-no run yet, so each hunt also holds such a mark of its own, in the user's data folder.
+The lock is on an empty file beside the database. The system drops a lock when its process ends,
+however it ends, so a file that a crash leaves behind blocks nothing. Another process asks the
+holder to stop or pause by making a second file, since signals do not work on every system.
+
+A hunt that is still starting has no run to lock. So that it can be stopped too, each hunt also
+locks a file of its own in the user's data folder (see `listening`).
 """
 
 import glob
@@ -14,8 +16,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from ...engine.errors import WorkError
 from ...engine.game import short_id
+from ...wording.errors import WorkError
 from ..home import data_folder, database_id, made_private
 from .connection import connect, primary_code
 
@@ -31,7 +33,8 @@ def stop_file(lock: Path) -> Path:
 
 
 def pause_file(lock: Path) -> Path:
-    """The holder rests while this file is there, until the time that it holds, if any."""
+    """Returns the path of the file that asks the lock's holder to pause. The file holds the Unix
+    time at which the pause ends, or is empty for a pause without end."""
     return Path(f"{lock}-pause")
 
 
@@ -42,7 +45,7 @@ def _holding(path: Path) -> Iterator[None]:
     lock = FileLock(path).acquire(_SECONDS_FOR_A_LOOK)
     try:
         with lock:
-            for request in (stop_file(path), pause_file(path)):  # meant for another process
+            for request in (stop_file(path), pause_file(path)):  # left for an earlier holder
                 request.unlink(missing_ok=True)
             yield
     finally:
@@ -61,36 +64,38 @@ def holding_run(database: Path, number: int) -> Iterator[None]:
         yield
 
 
-def _marks_stem(database: Path) -> Path:
+def _locks_stem(database: Path) -> Path:
     return data_folder() / "hunts" / database_id(database)
 
 
 @contextmanager
 def listening(database: Path, label: str | None, stop: Event) -> Iterator[None]:
-    """Sets `stop` if `bmn stop` asks for that. `label` is the run's name or number, if known."""
-    mark = Path(f"{_marks_stem(database)}-{short_id('run', label)}-{secrets.token_hex(4)}.lock")
+    """While the context is open, sets the event `stop` if `bmn stop` asks this hunt to end. `label`
+    is the run's name or number, if known."""
+    lock = Path(f"{_locks_stem(database)}-{short_id('run', label)}-{secrets.token_hex(4)}.lock")
     is_over = Event()
 
     def listen() -> None:
         while not is_over.wait(0.1):
-            if stop_file(mark).exists():
+            if stop_file(lock).exists():
                 stop.set()
 
     with ExitStack() as stack:
-        with suppress(OSError):  # it can still be stopped once its run has begun
-            made_private(mark.parent)
-            stack.enter_context(_holding(mark))
+        with suppress(OSError):  # without this lock, it can still be stopped through its run's
+            made_private(lock.parent)
+            stack.enter_context(_holding(lock))
             stack.callback(is_over.set)
             Thread(target=listen, name="stop", daemon=True).start()
         yield
 
 
 def listeners(database: Path, labels: list[str] | None) -> list[Path]:
-    """Lists the marks of the database's hunts, or of those with one of the labels."""
-    stem = _marks_stem(database)
+    """Lists the lock files that a database's hunts now hold through `listening`. If `labels` is not
+    None, it lists only those of hunts that were started with one of these run names or numbers."""
+    stem = _locks_stem(database)
     ids = ["*"] if labels is None else [short_id("run", label) for label in labels]
-    marks = [mark for one in ids for mark in stem.parent.glob(f"{stem.name}-{one}-*.lock")]
-    return list(filter(is_locked, marks))
+    locks = [lock for one in ids for lock in stem.parent.glob(f"{stem.name}-{one}-*.lock")]
+    return list(filter(is_locked, locks))
 
 
 def held_runs(database: Path) -> set[int]:
@@ -122,7 +127,8 @@ def is_locked(path: Path) -> bool:
 
 
 def is_locked_by_release_0_4(path: Path) -> bool:
-    """That release had SQLite take the lock, and its hunts heed no request to stop but a signal."""
+    """Tells whether a hunt of release 0.4 holds the lock. That release locked the file through
+    SQLite, and its hunts can be stopped only by a signal."""
     try:
         with closing(connect(path, "mode=ro", 0)) as lock:
             lock.execute("PRAGMA schema_version")

@@ -4,10 +4,13 @@ A released migration never changes, so that every file of an earlier release sti
 """
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 
 from sqlite_utils import Database, Migrations
+
+from ...engine.cards import Deck
+from ...wording.errors import BadInputError
 
 APPLICATION_ID = int.from_bytes(b"bmn!")
 
@@ -142,9 +145,9 @@ ORDER BY deck, cards;
 
 @migrations()
 def format_2(db: Database) -> None:
-    """Tells the runs that were started in this database from those that came from another.
+    """Adds `received`, which marks the runs that came from another database.
 
-    Format 1 did not record that. Its runs count as its own, but for those that ship with bmn.
+    Format 1 did not record that. Its runs count as started here, except those that ship with bmn.
     """
     db.executescript("""
 PRAGMA user_version = 2;
@@ -164,7 +167,7 @@ FROM run;
 
 @migrations()
 def format_3(db: Database) -> None:
-    """Gives a run a name, and its recent pace, by which `status` tells how it is doing."""
+    """Adds a run's name, and its recent speed, by which `status` tells how it is doing."""
     db.executescript("""
 PRAGMA user_version = 3;
 
@@ -186,8 +189,8 @@ FROM run;
 
 @migrations()
 def format_4(db: Database) -> None:
-    """Keeps alerts until they are delivered, lets a run's standings and effort rest on its finds,
-    and holds the credit of publications apart from that of finds."""
+    """Adds tables for alerts, for stored deals that a run found again, for the finds that support
+    the count of games of a run from another database, and for who published which deal."""
     db.executescript("""
 PRAGMA user_version = 4;
 
@@ -257,16 +260,121 @@ INSERT INTO _seal_1 VALUES (0);
 """)
 
 
+def _year_and_hands(deal: str) -> str:
+    return (
+        "CAST(substr(found_at, 1, 4) AS INTEGER) AS found_year,"
+        f" substr({deal}, 1, instr({deal}, '/') - 1) AS hand1,"
+        f" substr({deal}, instr({deal}, '/') + 1) AS hand2"
+    )
+
+
+def _deals_of(deck: str) -> int | None:
+    with suppress(BadInputError):
+        return deals if (deals := Deck.parse(deck).deals) < 2**63 else None
+    return None
+
+
 @migrations()
 def format_5(db: Database) -> None:
-    """Keeps the rate of each device of a run, whether its alerts had a receiver, and why it is
-    paused. The seals go, since each run has a journal now."""
-    db.executescript("""
+    """Adds columns to `run` and `find`, a table of the runs that `bmn forget` removed, and a view
+    of censuses. Other views gain the year found and each hand. The table `meeting` becomes
+    `rediscovery`, and the tables `evidence`, `_seal_0` and `_seal_1` are dropped."""
+    db.conn.create_function("deals_of", 1, _deals_of)
+    db.executescript(f"""
 PRAGMA user_version = 5;
+
+CREATE TABLE rediscovery (  -- a run has found a deal that was stored already, under another credit
+    run INTEGER NOT NULL REFERENCES run (id),
+    find INTEGER NOT NULL REFERENCES find (id),
+    PRIMARY KEY (run, find)
+) WITHOUT ROWID;
+INSERT INTO rediscovery SELECT run, find FROM meeting;
+DROP TABLE meeting;
 
 ALTER TABLE run ADD COLUMN devices TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE run ADD COLUMN has_receiver INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE run ADD COLUMN paused TEXT;
+ALTER TABLE run ADD COLUMN former_finders TEXT NOT NULL DEFAULT '[]';
+
+-- Three facts that were written into text get fields of their own.
+ALTER TABLE run ADD COLUMN on_cluster INTEGER NOT NULL DEFAULT 0;
+UPDATE run SET on_cluster = 1, backend = replace(backend, ' cluster', '')
+WHERE backend LIKE '% cluster';
+
+ALTER TABLE run ADD COLUMN maxima TEXT NOT NULL DEFAULT '{{}}';
+UPDATE run SET  -- from keys such as "period_cards 1284"
+    maxima = (SELECT json_group_object(name, most) FROM (
+        SELECT rtrim(key, ' 0123456789') AS name,
+               max(CAST(substr(key, instr(key, ' ')) AS INTEGER)) AS most
+        FROM json_each(tally) WHERE key GLOB 'period_* [0-9]*' GROUP BY name))
+WHERE strategy LIKE 'loops%' AND tally GLOB '*"period_*' AND json_valid(tally);
+
+UPDATE find SET parent = substr(source, length('bmn rewind ') + 1), mutation = 'rewind'
+WHERE run IS NULL AND parent IS NULL AND source GLOB 'bmn rewind [-JQKA]*/*[-JQKA]';
+
+DROP VIEW IF EXISTS runs;
+CREATE VIEW runs AS
+SELECT id AS run, strategy, strategy_version, deck, seed, games, seconds, best_cards, best,
+       (SELECT count(*) FROM find WHERE find.run = run.id) AS finds,
+       min_cards, survivor_cards, start, first_batch, max_games, max_seconds, finder,
+       started_at, updated_at, bmn_version, backend || iif(on_cluster, ' cluster', '') AS backend,
+       kernel, cpu, threads, tally, uid, received, name
+FROM run;
+
+CREATE TABLE forgotten (uid TEXT PRIMARY KEY) WITHOUT ROWID;  -- runs that are not taken in again
+
+-- Set if a run with another seed found the family first. Such a find is no evidence of effort.
+ALTER TABLE find ADD COLUMN is_repeat INTEGER NOT NULL DEFAULT 0;
+UPDATE find SET is_repeat = 1 WHERE deck = 'standard' AND cards >= 3000
+    AND (SELECT seed FROM run WHERE id = find.run) != (
+        SELECT seed FROM find AS first JOIN run ON run.id = first.run
+        WHERE family = find.family ORDER BY first.id LIMIT 1);
+
+ALTER TABLE run ADD COLUMN is_whole_census INTEGER NOT NULL DEFAULT 0;
+UPDATE run SET is_whole_census = 1 WHERE CASE WHEN strategy = 'census' AND json_valid(tally)
+    THEN games = deals_of(deck) AND json_extract(tally, '$.undecided') IS NULL END;
+
+CREATE VIEW censuses AS  -- each deck of which every deal was played; here, if it is `proven`
+SELECT deck, coalesce(length(best) - 1, CAST(deck AS INTEGER)) AS size, games AS deals,
+       best_cards AS longest_cards, best AS longest_deal,
+       (SELECT coalesce(sum(value), 0) FROM json_each(tally) WHERE key LIKE 'c-%') AS infinite,
+       (SELECT count(*) FROM json_each(tally) WHERE key LIKE 'c-%') AS cycles,
+       max(NOT received) AS proven, id AS run
+FROM run WHERE is_whole_census GROUP BY deck ORDER BY substr(deck, instr(deck, ':')), size;
+
+DROP VIEW IF EXISTS finds;
+CREATE VIEW finds AS
+SELECT deal, deck, status, winner, cards, tricks,
+       lead_in_cards, lead_in_tricks, period_cards, period_tricks, even, family, cycle,
+       finder, found_at, source, run, batch, batch_games, parent, mutation, ancestors,
+       {_year_and_hands("deal")}
+FROM find WHERE deck NOT LIKE 'war:%';
+
+DROP VIEW IF EXISTS war_finds;
+CREATE VIEW war_finds AS
+SELECT deal, deck, status, winner, tricks AS moves, lead_in_tricks AS lead_in,
+       period_tricks AS period, family, cycle, finder, found_at, source, run, batch, parent,
+       {_year_and_hands("deal")}
+FROM find WHERE deck LIKE 'war:%';
+
+DROP VIEW IF EXISTS cycles;
+CREATE VIEW cycles AS SELECT *, {_year_and_hands("position")}
+FROM credited_cycle WHERE deck NOT LIKE 'war:%';
+
+DROP VIEW IF EXISTS records;
+CREATE VIEW records AS  -- each deal that was the longest of its deck when it was found
+SELECT deck, found_at, cards, tricks, finder, deal, source, run, found_year, hand1, hand2
+FROM (
+    SELECT *, max(cards) OVER (
+        PARTITION BY deck ORDER BY found_at, cards, deal
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ) AS standing
+    FROM finds WHERE even AND cards IS NOT NULL AND found_at IS NOT NULL
+)
+WHERE cards > coalesce(standing, 0)
+ORDER BY deck, cards;
+
+DROP TABLE evidence;
 DROP TABLE _seal_0;
 DROP TABLE _seal_1;
 """)
@@ -276,7 +384,8 @@ FORMAT = len(migrations.pending(Database(memory=True, execute_plugins=False)))
 
 
 def columns_of(connection: sqlite3.Connection, table: str) -> set[str]:
-    """Returns a table's columns, or none if it is missing, or is a view or a virtual table."""
+    """Returns the names of a table's columns. The set is empty if the table is missing, or is a
+    view or a virtual table."""
     sql = "SELECT 1 FROM sqlite_master WHERE name = ? AND type = 'table' AND rootpage"
     if not connection.execute(sql, [table]).fetchone():
         return set()

@@ -1,7 +1,8 @@
 """Makes a private copy of a database, for reading one that must stay exactly as it is.
 
-An older format has to be migrated, and a write that was cut short has to be undone. Both happen to
-the copy, so the original may be somebody else's, or lie on a read-only disk.
+Before a database can be read, bmn must migrate an older format, and SQLite must undo any write that
+was cut short. Both change only the copy, so the original may be somebody else's, or lie on a
+read-only disk.
 """
 
 import os
@@ -13,12 +14,13 @@ from pathlib import Path
 from sqlite_utils import Database
 from sqlite_utils.db import quote_identifier
 
-from ...engine.errors import WorkError
+from ...wording.errors import WorkError
 from .connection import PATIENCE_SECONDS, connect
 
 
 def copy_database(path: Path, folder: Path) -> Path:
-    """Copies a database with its log or journal, and drops triggers that a migration could fire."""
+    """Copies a database into `folder`, with SQLite's log or journal, and returns the copy's path.
+    It drops the copy's triggers, which a migration could fire."""
     copy = folder / "copy.db"
     _copy(path, copy)
     with closing(Database(copy, execute_plugins=False)) as db:

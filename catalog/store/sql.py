@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
-from ...engine.errors import BadInputError
+from ...wording.errors import BadInputError
 from .connection import PATIENCE_SECONDS, connect, explained, primary_code
 from .database import Catalog
 
 _READING_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info"}
-_VIEWS = "finds, cycles, runs, records, pieces and war_finds"
+_VIEWS = "finds, cycles, runs, records, censuses, pieces and war_finds"
 _WRITES = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH)
 _STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
 
@@ -20,13 +20,14 @@ class Answer(NamedTuple):
     rows: Iterator[dict[str, Any]]
 
     def as_columns(self) -> dict[str, list[Any]]:
-        """Reads the rows that are left."""
+        """Returns the rows that have not been read yet, as a list of values for each column."""
         rows = list(self.rows)
         return {name: [row[name] for row in rows] for name in self.columns}
 
 
 def _authorize(action: int, name: str | None, value: str | None, *_: object) -> int:
-    """Denies setting pragmas, and ATTACH and VACUUM INTO, which could still write other files."""
+    """Tells SQLite whether to allow an action of a query. It denies setting a pragma, and also
+    ATTACH and VACUUM INTO, which can write other files even on a read-only connection."""
     sets_pragma = (
         action == sqlite3.SQLITE_PRAGMA and value and str(name).lower() not in _READING_PRAGMAS
     )
@@ -52,7 +53,8 @@ def _blaming_the_query(catalog: Catalog) -> Iterator[None]:
 
 
 def sql(catalog: Catalog, query: str) -> Answer:
-    """Runs one read-only statement. Rows stream; a repeated column name gets a number."""
+    """Runs one read-only statement, and returns its column names and an iterator that fetches its
+    rows. A repeated column name gets its position as a suffix, as in `cards_2`."""
     with _blaming_the_query(catalog):
         connection = connect(catalog.file, "mode=ro", PATIENCE_SECONDS)
         try:

@@ -1,4 +1,7 @@
-"""Reads the rows that ship with the package. `scripts/ship_records.py` chooses and replays them."""
+"""Reads the rows that a new database starts with: the published games and the authors' best finds.
+
+They ship with the package. `scripts/ship_records.py` chooses and replays them.
+"""
 
 import json
 from collections.abc import Collection, Iterator
@@ -7,16 +10,16 @@ from importlib.resources import files
 from typing import Any
 
 from ...engine.card_games import WAR, card_game, replay_stored
-from ...engine.errors import WorkError
 from ...engine.game import Game
+from ...wording.errors import WorkError
 from .stored import FIGURES
 
 STARTER = files(__package__) / "data" / "starter.jsonl"
-SHIPPED_SOURCE = "bmn's results.db, run "  # begins the source of the project's own finds
 
 
 def starter_rows(mentioning: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yields (table, row) for each line that contains `mentioning`. NULL columns are left out."""
+    """Yields (table, row) for each shipped row whose line of JSON contains the text `mentioning`. A
+    row has no keys for its NULL columns."""
     for line in STARTER.read_text(encoding="utf-8").splitlines():
         if mentioning in line:
             yield from json.loads(line).items()
@@ -24,9 +27,10 @@ def starter_rows(mentioning: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
 
 @cache
 def _replay_once(starter: str) -> None:
-    """Checks the shipped rows by replay. A cycle is checked by a find that runs into it.
+    """Replays the shipped finds and cycles, once per process, and raises if one is wrong.
 
-    Counting the deals that reach a cycle needs the kernels, and is left to `verify`.
+    `starter` is their file's path, for the error message. A cycle is checked by replaying a find
+    that runs into it. Its count of deals is not checked here, since that needs the kernels.
     """
     rows = list(starter_rows())
     game_into: dict[str | None, Game] = {}
@@ -61,7 +65,7 @@ def publications() -> list[dict[str, Any]]:
 
 
 def rows_of_publications(deals: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
-    """Returns the replayed rows of those published deals, and of their cycles."""
+    """Returns (table, row) for the shipped rows of `deals` and their cycles, checked by replay."""
     rows = list(replayed_starter_rows())
     cycles = {row.get("cycle") for _, row in rows if row.get("deal") in deals} - {None}
     return [
@@ -70,7 +74,12 @@ def rows_of_publications(deals: Collection[str]) -> list[tuple[str, dict[str, An
 
 
 def shipped_find_of(name: str) -> dict[str, Any]:
-    """Returns a family's best find or a cycle's first, with the credit of any publication."""
+    """Looks up `name`, the id of a family or a cycle, among the finds that ship with bmn.
+
+    Returns the row of the family's longest find or the cycle's first, or {} if there is none.
+    Published deals win ties, and come first in a cycle. They have their publication's finder, date
+    and source.
+    """
     published = {row["deal"]: row for row in publications()}
     rows = (row for table, row in starter_rows(mentioning=f'"{name}"') if table == "find")
     finds = (row | published.get(row["deal"], {}) for row in rows)

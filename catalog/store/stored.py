@@ -1,4 +1,4 @@
-"""The games and cycles that queries return, each with its credit."""
+"""The games and cycles that queries return, each with its credit: finder, date and source."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ FIGURES = (
 
 @dataclass(frozen=True, slots=True)
 class StoredGame(Game):
-    """A game with its provenance. `run` is None if it was imported."""
+    """A game with who found it, when and how. `run` is None if the database has no run for it, as
+    for an imported deal or one that ships with bmn."""
 
     finder: str | None = None
     found_at: str | None = None
@@ -48,7 +49,8 @@ class StoredGame(Game):
 
 @dataclass(frozen=True)
 class StoredCycle:
-    """A cycle, credited as its first find is. `deals` is None if they were too many to count."""
+    """A cycle, with the credit of its first find. `deals` counts the deals with equal hands that
+    run into it, and is None if they were too many to count."""
 
     cycle: str
     deck: str
@@ -70,3 +72,21 @@ class StoredCycle:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True)
+class StoredShape(StoredCycle):
+    """Sums up the cycles of one shape, which differ only in where Q, K and A stand. `deals` is
+    their total. The credit is that of the cycle found first, and the id, position and period are
+    those of the longest."""
+
+    cycles: int
+
+    @staticmethod
+    def of_cycles(longest_first: list[StoredCycle]) -> StoredShape:
+        earliest = min(longest_first, key=lambda cycle: cycle.found_at or "9")
+        counts = [cycle.deals for cycle in longest_first]
+        its = {name: getattr(earliest, name) for name in ("finder", "found_at", "source", "run")}
+        its["deals"] = None if None in counts else sum(filter(None, counts))
+        its["example"] = next(filter(None, (cycle.example for cycle in longest_first)), None)
+        return StoredShape(**asdict(longest_first[0]) | its, cycles=len(longest_first))

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ...engine.card_games import WAR, card_game
+from ...engine.card_games import WAR, card_game, outcome
 from ...engine.cards import Position
-from ...engine.errors import WorkError, printable
 from ...engine.game import Game, replay
-from ...engine.version import VERSION
 from ...engine.war.rules import variant
-from ...engine.wording import outcome
+from ...version import VERSION
+from ...wording.errors import WorkError
+from ...wording.quoting import printable
 from ..lookup import NotStoredError, Provenance, show
 from ..single_games import AnyDeal, written_deal
 from ..store.database import Catalog
@@ -59,13 +59,14 @@ _FIGURES = {
 
 @dataclass(frozen=True)
 class Proof:
-    """A game's proof. `game` is a fresh replay, leader first; `provenance` is None if unstored."""
+    """A game's proof. `game` is a fresh replay with player 1 leading. `provenance` says who found
+    it and how, and is None if the deal is not stored."""
 
     game: Game
     provenance: Provenance | None
 
     title: ClassVar[str] = "Beggar-My-Neighbour"
-    texts: ClassVar[tuple[str, ...]] = ("beggarmypython", "script", "text")  # in `as_dict`
+    texts: ClassVar[tuple[str, ...]] = ("beggarmypython", "script", "text")  # keys of `as_dict`
 
     @property
     def text(self) -> str:
@@ -135,7 +136,8 @@ class Proof:
         }
 
     def _their_answer(self) -> str:
-        """Words the result as beggarmypython does: cards are turns, and any repeat ends play."""
+        """Returns the result in the words of beggarmypython, the program behind the public record
+        list. It calls cards turns, and a cycle a loop."""
         game = self.game
         if game.status == "finished":
             return f"{game.cards} turns and {game.tricks} tricks"
@@ -164,7 +166,8 @@ class WarProof(Proof):
 
 
 def prove(catalog: Catalog, target: AnyDeal, **notation: Any) -> Proof:
-    """Proves a deal, stored or not, or the find that `show` gives for a family or cycle."""
+    """Returns the proof for a deal, stored or not. For the id of a family, cycle or shape, it is
+    the proof of the find that `bmn.show` gives. Raises `WorkError` if the game is undecided."""
     found = None
     with suppress(NotStoredError):
         found = show(catalog, target, **notation)

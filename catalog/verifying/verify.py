@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from ...engine.errors import BadInputError, RetiredError, WorkError, quoted
 from ...engine.game import Game
-from ...engine.runs import Find, Retrace, Run
-from ..effort import Efforts
+from ...tracking.runs import Find, Retrace, Run
+from ...wording.errors import BadInputError, RetiredError, WorkError
+from ...wording.quoting import quoted
 from ..ids import is_id
 from ..lookup import show
+from ..store.checks import check_cycle, check_find, check_run
 from ..store.database import Catalog
-from ..store.rows import Credit
+from ..store.rows import Credit, credit_of
 from ..store.stored import Row
-from .checks import check_credit, check_cycle, check_find, check_run
+from ..team.effort import Efforts
 
 Rederive: TypeAlias = Callable[[Run, int, int, int | None], list[Find]]
 Targets: TypeAlias = str | Game | Iterable[str | Game]
@@ -30,7 +31,7 @@ class Verdict:
     failed: int = 0
     rederived: int = 0
     problems: tuple[str, ...] = ()  # the first hundred
-    retired: int = 0  # finds that were not derived again, since no strategy can play their runs
+    retired: int = 0  # finds not derived again, since their strategy's version has been dropped
     claims: tuple[str, ...] = ()  # runs' claims that are neither refuted nor borne out
 
     def as_dict(self) -> dict[str, Any]:
@@ -93,11 +94,14 @@ def verify(
     targets: Targets = (),
     run: int | str | None = None,
 ) -> Verdict:
-    """Checks every run, cycle and find. With `search.rederive`, also each find against its seed.
+    """Checks every stored run, cycle and find by replay, and counts the rows checked and failed.
 
-    `search.retrace` is tried first, because it need not play a whole batch. `report` is called for
-    each bad row as it is met, and `advance` for every row. `targets` (deals or ids) and `run` (a
-    number or a name) limit the check to their rows.
+    With `rederive=bmn.rederive`, it also plays each find's batch again, to check that the run's
+    seed gives the find. Adding `retrace=bmn.retrace` speeds that up, by first trying only the part
+    of the batch that the find came from.
+
+    `report` is called at once for each bad row, and `advance` after every row. `targets` (deals or
+    ids) and `run` (a number or a name) limit the check to their rows.
     """
     selection = _Selection(catalog, targets, run)
     if selection.is_whole:
@@ -115,7 +119,7 @@ def verify(
         if advance:
             advance()
     numbers = [row["id"] for row in selection.rows("run", "id")]
-    doubts = Efforts(catalog, numbers, afresh=True).doubts(numbers)
+    doubts = Efforts(catalog, numbers).doubts(numbers)
     verdict.claims = tuple(f"run {run} {doubt}" for run, doubt in doubts.items())
     return verdict
 
@@ -138,7 +142,7 @@ class _Checks:
 
     def _find(self, row: Row) -> None:
         game = check_find(row)
-        credit = check_credit(row, game)
+        credit = credit_of(row)
         for table, name in (("cycle", game.cycle), ("run", credit.run)):
             if name is not None and not self.catalog.row(
                 f"SELECT 1 FROM {table} WHERE id = ?", name

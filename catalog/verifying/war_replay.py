@@ -1,4 +1,4 @@
-"""Writes, for one set of War's rules, their wording and a short program that plays by them."""
+"""Writes the parts of a proof of a game of War: its rules in words, and a program that plays it."""
 
 from textwrap import fill
 
@@ -72,7 +72,8 @@ def _pile(rules: Rules) -> tuple[str, str]:
 
 
 def program(pack: Pack, rules: Rules) -> str:
-    """Returns the source of `replay(left, right)`, for rules with a fixed order."""
+    """Returns the Python source of `replay(left, right)`, which plays two hands of War. The rules
+    must fix the order in which won cards are picked up, and not leave it to chance."""
     is_short, winner_if_short = _SHORT[rules.short][0]
     right_wins, count = "left > right" if rules.one_high else "left < right", rules.face_down + 1
     if rules.low_beats_high:

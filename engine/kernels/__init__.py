@@ -1,1 +1,1 @@
-"""Holds the compiled fast paths. They check nothing, and `engine.reference` is their oracle."""
+"""The compiled fast paths. They do not check input, and are tested against `engine.reference`."""

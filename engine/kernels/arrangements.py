@@ -12,13 +12,16 @@ Cards: TypeAlias = NDArray[Any]
 
 @inline
 def _share(total: int, part: int, whole: int) -> int:
-    """Returns total * part / whole, which is exact here, without overflow."""
+    """Returns total * part // whole, without forming total * part, which might overflow."""
     return total // whole * part + total % whole * part // whole
 
 
 @step
 def unrank(deck: Cards, deals: int, rank: int, deal: Cards) -> None:
-    """Writes arrangement number `rank` to `deal`. `deck` is sorted and has `deals` arrangements."""
+    """Writes to `deal` the arrangement of `deck` that has place `rank` in dictionary order.
+
+    `deck` must be sorted, and `deals` is its number of arrangements.
+    """
     copy(deal, deck)
     for place in range(len(deal)):  # the cards from `place` on stay sorted
         start = place
@@ -62,7 +65,12 @@ def deals_ranked(deck: Cards, deals: int, ranks: Integers) -> Cards:
 
 @kernel
 def number_of(ranks: Cards, counts: Integers) -> int:
-    """Returns an arrangement's place in dictionary order. `counts` is scratch, indexed by rank."""
+    """Returns the place, from 0, of an arrangement among all those of the same cards, in dictionary
+    order. This is the inverse of `unrank`.
+
+    `ranks` is the arrangement, as the value of each card. `counts` is working memory, with an entry
+    for each value from 0 to the highest.
+    """
     for rank in range(len(counts)):
         counts[rank] = 0
     number, arrangements = 0, 1  # of the cards from `index` on

@@ -1,12 +1,16 @@
-"""Plays backwards, to find the even deals from which a game arrives at a given position.
+"""Plays backwards, to find the deals whose games arrive at a given position, the *root*.
 
-The leader won the last trick, so its pile is at the bottom of their hand: a run of court cards
-that answer one another, some plain cards of the opening before it, and the payment after it.
-Each way to cut such a pile off gives one earlier position.
+The leader won the last trick, so its pile is at the bottom of their hand: the plain cards that
+opened the trick, a run of court cards, and the plain cards paid for the last of those. Each way to
+cut such a pile off gives one earlier position.
 
 Most cuts leave the winner's hand ending in something other than a payment. That hand is *stuck*:
 it cannot have won an earlier trick, so it only grows as play runs further back, and the branch
-soon ends. Skipping those that cannot reach a long enough deal leaves about one position a trick.
+soon ends. The positions with no stuck hand form a single line, the *trunk*. Skipping the stuck
+branches that cannot reach a long enough deal leaves about one position to visit for each trick.
+
+A `Table` holds one position (see `tokens`). A position given as `cards` and `split` has the first
+`split` cards in the leader's hand.
 """
 
 from typing import NamedTuple
@@ -14,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .floyd import INFINITE
-from .forward import NOBODY, TABLES, play_tricks, settle
+from .forward import NOBODY, TABLES, play_exactly, play_tricks
 from .jit import Bytes, Integers, as_bool, as_int64, copy, inline, kernel, step
 from .tokens import (
     NEXT,
@@ -36,11 +40,11 @@ from .tokens import (
 )
 
 STACK_FULL, TOO_MANY_VISITS = -1, -2
-MOST_CARDS_FOR_ONE = 5  # the most cards that a trick has for each card that its loser lays
+MOST_CARDS_FOR_ONE = 5  # a trick has at most this many cards for each that its loser lays
 
 
 class Workspace(NamedTuple):
-    tables: Table  # for `settle`, which leaves the root in the first
+    tables: Table  # for `play_exactly`, which leaves the root in the first
     waiting: Table  # a stack of positions to visit,
     distances: Integers  # and for each, the cards from there to the root
     scratch: Bytes  # one deal
@@ -63,7 +67,10 @@ def _ends_as_a_pile(table: Table, hand: Slots) -> bool:
 
 @inline
 def _unplay(table: Table, start: int, opening: int) -> None:
-    """Deals back the pile that starts `opening` plain cards above the leader's slot `start`."""
+    """Takes back the last trick, by returning the cards of its pile to the tops of the two hands.
+
+    The pile begins `opening` plain cards above the court card in the leader's slot `start`.
+    """
     winner, payer = get_hands(table)
     first = token_at(table, start)
     put_token(table, start, (gap(first) - opening) * ONE_PLAIN)
@@ -81,9 +88,12 @@ def _unplay(table: Table, start: int, opening: int) -> None:
 
 @inline
 def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
-    """Replaces the top of the stack by its predecessors. Returns the new height, or STACK_FULL.
+    """Replaces the top position of the stack `work.waiting` by those one trick earlier.
 
-    One predecessor is made in place, and last, so that the usual single one costs no copy.
+    Returns the stack's new height, or STACK_FULL. The leader's hand must not be stuck. Without
+    `with_stuck`, it skips the cuts that leave the winner stuck, unless they leave no court card in
+    that hand. The last of the earlier positions overwrites the top one, so nothing is copied in the
+    usual case that there is only one.
     """
     here = height - 1
     table, distance = work.waiting[here], work.distances[here]
@@ -105,7 +115,7 @@ def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
                 work.distances[height] = distance + in_place_cards
                 height += 1
             in_place, in_place_start, in_place_cards = opening, start, cards + opening
-        if above >= owed:  # so this court card answered none
+        if above >= owed:  # the court card before this one was paid, so the pile starts no earlier
             break
         start, cards = start - NEXT, cards + above + 1
     _unplay(table, in_place_start, in_place)
@@ -115,7 +125,10 @@ def _expand(work: Workspace, height: int, with_stuck: bool) -> int:
 
 @inline
 def is_on_a_trunk(table: Table) -> bool:
-    """Tells whether neither hand is stuck. At most one predecessor is then on a trunk too."""
+    """Tells whether a position is on a trunk, which means that neither hand is stuck.
+
+    At most one of the positions a trick earlier is then on a trunk too.
+    """
     leader, other = get_hands(table)
     return _ends_as_a_pile(table, leader) and _ends_as_a_pile(table, other)
 
@@ -127,40 +140,14 @@ def longest_stuck_branch_of(cards: int) -> int:
 longest_stuck_branch = inline(longest_stuck_branch_of)
 
 
-@inline
-def _unplay_on_the_trunk(table: Table) -> int:
-    """Takes back one trick, and returns its cards; 0 if the trunk begins here.
-
-    The pile starts at the last gap that is wide enough to have paid the court card before it. If
-    the winner laid all their court cards, the one before the first is the last of the pile.
-    """
-    winner = get_hands(table)[0]
-    cards = gap(token_at(table, winner.bottom))
-    for start in range(winner.bottom - NEXT, winner.top - NEXT, -NEXT):
-        before = (start if start > winner.top else winner.bottom) - NEXT
-        above, owed = gap(token_at(table, start)), penalty(token_at(table, before))
-        if above >= owed:
-            _unplay(table, start, above - owed)
-            return cards + 1 + above - owed
-        cards += 1 + above
-    return 0
-
-
-@step
-def cards_along_the_trunk(table: Table) -> int:
-    """Plays a game that ends back to where its trunk begins. Returns the cards taken back."""
-    cards, goes_back = 0, is_on_a_trunk(table)
-    while goes_back:
-        trick = _unplay_on_the_trunk(table)
-        cards, goes_back = cards + trick, trick > 0
-    return cards
-
-
 @step
 def cards_before(work: Workspace, cards: Bytes, split: int, max_visits: int) -> int:
-    """Returns how many cards before a position the trunk of its game begins.
+    """Returns how many cards before a position the trunk of its game begins, or 0 if it does not
+    begin before it. The count may include one trick that leaves the trunk.
 
-    A trunk's positions have no stuck hand and do not branch, so this takes about as long as a game.
+    A position that is off the trunk is first played forwards to it. If the game ends on the way,
+    the result is 2**31, which stands for no known limit. At most `max_visits` positions are visited
+    going back. A trunk does not branch, so this takes about as long as playing a game.
     """
     table, furthest = work.waiting[0], 0
     load(table, cards, split)
@@ -194,10 +181,12 @@ def _comes_first(one: Bytes, other: Bytes) -> bool:
 def explore(
     work: Workspace, on_cycle: bool, least: int, max_visits: int, deals: Bytes, distances: Integers
 ) -> int:
-    """Counts the deals at least `least` cards before the root, or gives up with a code under 0.
+    """Counts the deals that reach the root, `work.tables[0]`, after `least` cards or more.
 
-    As many as fit are written to `deals` and `distances`. If there is room for only one, it is the
-    longest, ties going to the lowest penalty values, and the count only says whether there is any.
+    `on_cycle` says that the root is part of a cycle. The deals, and the cards from each to the
+    root, are written to `deals` and `distances`, as far as there is room. If `deals` has one row,
+    that gets the longest deal (in a tie, the one that sorts first), and the count only tells if
+    there is any. Returns STACK_FULL or TOO_MANY_VISITS if it gives up.
     """
     root, half = work.tables[0], len(work.scratch) // 2
     longest_only = len(deals) == 1
@@ -236,11 +225,13 @@ def explore(
 def rewind(
     work: Workspace, cards: Bytes, split: int, limits: tuple[int, int], deals: Bytes
 ) -> tuple[int, Integers]:
-    """Explores the family or cycle of a game that can be settled. `limits` are tricks and visits.
+    """Writes to `deals` the deals that lead to the same last trick, or cycle, as this position.
 
-    Returns the count from `explore` and the distances.
+    Returns their count, as `explore` does (negative if it gives up), and the cards from each to the
+    start of that trick, or to one position on that cycle. `limits` are the most tricks to play,
+    within which the game must end or repeat, and the most positions to visit.
     """
     max_tricks, max_visits = limits
-    on_cycle = settle(work.tables, cards, split, max_tricks).status == INFINITE
+    on_cycle = play_exactly(work.tables, cards, split, max_tricks).status == INFINITE
     distances = np.zeros(len(deals), np.int64)
     return explore(work, on_cycle, as_int64(0), max_visits, deals, distances), distances

@@ -1,6 +1,7 @@
-"""Lays out the vector kernels' memory: a block has a lane for each game and a row for each byte.
+"""Lays out the memory of the vector kernels, which play many games at once.
 
-A block's shape is part of its numpy type, so numba compiles and caches a kernel for each shape.
+A *block* is a table of bytes. Each game has a column, its *lane*, and each row is one vector. A
+block's shape is part of its numpy type, so numba compiles and caches a kernel for each shape.
 """
 
 import math
@@ -37,7 +38,8 @@ def shape_of(block_type: Any) -> tuple[int, int]:
 
 
 def align_the_stack(builder: Any) -> None:
-    """Aligns the stack to 64 bytes, so that no row spilled there straddles two cache lines."""
+    """Emits code that aligns the call stack to 64 bytes, so that no row that the compiler saves
+    there straddles two cache lines."""
     with builder.goto_entry_block():
         anchor = builder.alloca(_BYTE)
         anchor.align = 64
@@ -47,7 +49,7 @@ def align_the_stack(builder: Any) -> None:
 
 
 class BlockMemory:
-    """Gives emitted code the rows of a block at an address. Each is loaded when first needed."""
+    """Emits LLVM code to load and store a block's rows. A row is loaded when it is first needed."""
 
     def __init__(self, builder: Any, block: Any, height: int, width: int) -> None:
         start = builder.bitcast(block, _BYTE.as_pointer())
@@ -58,7 +60,7 @@ class BlockMemory:
         self.rows = [Lanes.load(builder, address, width) for address in self._addresses]
 
     def store(self, rows: Sequence[Lanes]) -> None:
-        """Writes the rows that have changed. Whatever needs an old row must have loaded it."""
+        """Stores the rows that have changed. Emit all code that reads the old rows before this."""
         for row, old, address in zip(rows, self.rows, self._addresses, strict=True):
             if row is not old:
                 row.store(address)

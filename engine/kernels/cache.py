@@ -1,8 +1,8 @@
 """Keeps compiled code on disk, under a hash of all the source that it can depend on.
 
-That is its own module, and every module of bmn that this imports, however indirectly. numba's own
-files go stale when a callee in another file changes, and two processes that compile different
-signatures at once can claim the same one.
+The hash covers the function's module, and every module of bmn that it imports, however indirectly.
+numba's own cache is not enough: it goes stale when a callee in another file changes, and two
+processes that compile different signatures at once can claim the same file.
 """
 
 import ast
@@ -31,7 +31,8 @@ def _source_of(module: str) -> bytes:
 
 
 def _names_imported_by(module: str) -> Iterator[str]:
-    """Yields the dotted names in its imports. Compiled code cannot use those within a function."""
+    """Yields the dotted names that a module imports at top level. Imports inside a function are
+    left out, as numba cannot compile them."""
     for node in ast.parse(_source_of(module)).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -50,7 +51,12 @@ def _imports_of(module: str) -> frozenset[str]:
 
 @cache
 def fingerprint(module: str) -> str:
-    """Hashes a module and its imports. Call it during import, to read the source that runs."""
+    """Hashes numba's version, a module's source, and that of the modules that it imports, however
+    indirectly, from bmn or from its own package.
+
+    The result is remembered. Call this while the module is being imported, so that the hash is of
+    the code that was loaded, even if a file is edited later.
+    """
     found, waiting = set[str](), [module]
     while waiting:
         found.add(name := waiting.pop())
@@ -69,7 +75,8 @@ class CacheFiles:
         return Path(self._folder, f"{self._stem}-{name}.nbc")
 
     def load(self, key: object) -> object:
-        """Returns the saved code, or None if it is missing or damaged, since that would crash."""
+        """Returns the saved code, or None if it is missing or damaged. It checks a checksum
+        first, since running damaged code could crash the process."""
         with suppress(Exception):  # unpickling can raise anything
             checksum, _, code = self._file(key).read_bytes().partition(b"\n")
             if checksum.decode() == _digest(code):
@@ -77,7 +84,7 @@ class CacheFiles:
         return None
 
     def save(self, key: object, code: object) -> None:
-        """Ignores errors: a file spoilt by a full disk or second writer only costs a recompile."""
+        """Saves the code, and ignores errors: a missing or damaged file only costs a recompile."""
         with suppress(Exception):
             from numba.core.serialize import dumps
 

@@ -1,6 +1,7 @@
-"""Draws random numbers by SplitMix64, so that a seed means the same in every release.
+"""Draws random numbers by SplitMix64, so that they do not depend on the version of numpy.
 
-A stream is a one-element array holding its counter. Stored runs depend on every value here.
+A seed has many numbered *streams* of random numbers. A `RandomState` is a one-element array that
+holds the counter of one stream. Stored runs depend on every constant here.
 """
 
 from typing import Any, TypeAlias
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from .jit import Bytes, as_int64, copy, inline, kernel, step
 
-Stream: TypeAlias = NDArray[np.uint64]
+RandomState: TypeAlias = NDArray[np.uint64]
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -23,13 +24,13 @@ def scramble(word: np.uint64) -> np.uint64:
 
 
 @inline
-def restart(stream: Stream, seed: int, index: int) -> None:
+def restart(stream: RandomState, seed: int, index: int) -> None:
     """Sets `stream` to the start of stream number `index` of `seed`."""
     stream[0] = scramble(scramble(np.uint64(seed) + _STRIDE) + np.uint64(index) * _STRIDE)
 
 
 @inline
-def below(stream: Stream, limit: int) -> int:
+def below(stream: RandomState, limit: int) -> int:
     """Draws a number from 0 to `limit` - 1. With limits under 2**11 the bias is under 2**-42."""
     stream[0] += _STRIDE
     return int(
@@ -38,14 +39,14 @@ def below(stream: Stream, limit: int) -> int:
 
 
 @inline
-def happens(stream: Stream, chance: float) -> int:
+def happens(stream: RandomState, chance: float) -> int:
     """Returns 1 with this chance, and otherwise 0."""
     stream[0] += _STRIDE
     return as_int64(as_int64(scramble(stream[0]) >> np.uint64(11)) < chance * 2.0**53)
 
 
 @step
-def shuffle(stream: Stream, cards: NDArray[Any]) -> None:
+def shuffle(stream: RandomState, cards: NDArray[Any]) -> None:
     for last in range(len(cards) - 1, 0, -1):
         other = below(stream, last + 1)
         cards[last], cards[other] = cards[other], cards[last]
@@ -53,7 +54,8 @@ def shuffle(stream: Stream, cards: NDArray[Any]) -> None:
 
 @kernel
 def shuffled_deals(deck: Bytes, seed: int, first: int, count: int) -> Bytes:
-    """Returns independent uniform deals. Deal number i depends on the seed and i alone."""
+    """Returns `count` shuffles of `deck`, numbered from `first`. Each depends only on the seed and
+    its number, and they are independent and uniform."""
     deals, stream = np.empty((count, len(deck)), np.uint8), np.zeros(1, np.uint64)
     for row in range(count):
         restart(stream, seed, first + row)

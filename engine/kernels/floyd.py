@@ -15,7 +15,7 @@ State: TypeAlias = NDArray[np.int16]
 
 class Course(NamedTuple):
     status: int
-    steps: int  # to the end, or of the lead-in
+    steps: int  # to the end of the game, or to the entry to its cycle
     cards: int
     period_steps: int
     period_cards: int
@@ -26,11 +26,13 @@ def detector(
     advance: Callable[[State, Any], tuple[int, bool]],
     same: Callable[[State, State], bool],
 ) -> Callable[[State, Any, int], Course]:
-    """Compiles `follow(states, rules, max_steps)`, which plays `states[0]` to its end or cycle.
+    """Compiles `follow(states, rules, max_steps)`, which plays the game in `states[0]` to its end
+    or cycle, and returns its `Course`.
 
     `advance(state, rules)` plays a step, and returns the cards laid and whether the game is over.
-    `follow` uses the next two states as its tortoise and hare. It leaves an infinite game at the
-    entry to its cycle, and any other at its start.
+    `same` compares two states, and `name` must differ for each detector. `follow` uses `states[1]`
+    and `states[2]` as working memory. It leaves `states[0]` at the entry to the cycle if the game
+    is infinite, and otherwise unchanged.
     """
 
     def follow(states: State, rules: Any, max_steps: int) -> Course:

@@ -1,8 +1,9 @@
 """Plays one game exactly, on any deck, to its end or its cycle.
 
-It gives every figure that a search reports before the reference confirms it. Hands are `tokens`,
-so a trick costs a step for each court card and none for the plain ones. Floyd's cycle detection
-plays each trick one and a half times, so it is used only on a game that outlasts a cap.
+The figures that a search reports come from here, and the reference confirms them later. A `Table`
+holds a position as tokens: court cards, each with its *gap*, the number of plain cards above it
+(see `tokens`). So a trick costs a step for each court card and none for the plain ones. A position
+given as an array has its first `split` cards in the leader's hand.
 """
 
 from typing import NamedTuple
@@ -32,7 +33,7 @@ from .tokens import (
 )
 
 NOBODY = 0
-TABLES = 3  # what `settle` needs: the game, a tortoise and a hare
+TABLES = 3  # what `play_exactly` needs: the game, a tortoise and a hare
 
 
 class Outcome(NamedTuple):
@@ -42,7 +43,7 @@ class Outcome(NamedTuple):
     tricks: int
     period_cards: int
     period_tricks: int
-    cycle_mark: int  # equal for games that run into the same cycle
+    cycle_hash: int  # equal for games that run into the same cycle
 
 
 OUTCOME_FIELDS = len(Outcome._fields)
@@ -52,10 +53,11 @@ OUTCOME_FIELDS = len(Outcome._fields)
 def _play_trick(
     table: Table, leader: Slots, other: Slots, other_paid: int
 ) -> tuple[Slots, Slots, int, int]:
-    """Returns the winner's hand, the loser's, the cards laid, and what the loser has paid.
+    """Plays a trick. Returns the winner's hand, the loser's, the cards laid, and a payment.
 
-    The payment is the plain cards gone from the loser's top token, whose gap still counts them. The
-    next trick takes it as `other_paid`. If the game ends, it is 0 and the hands' tokens are intact.
+    The payment is the number of plain cards that the loser laid from their top token. They are not
+    yet taken off that token's gap, so pass the payment to the next trick as `other_paid`. If the
+    game ends, the payment is 0 and the hands' tokens are unchanged.
     """
     # The opening: plain cards in turn, until somebody turns up a court card or has no card.
     led, answered = token_at(table, leader.top), token_at(table, other.top) - other_paid * ONE_PLAIN
@@ -92,7 +94,7 @@ def _play_trick(
 def play_on(table: Table, max_tricks: int, max_cards: int) -> tuple[int, int, int]:
     """Plays until the end or either limit. Returns the winner or NOBODY, the cards and the tricks.
 
-    The last trick is counted but not played, so a finished table is the root of its family.
+    If the game ends, its last trick is counted, but the table is left as it was before that trick.
     """
     leader, other = get_hands(table)
     winner, cards, tricks, paid = NOBODY, 0, 0, 0
@@ -115,21 +117,21 @@ def play_tricks(table: Table, tricks: int) -> tuple[int, int, int]:
 
 @step
 def _fingerprint(table: Table) -> int:
-    mark = np.uint64(0)
+    hashed = np.uint64(0)
     for hand in get_hands(table):
-        mark = scramble(mark + np.uint64(hand.bottom - hand.top))
+        hashed = scramble(hashed + np.uint64(hand.bottom - hand.top))
         for slot in range(hand.top, hand.bottom + 1, NEXT):
-            mark = scramble(mark + np.uint64(token_at(table, slot)))
-    return as_int64(mark)
+            hashed = scramble(hashed + np.uint64(token_at(table, slot)))
+    return as_int64(hashed)
 
 
 @step
-def mark_of_cycle(table: Table, period_tricks: int) -> int:
-    mark = _fingerprint(table)
+def hash_of_cycle(table: Table, period_tricks: int) -> int:
+    hashed = _fingerprint(table)
     for _ in range(period_tricks):
         play_tricks(table, 1)
-        mark = min(mark, _fingerprint(table))
-    return mark
+        hashed = min(hashed, _fingerprint(table))
+    return hashed
 
 
 @step
@@ -142,10 +144,12 @@ _follow = detector("tricks", _advance, same_seats)
 
 
 @step
-def settle(tables: Table, cards: Bytes, split: int, max_tricks: int) -> Outcome:
-    """Returns the outcome of a game. Leaves `tables[0]` before its last trick, or on its cycle.
+def play_exactly(tables: Table, cards: Bytes, split: int, max_tricks: int) -> Outcome:
+    """Plays a position, and returns its outcome, which is undecided if `max_tricks` are too few.
 
-    Nearly every game ends within a cap. One that outlasts it is handed on to Floyd's detection.
+    It leaves `tables[0]` at the position before the last trick, or at the entry to the cycle, or at
+    the start if the game is undecided. Floyd's cycle detection plays each trick one and a half
+    times, so the game is first played without it, up to a limit that few games reach.
     """
     game = tables[0]
     load(game, cards, split)
@@ -155,11 +159,11 @@ def settle(tables: Table, cards: Bytes, split: int, max_tricks: int) -> Outcome:
 
     load(game, cards, split)
     course = _follow(tables, None, max_tricks)
-    mark = mark_of_cycle(game, course.period_steps) if course.status == INFINITE else 0
+    hashed = hash_of_cycle(game, course.period_steps) if course.status == INFINITE else 0
     if course.status == FINISHED:
         winner = play_tricks(game, course.steps)[0]
     status, tricks, laid, period_tricks, period_cards = course
-    return Outcome(status, winner, laid, tricks, period_cards, period_tricks, mark)
+    return Outcome(status, winner, laid, tricks, period_cards, period_tricks, hashed)
 
 
 @inline
@@ -169,22 +173,26 @@ def write_outcome(row: Integers, outcome: Outcome) -> None:
 
 
 @kernel
-def settle_all(tables: Table, positions: Bytes, split: int, max_tricks: int) -> Integers:
-    """Returns a row of `Outcome` fields for each row of penalty values."""
+def play_all(tables: Table, positions: Bytes, split: int, max_tricks: int) -> Integers:
+    """Plays each row of `positions`, and returns a row of `Outcome` fields for each."""
     outcomes = np.empty((len(positions), OUTCOME_FIELDS), np.int64)
     for row in range(len(positions)):
-        write_outcome(outcomes[row], settle(tables, positions[row], split, max_tricks))
+        write_outcome(outcomes[row], play_exactly(tables, positions[row], split, max_tricks))
     return outcomes
 
 
 @kernel
-def settle_with_roots(
+def play_all_with_endings(
     tables: Table, positions: Bytes, splits: Integers, max_tricks: int
 ) -> Integers:
-    """Works like `settle_all`, and replaces each position and split by the root of its family."""
+    """Plays each row of `positions`, and returns a row of `Outcome` fields for each.
+
+    It overwrites each position and split with the position before the game's last trick, or for an
+    infinite game with one on its cycle.
+    """
     outcomes = np.empty((len(positions), OUTCOME_FIELDS), np.int64)
     for row in range(len(positions)):
-        write_outcome(outcomes[row], settle(tables, positions[row], splits[row], max_tricks))
+        write_outcome(outcomes[row], play_exactly(tables, positions[row], splits[row], max_tricks))
         unload(tables[0], positions[row])
         splits[row] = size(tables[0], get_hands(tables[0])[0])
     return outcomes

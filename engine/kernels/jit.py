@@ -1,7 +1,8 @@
 """Defines the decorators that compile kernels with numba.
 
-Compiling a hunt takes many seconds, so it must happen only once. Python calls a `kernel`; kernels
-call a `step` or an `inline`, which cannot allocate.
+Compiling takes many seconds, so the result is cached on disk. `@kernel` is for a function that
+Python calls. `@step` and `@inline` are for a function that only compiled code calls. A function
+with either of those two cannot allocate arrays.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +23,7 @@ Integers: TypeAlias = NDArray[np.int64]
 
 
 def _use_our_cache(compiled: Any, function: Callable[..., Any]) -> None:
-    """Swaps in our cache through numba's private parts, so in another release it may raise."""
+    """Makes numba cache `compiled` in bmn's own files. May raise if numba's internals change."""
     from numba.core.caching import FunctionCache
 
     cache = FunctionCache(function)
@@ -37,7 +38,8 @@ def _use_our_cache(compiled: Any, function: Callable[..., Any]) -> None:
 def kernel(function: Function) -> Function:
     """Compiles a function that Python calls. It runs without the GIL, and is cached on disk.
 
-    If no folder can be written, or numba's cache is not as we know it, it is compiled on every run.
+    If no cache folder can be written, or the private parts of numba that the cache uses have
+    changed, each process compiles the function anew.
     """
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(Exception):
@@ -46,7 +48,7 @@ def kernel(function: Function) -> Function:
 
 
 def cached_on_disk(compiler: Function) -> Function:
-    """Caches a compiler of our own: its machine code is kept beside the kernels', by arguments."""
+    """Decorates a function that returns machine code, to cache its results on disk by arguments."""
 
     files = None
     with suppress(Exception):  # as for a `kernel`
@@ -73,30 +75,31 @@ _STEP = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper":
 
 
 def _for_kernels(function: Function, **options: bool) -> Function:
-    with suppress(Exception):  # reads its source now, in case that is edited before a caller loads
+    with suppress(Exception):  # hash the source now, as it may be edited before a caller loads
         fingerprint(function.__module__)
     return cast(Function, njit(_nrt=False, **options, **_STEP)(function))
 
 
 def step(function: Function) -> Function:
-    """Compiles a function for kernels to call. It cannot allocate, so it counts no references."""
+    """Compiles a function for kernels to call. It has no reference counting, so cannot allocate."""
     return _for_kernels(function)
 
 
 def inline(function: Function) -> Function:
-    """Compiles a `step` that is always inlined into its caller."""
+    """Compiles a function for kernels to call, as `step` does, and always inlines it."""
     return _for_kernels(function, forceinline=True)
 
 
 @inline
 def as_int64(number: Any) -> int:
-    """Casts to int64, as numba recompiles a function for each literal and integer type passed."""
+    """Casts an argument to int64, so that numba does not compile the callee again for each literal
+    and integer type."""
     return np.int64(number)  # type: ignore[return-value]
 
 
 @inline
 def as_bool(value: Any) -> bool:
-    """Casts to bool, for the same reason as `as_int64`."""
+    """Casts to bool. Given a literal, numba would compile the called function for each value."""
     return np.bool_(value)  # type: ignore[return-value]
 
 
@@ -114,7 +117,8 @@ def timing_compilation(report: Callable[[float], None]) -> AbstractContextManage
 
 @contextmanager
 def on_compiling(notify: Callable[[], None]) -> Iterator[None]:
-    """Calls `notify` once if anything inside has to be compiled and is not in the cache."""
+    """Calls `notify` the first time that compiling starts inside the `with` block. Loading code
+    from the cache does not count."""
 
     class FirstCompilation(event.Listener):  # type: ignore[misc]
         seen = False

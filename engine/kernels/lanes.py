@@ -1,8 +1,9 @@
 """Does byte arithmetic on many games at once, with operators that emit LLVM vector code.
 
-LLVM lowers them to AVX-512, AVX2, SSE or NEON.
-An operation is emitted when its value is first needed. Results are thus made one after the other,
-which spills fewer registers than making each step for all of them.
+Python that uses `Lanes` runs while a kernel is being compiled: `a + b` adds nothing, but stands for
+an instruction of the kernel. LLVM lowers those to AVX-512, AVX2, SSE or NEON. An instruction is
+emitted only when its `value` is first needed. So each result is computed in full before the next,
+which spills fewer registers than advancing all the results together.
 """
 
 from __future__ import annotations
@@ -49,7 +50,7 @@ class Lanes:
 
     @staticmethod
     def load(builder: Any, address: Any, width: int) -> Lanes:
-        """Loads lazily, so emit whatever uses the result before storing to that address."""
+        """Returns the bytes at `address`. The load is lazy: emit its uses before storing there."""
         vector = ir.VectorType(ir.IntType(8), width)
         return Lanes(builder, width, lambda: builder.load(address, typ=vector, align=1))
 
@@ -107,7 +108,7 @@ class Lanes:
         return self._compare("<", operand, signed=True)
 
     def is_under(self, operand: Lanes | int) -> Lanes:
-        """Compares as unsigned bytes, so unlike `<` it holds for all values up to 255."""
+        """Tells for each game if its byte is less than `operand`. Unlike `<`, it is unsigned."""
         return self._compare("<", operand)
 
     def equals(self, operand: Lanes | int) -> Lanes:

@@ -8,8 +8,9 @@ Only court cards are stored. A token is a court card with the gap of plain cards
     --Q-J---   is   (2, Q) (1, J) (3)
 
 After a hand's last court card comes one more token, whose gap is the plain cards at the bottom.
-A table holds both hands in one ring, seat 1 in the even slots and seat 2 in the odd ones, so a
-hand's tokens are NEXT slots apart. Before the ring, a header says where the two hands are:
+A *table* is an array that holds one position. Both hands lie in one ring buffer, player 1's (seat
+1) in the even slots and player 2's in the odd ones, so a hand's tokens are NEXT slots apart. Before
+the ring, a header gives the slots of each hand's first and last token:
 
     | leader's top | leader's bottom | other's top | other's bottom | ring ... |
 """
@@ -36,7 +37,8 @@ class Slots(NamedTuple):
 
 
 def new_tables(count: int, court_cards: int) -> Table:
-    """Allocates tables. A seat has room for a full hand and pile; a ring is a power of two long."""
+    """Allocates `count` tables. Each ring is a power of two long, with room for each player to hold
+    all `court_cards` and a pile."""
     return np.zeros((count, HEADER + (NEXT << (2 * court_cards + 1).bit_length())), np.int16)
 
 
@@ -72,7 +74,7 @@ def put_token(table: Table, slot: int, token: int) -> None:
 
 @inline
 def add_plain(table: Table, slot: int, cards: int) -> None:
-    """Widens the gap of one token."""
+    """Adds `cards` plain cards to the gap of the token in `slot`."""
     put_token(table, slot, token_at(table, slot) + cards * ONE_PLAIN)
 
 
@@ -112,14 +114,17 @@ def _load_hand(table: Table, top: int, cards: Bytes) -> Slots:
 
 @step
 def load(table: Table, cards: Bytes, split: int) -> None:
-    """Sets a table from penalty values. The first `split` are the hand of seat 1, who leads."""
+    """Fills a table from `cards`, which are 0 for a plain card and 1 to 4 for J, Q, K and A.
+
+    The first `split` are the hand of seat 1, who leads.
+    """
     leader = _load_hand(table, as_int64(0), cards[:split])
     set_hands(table, leader, _load_hand(table, as_int64(1), cards[split:]))
 
 
 @step
 def unload(table: Table, cards: Bytes) -> None:
-    """Writes a table as penalty values, the leader's hand first."""
+    """Writes a table to `cards`, the leader's hand first: 0 for plain, and 1 to 4 for J to A."""
     for index in range(len(cards)):
         cards[index] = 0
     written = 0
@@ -132,7 +137,7 @@ def unload(table: Table, cards: Bytes) -> None:
 
 @step
 def same_hands(one: Table, other: Table) -> bool:
-    """Tells whether the leaders hold the same cards, and their opponents too, in any seats."""
+    """Tells whether two tables have the same leader's hand and other hand, whichever seat leads."""
     for turn in range(2):
         mine, theirs = get_hands(one)[turn], get_hands(other)[turn]
         if mine.bottom - mine.top != theirs.bottom - theirs.top:

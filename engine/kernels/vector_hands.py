@@ -7,14 +7,17 @@ Each row is a vector with one byte for each game. A deck of n court cards has n 
            top ------> | <------------ top
            left hand     right hand
 
-Between tricks the leader is on the left. A trick takes tokens off both ends and puts them back,
-zipped together, where the hands meet. Play is followed for as long as both hold a court card.
+Between tricks the leader is on the left. A trick takes tokens off the two ends in turn, and puts
+them back in that order where the hands meet, which is under the winner's hand. A game can be played
+only while both hands hold a court card.
 
-Nine piles in ten have at most SHORT_PILE court cards. `lay_short` and `collect_short` serve only
-those, for a fraction of the work, and the other games wait for the next full trick.
+To play a trick, the caller calls `lay`, finds where the pile ends, and calls `collect`. Nine piles
+in ten have at most SHORT_PILE court cards. `lay_short` and `collect_short` play only those, for a
+fraction of the work, and leave the other games for the next `lay` and `collect`.
 
-Nothing here reads a token: the caller finds where the pile ends. Plain cards are counted as they
-are in a token's gap.
+A token's *gap* is the number of plain cards above its court card. It lies in the token's high bits,
+and other counts of plain cards are shifted likewise, so that they can be added to a token. The
+*opener* is the player who lays a trick's first court card, and the *answerer* is the other.
 """
 
 from typing import NamedTuple
@@ -58,7 +61,10 @@ def _turned(hands: Hands, where: Lanes) -> Hands:
 
 
 def opening_of(tokens: Rows, one_plain: int) -> Opening:
-    """Finds the opening. `one_plain` is what one more plain card above it adds to a token."""
+    """Finds who lays a trick's first court card, and the other player's plain cards before it.
+
+    `one_plain` is what one more plain card above it adds to a token.
+    """
     leader_gap, other_gap = tokens[0] & (256 - one_plain), tokens[-1] & (256 - one_plain)
     other_opens = other_gap.is_under(leader_gap)
     return Opening(other_opens, other_opens.pick(other_gap + one_plain, leader_gap))
@@ -70,9 +76,11 @@ def _zipped(tokens: Rows) -> Rows:
 
 
 def _without_top(rows: Rows, count: Lanes, most: int) -> Rows:
-    """Moves row i + count up to row i, in steps of 1, 2, 4 and so on.
+    """Drops each game's first `count` rows, at most `most`, by moving row i + count up to row i.
 
-    The other hand has laid as many tokens, so the last 2 * count rows no longer matter.
+    It moves in steps of 1, 2, 4 and so on. The last 2 * count rows of the result mean nothing,
+    which saves moves. The caller does not need them: this hand has laid `count` tokens and the
+    other about as many, so what is left of this hand fits in the rows before.
     """
     rows, stride = list(rows), 1
     while stride <= most:
@@ -83,8 +91,9 @@ def _without_top(rows: Rows, count: Lanes, most: int) -> Rows:
     return rows
 
 
-def _moved_down(rows: Rows, count: Lanes) -> Rows:
-    """Moves row i down to row i + count."""
+def moved_down(rows: Rows, count: Lanes) -> Rows:
+    """Moves row i down to row i + count, where each game has its own `count`. Rows that pass the
+    end are dropped, and the first `count` rows of the result mean nothing."""
     rows, stride = list(rows), 1
     while stride < len(rows):
         moves = count.has_bit(stride)
@@ -95,7 +104,7 @@ def _moved_down(rows: Rows, count: Lanes) -> Rows:
 
 
 def _rotated(rows: Rows, count: Lanes) -> Rows:
-    """Works like `_moved_down` on a ring, whose length is a power of two."""
+    """Moves row i down to row i + count, wrapping round. The number of rows is a power of two."""
     stride = 1
     while stride < len(rows):
         moves = count.has_bit(stride)
@@ -105,7 +114,12 @@ def _rotated(rows: Rows, count: Lanes) -> Rows:
 
 
 def _joined(winner: Rows, kept: Lanes, won: Rows, held: Lanes, loser: Rows) -> Rows:
-    """Joins the winner's rows up to `kept`, the pile's up to `held`, and then the loser's."""
+    """Puts together the rows after a trick, with the winner's hand on the left.
+
+    The winner has `kept` tokens that were not laid, and `held` with the pile. So the rows before
+    `kept` come from `winner`, and those from there to before `held` from `won`, the pile, which
+    must already be at those rows. The rest are `loser`, with its top token in the last row.
+    """
     tokens = loser[::-1]
     for row, token in enumerate(won):
         tokens[row] = (held > row).pick(token, tokens[row])
@@ -115,9 +129,10 @@ def _joined(winner: Rows, kept: Lanes, won: Rows, held: Lanes, loser: Rows) -> R
 
 
 def _shares(pile: Pile, winner_courts: Lanes, all_courts: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Counts the winner's court cards: laid after their first, not laid, and held with the pile.
+    """Counts the court cards of a trick's winner, who had `winner_courts` before the trick.
 
-    The fourth result is whether the trick leaves a player without any.
+    Returns how many the winner laid apart from their first, how many they did not lay, and how many
+    they hold with the pile. The fourth result tells whether a player has run out of court cards.
     """
     answers = (pile.courts - 1) >> 1
     kept = winner_courts - answers - 1
@@ -126,7 +141,7 @@ def _shares(pile: Pile, winner_courts: Lanes, all_courts: int) -> tuple[Lanes, L
 
 
 def lay(hands: Hands, opening: Opening) -> tuple[Hands, Rows]:
-    """Returns the hands with the opener on the left, and every token in the order of laying."""
+    """Starts a trick. Returns the hands, opener on the left, and all tokens in order of laying."""
     hands = _turned(hands, opening.other_opens)
     opener, *between, answerer = hands.tokens
     tokens = [opener + opening.answerers_share, *between, answerer - opening.answerers_share]
@@ -134,15 +149,15 @@ def lay(hands: Hands, opening: Opening) -> tuple[Hands, Rows]:
 
 
 def collect(hands: Hands, pile: Pile) -> tuple[Hands, Lanes]:
-    """Gives the winner the pile, after `lay`. Returns the hands, and whether a player is out of
-    court cards. Where one is, the game is decided, and the hands mean nothing."""
+    """Ends a trick that `lay` began: gives the winner the pile. Returns the hands, and in which
+    games a player has no court card left. The hands of those games mean nothing."""
     all_courts = len(hands.tokens)
     hands = _turned(hands, (pile.courts & 1).equals(0))  # the winner is now on the left
     answers, kept, held, decided = _shares(pile, hands.left_courts, all_courts)
     winner = _without_top(hands.tokens[1:-1], answers, (all_courts - 3) // 2)
     loser = _without_top(hands.tokens[::-1], pile.courts >> 1, (all_courts - 1) // 2)
     loser[0] -= pile.payment
-    won = _moved_down([pile.tokens[0] + hands.left_bottom, *pile.tokens[1 : all_courts - 1]], kept)
+    won = moved_down([pile.tokens[0] + hands.left_bottom, *pile.tokens[1 : all_courts - 1]], kept)
     tokens = _joined(winner, kept, won, held, loser)
     return Hands(tokens, held, pile.payment, hands.right_bottom), decided
 
@@ -157,9 +172,10 @@ def lay_short(hands: Hands, opening: Opening) -> Rows:
 def collect_short(
     hands: Hands, opening: Opening, pile: Pile, must_wait: Lanes
 ) -> tuple[Hands, Lanes]:
-    """Gives the winner the pile, after `lay_short`. Returns the hands, and the games that wait.
+    """Ends a trick that `lay_short` began. Returns the hands, and which games were left unchanged.
 
-    A game waits, and stays as it is, if it `must_wait`, or its pile is long or would decide it.
+    A game is left so if `must_wait` says so, if its pile has more than SHORT_PILE court cards, or
+    if the trick would take a player's last court card.
     """
     all_courts, before = len(hands.tokens), hands.left_courts
     other_wins = opening.other_opens ^ (pile.courts & 1).equals(0)
@@ -167,7 +183,7 @@ def collect_short(
     answers, kept, held, decided = _shares(pile, winner_courts, all_courts)
     waits = decided | (pile.courts > SHORT_PILE) | must_wait
 
-    # A game that waits is not turned, and all its rows pass as those of a loser who laid nothing.
+    # To leave a waiting game unchanged, treat all its rows as the hand of a loser who laid nothing.
     hands = _turned(hands, other_wins & ~waits)
     winner = _without_top(hands.tokens[1:-1], answers, (SHORT_PILE - 1) // 2)
     loser = _without_top(hands.tokens[::-1], waits.pick(0, pile.courts >> 1), SHORT_PILE // 2)

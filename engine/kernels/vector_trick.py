@@ -1,6 +1,7 @@
 """Plays one trick of up to 64 games at once and counts its cards, for screening.
 
-This finds where each pile ends, and `vector_hands` moves the cards.
+This module finds where each pile ends. `vector_hands` moves the cards, and explains how the hands
+are stored. A `Lanes` has one value for each game.
 """
 
 from .lanes import Lanes
@@ -13,7 +14,10 @@ def _gap(token: Lanes) -> Lanes:
 
 
 def measure_pile(laid: Rows) -> tuple[Pile, Lanes]:
-    """Returns the pile and its cards. It ends at the first court card that the next gap pays."""
+    """Returns a trick's pile and its size in cards, given the tokens in the order of laying.
+
+    The pile ends with the first court card that is paid in full.
+    """
     courts, rank, answering = laid[0].filled(len(laid)), laid[0].filled(0), laid[0].filled(0)
     for index in reversed(range(len(laid) - 1)):
         its_rank, next_gap = laid[index] & 3, _gap(laid[index + 1])
@@ -28,7 +32,7 @@ def measure_pile(laid: Rows) -> tuple[Pile, Lanes]:
 def play_trick(hands: Hands) -> tuple[Hands, Lanes, Lanes]:
     """Returns the hands after a trick, the cards laid, and whether a player is out of court cards.
 
-    Where a player is, the game is decided, and the first two results mean nothing.
+    In a game in which one is, the hands and the count of cards mean nothing.
     """
     hands, laid = lay(hands, opening_of(hands.tokens, ONE_PLAIN))
     pile, cards = measure_pile(laid)
@@ -37,9 +41,11 @@ def play_trick(hands: Hands) -> tuple[Hands, Lanes, Lanes]:
 
 
 def play_short_trick(hands: Hands, most_cards: Lanes) -> tuple[Hands, Lanes]:
-    """Returns the hands after a trick, and the cards laid. It needs over SHORT_PILE court cards.
+    """Plays one trick in each game, at less cost than `play_trick`. Returns the hands and the
+    number of cards laid. The deck must have more than SHORT_PILE court cards.
 
-    A game stays as it is if its trick is not short, would decide it, or passes `most_cards`.
+    A game stays unchanged, with 0 cards laid, if its trick has more than SHORT_PILE court cards,
+    takes a player's last court card, or lays more than `most_cards` cards.
     """
     opening = opening_of(hands.tokens, ONE_PLAIN)
     pile, cards = measure_pile(lay_short(hands, opening))

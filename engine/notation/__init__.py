@@ -1,39 +1,51 @@
-"""Reads deals as people write them. What could be read in two ways is refused, never guessed."""
+"""Reads deals as people write them. What could be read in two ways is refused, never guessed.
+
+A *known deck* is the one that the user names, or else the standard deck or the 40-card Camicia
+deck. A deal of a known deck may stand among other text, where `finding` looks for it. Any other
+deal must stand alone, apart from comments, labels and a remark on who leads. A card's *penalty
+value* is 0 if it is plain, and 1 to 4 for J, Q, K and A.
+"""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
 from ..cards import MAX_CARDS, SYMBOLS, Deck, Position
 from ..dealing import dealt_in_turn
-from ..errors import BadInputError, quoted, whole_number
+from .finding import Finder, Found, resembles_deal
 from .hands import split_hands
 from .remarks import HAND, Remarks, are_swapped, normalised, take_remarks, without_comments
-from .runs import Finder, Found, resembles_deal
 from .symbols import LONG_DASHES, Symbols, Word, is_one_card, spell, words_of
 
 WrittenHand: TypeAlias = str | Iterable[Any]
 
 MAX_CHARACTERS = 20_000
 NAMED_DECKS = (Deck.parse("standard"), Deck.parse("camicia"))
+CUT_IN_THE_MIDDLE = (
+    "was cut in the middle to make the hands. If it is to be dealt a card each in turn, give "
+    "--alternate"
+)
 CANONICAL = re.compile(r"[-JQKA]+/[-JQKA]+")
 
 
 @dataclass(frozen=True)
 class Written:
-    """Holds a deal that was read, with what its text said about it."""
+    """Holds a deal that was read from a user's text, and which player leads."""
 
     position: Position
     first: int = 1
-    claims: Mapping[str, int | str] = field(default_factory=dict)  # by the names of `Game`
+    was_cut: bool = False  # the text was one deck, and its first half was taken for hand 1
 
     def seat_of(self, player: int | None) -> int | None:
-        """Converts a player of the stored game, where 1 leads, to their seat as written."""
+        """Converts a player's number in the stored game, where player 1 always leads, to that
+        player's number in the user's text. None stays None."""
         return 3 - player if player and self.first != 1 else player
 
 
@@ -48,16 +60,16 @@ def read_deal(
 ) -> Written:
     """Reads a deal or position from text, or from a pair of hands.
 
-    The options settle what a text leaves open. `first` leads. `alternate` deals one whole deck out
-    card by card, and `last_on_top` does so with each hand's last card on top. The cards must make
-    `deck`. `symbols` says whether digits are penalties or ranks.
+    The options settle what a text leaves open. `first` is the player who leads. `alternate` deals
+    one whole deck out card by card, and `last_on_top` does so with each hand's last card on top.
+    The cards must make `deck`. `symbols` says whether digits are penalties or ranks.
     """
     return Notation(first, alternate, deck, symbols, last_on_top).read(text)
 
 
 @dataclass
 class Notation:
-    """Holds the options of `read_deal`."""
+    """Reads deals from text. Its fields are the options of `read_deal`, such as who leads."""
 
     first: int | None = None
     alternate: bool = False
@@ -80,19 +92,19 @@ class Notation:
         if CANONICAL.fullmatch(text) and not self.alternate:
             return Written(Position(*self.checked(text.split("/"))), self.first or 1)
         text = "\n".join(map(uncommented, _within_limit(text).splitlines()))
-        found = self.find(text)
-        whole = {(*one.cards,): one for one in found if one.is_whole}
-        if len(found := list(whole.values()) or found) > 1:
+        if len(found := list({(*one.cards,): one for one in self.find(text)}.values())) > 1:
             raise BadInputError(f"the text holds {len(found)} deals: give one at a time")
-        if found and (whole or not found[0].problem):
+        if found:
             return self.written(found[0], around(found[0], text, 0, len(text)))
-        remarks = take_remarks(without_comments(text))
+        remarks = take_remarks(without_comments(text), is_beside_cards=False)
         return self._dealt(self._spell(split_hands(remarks.rest, self.alternate)), remarks)
 
     def find(self, text: str) -> list[Found]:
         return Finder(text, self.decks, self.symbols, self.alternate).deals()
 
     def written(self, found: Found, text_around: str) -> Written:
+        """Makes a deal of cards that were found in a text, or raises their `problem`. `text_around`
+        comes from `around`, and may say which hand is which, and who leads."""
         if found.problem:
             raise BadInputError(found.problem)
         remarks = take_remarks(text_around)
@@ -101,7 +113,7 @@ class Notation:
         return self._dealt(found.cards[:: -1 if is_swapped else 1], remarks)
 
     def spelled(self, written: Iterable[WrittenHand]) -> list[str]:
-        """Reads hands, each of which is text, a list of cards, or a vector of penalty values."""
+        """Returns each hand in `-JQKA`, given as text, a list of cards, or penalty values."""
         hands = [_text_or_values(hand, f"hand {n}") for n, hand in enumerate(written, 1)]
         texts = iter(self._spell([words_of(_within_limit(h)) for h in hands if isinstance(h, str)]))
         return self.checked(
@@ -109,7 +121,9 @@ class Notation:
         )
 
     def _spell(self, hands: list[list[Word]]) -> list[str]:
-        """Long dashes, gaps and strays are refused, unless the cards' counts vouch for them."""
+        """Returns each hand in `-JQKA`. It refuses likely mistakes: long dashes, gaps within a
+        hand, and an unusual symbol for the plain card. It allows them if the cards make the user's
+        deck, or another known deck in hands that differ by at most one card."""
         cards = spell(hands, self.symbols, any_plain=True)
         text, sizes = "".join(cards), list(map(len, cards))
         if Deck.of(text) in self.decks and (self.deck or max(sizes) - min(sizes) <= 1):
@@ -125,7 +139,7 @@ class Notation:
                 )
             if len(words) > 1 and not all(is_one_card(word.text) for word in words):
                 raise BadInputError(
-                    f"is {quoted(words[1].text)} part of a hand? Join it up, {advice}"
+                    f"is {quoted(words[1].text)} part of a hand? If so, close the gap, {advice}"
                 )
         within = (
             Deck.of(text[at : at + deck.size]) == deck
@@ -140,7 +154,7 @@ class Notation:
         return cards
 
     def _dealt(self, cards: Sequence[str], remarks: Remarks) -> Written:
-        pack = cards[0]
+        pack, was_cut = cards[0], len(cards) == 1 and not self.alternate
         if self.alternate and len(cards) == 2:
             raise BadInputError("--alternate deals out one whole deck, but this is two hands")
         if self.alternate:
@@ -152,9 +166,7 @@ class Notation:
             )
         elif len(cards) == 1:
             cards = [pack[: len(pack) // 2], pack[len(pack) // 2 :]]
-        return Written(
-            Position(*self.checked(list(cards))), remarks.leader(self.first), remarks.claims
-        )
+        return Written(Position(*self.checked(list(cards))), remarks.leader(self.first), was_cut)
 
     def checked(self, hands: list[str]) -> list[str]:
         if "" in hands:
@@ -167,13 +179,15 @@ class Notation:
 
 
 def uncommented(line: str) -> str:
-    """Blanks out a line's comment, unless its `#` is a part of the prose before a deal."""
+    """Returns a line with its comment blanked out. The line is kept whole if it has text before the
+    `#` that has no slash and does not look like a deal, since the deal may then come after the
+    `#`."""
     bare = without_comments(line)
     return line if bare.strip() and "/" not in bare and not resembles_deal(bare) else bare
 
 
 def around(found: Found, text: str, start: int, end: int) -> str:
-    """Returns a stretch of text with HAND in the place of each of a deal's hands."""
+    """Returns `text[start:end]`, with each hand of `found` replaced by the marker HAND."""
     edges = [start, *(edge for hand in found.hands for edge in (hand[0].start, hand[-1].end)), end]
     return HAND.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 

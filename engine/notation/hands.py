@@ -1,60 +1,38 @@
-"""Splits a text that holds nothing but two hands, which need not make a known deck."""
+"""Splits a text that holds nothing but two hands, of any deck."""
 
 import re
 
-from ..errors import BadInputError
-from .remarks import are_swapped, blanked, labels_in
-from .symbols import Word, is_one_card, words_of
+from ...wording.errors import BadInputError
+from .remarks import are_swapped, labels_in
+from .symbols import Word, words_of
 
-_MARKS = ("/", r"[|&\\]|\bvs\b\.?", r"[])}][\s,]*[\[({]")
-_SPACING = (r"[\r\n]", "[;:]", r"\t", ",", r"\s|(?<=\d)-(?=\d*$)")  # both are strongest first
-_NAME_OR_NOTE = re.compile(
-    r"(?<!\S)(?=[a-z ]*[bd-il-pr-z])[a-z][\w ]{0,40}[:=]|\((?=[^()]*[bf-ilmpruvwy])[^()/|-]*\)",
-    re.IGNORECASE,
-)
-_NUMBERED_ROW = re.compile(r"\s*(\d{1,15})\.?[\s,;:]+\d{18,}\s*")
+_MARKS = ("/", r"[|&\\]|\bvs\b\.?", r"[])}][\s,]*[\[({]", r"[\r\n]")  # separators, tried in order
 
 
 def split_hands(text: str, undivided: bool) -> list[list[Word]]:
-    """Splits at labels, or else at the strongest separator. One deck is left in one piece."""
-    if row := _NUMBERED_ROW.fullmatch(text):
-        raise BadInputError(
-            f"{row[1]} looks like a row's number. If it is a hand, put a / after it"
-        )
-    if re.search("-[JQKA]|[JQKA]-", text):  # so a long number is no card
-        text = blanked(r"(?<![^\s,;:])\d{2,9}(?![^\s,;])", text)
-    if len(labels := labels_in(text)) == 2 and not words_of(
-        blanked(_NAME_OR_NOTE, text[: labels[0].start()])
-    ):
+    """Returns a list of words for each hand. It splits the text at labels such as `p1:`, or else at
+    a separator, or else between its words if there are just two.
+
+    If nothing splits the text, the result has a single list. `undivided` says that one whole deck
+    is expected, so that a line break or a space does not separate hands.
+    """
+    if len(labels := labels_in(text)) == 2:
         one, two = labels
-        hands = [
-            words_of(text[one.end() : two.start()], one.end()),
-            words_of(text[two.end() :], two.end()),
-        ]
+        stretches = (one.end(), two.start()), (two.end(), len(text))
+        hands = [words_of(text[start:end], start) for start, end in stretches]
         return hands[::-1] if are_swapped(one[0] + " ", two[0] + " ", "") else hands
-    if labels and "/" not in text:
-        raise BadInputError("one hand has a label, but no other hand has its partner")
-    text = blanked(_NAME_OR_NOTE, text)
+    if labels:
+        raise BadInputError("give each of the two hands one label, such as p1: and p2:, or none")
     if not (words := words_of(text)):
         raise BadInputError("no deal given")
-    if name := next((word for word in words if re.fullmatch("[A-Z][a-wyz]{2,9}", word.text)), None):
-        raise BadInputError(f"{name.text!r} at character {name.start + 1} is not a card")
-    for separator in _MARKS if undivided else (*_MARKS, *_SPACING):
-        edges = [
-            0,
-            *(edge for cut in re.finditer(separator, text) for edge in cut.span()),
-            len(text),
-        ]
-        parts = (
-            words_of(text[start:end], start)
-            for start, end in zip(edges[::2], edges[1::2], strict=True)
-        )
-        hands = [hand for hand in parts if hand or separator == "/"]
-        if len(hands) > 2 and (
-            separator == "/" or not all(is_one_card(word.text) for word in words)
-        ):
+    for mark in _MARKS[: -1 if undivided else None]:
+        edges = [0, *(edge for cut in re.finditer(mark, text) for edge in cut.span()), len(text)]
+        parts = (words_of(text[a:b], a) for a, b in zip(edges[::2], edges[1::2], strict=True))
+        if len(hands := [hand for hand in parts if hand or mark == "/"]) > 2:
             count = "three" if len(hands) == 3 else len(hands)
             raise BadInputError(f"{count} hands, but a deal has two; only `play` takes more")
-        if len(hands) > 1:
-            return hands if len(hands) == 2 else [words]
-    return [words]
+        if len(hands) == 2:
+            return hands
+    is_a_numbered_row = len(words) == 2 and words[0].text.isdigit() and len(words[1].text) >= 18
+    is_a_pair = len(words) == 2 and not (undivided or is_a_numbered_row)
+    return [[word] for word in words] if is_a_pair else [words]

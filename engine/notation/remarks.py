@@ -1,14 +1,14 @@
-"""Reads what is written around the cards: comments, labels, claimed figures and who leads.
+"""Reads what is written around the cards: comments, labels such as `p1:`, and who leads.
 
-What is read is blanked out where it stands, so that an error can still say where a character is.
+Text that has been read is replaced by spaces, so that errors still give true character positions.
 """
 
 import re
 import unicodedata
-from bisect import bisect
 from typing import NamedTuple
 
-from ..errors import BadInputError, quoted
+from ...wording.errors import BadInputError
+from ...wording.quoting import quoted
 
 HAND = "\x03"  # stands where the cards of a hand were
 
@@ -17,40 +17,37 @@ _SEAT = r"(?P<seat>one|two|left|right|north|south|[12ab])"
 _NAMED_SEAT = rf"{_WHO}{_SEAT}(?![\w\-–—−])"  # noqa: RUF001
 _COLON = r"""["']?[ \t]{0,9}[:=]"""
 _IS = rf"""(?P<key>{_COLON}|\sis\s)\s{{0,9}}["']?"""
-_NUMBER = r"(?P<number>\d{1,3}(?:[,.'_]\d{3}){1,3}|\d{1,12})(?!\d)"
-_UNIT = r"(?P<unit>card|turn|move|play|trick|pool|pile|round)"
 
 
 def _patterns(*patterns: str) -> list[re.Pattern[str]]:
     return [re.compile(r"(?<![\w\-–—−.])" + pattern, re.IGNORECASE) for pattern in patterns]  # noqa: RUF001
 
 
-_REMARKS = {
-    "first": _patterns(
-        r"(?:first|leader|lead|starter|start(?:ing|s)?|begins)(?:[ _]?(?:player|to play))?"
-        + _IS
-        + _NAMED_SEAT,
-        rf"(?:first|leader|led by|started by) {_NAMED_SEAT}",
-        rf"{_NAMED_SEAT} (?:leads(?! to)|starts|begins|(?:goes |plays |moves )?first)\b",
-        rf"{_NAMED_SEAT} to (?:lead|start|play|move)\b",
-    ),
-    "winner": _patterns(
-        rf"(?:winner(?:{_IS}| )|won by ){_NAMED_SEAT}", rf"{_NAMED_SEAT} (?:wins|won)\b"
-    ),
-    "figure": _patterns(
-        rf"{_UNIT}s?(?:[ _]?(?:played|won))?{_IS}{_NUMBER}",
-        rf"{_NUMBER} ?{_UNIT}s?\b(?: (?:played|won))?",
-        rf"{_UNIT}s {_NUMBER}",
-    ),
-    "status": _patterns(
-        rf"(?:infinite|endless|non-?terminating|never ends|loops?|∞)(?!\w|{_COLON}| \d)"
-    ),
-}
-_GLUE = r"(?:after|and|in|with|it|took|there|were|is|deal|game|hands|starting)\b"
-_UNREAD_LEADER = re.compile(
+_LEADERS = _patterns(
+    r"(?:first|leader|lead|starter|start(?:ing|s)?|begins)(?:[ _]?(?:player|to play))?"
+    + _IS
+    + _NAMED_SEAT,
+    rf"(?:first|leader|led by|started by) {_NAMED_SEAT}",
+    rf"{_NAMED_SEAT} (?:leads(?! to)|starts|begins|(?:goes |plays |moves )?first)\b",
+    rf"{_NAMED_SEAT} to (?:lead|start|play|move)\b",
+)
+_WINNERS = _patterns(
+    rf"(?:winner(?:{_IS}| )|won by ){_NAMED_SEAT}", rf"{_NAMED_SEAT} (?:wins|won)\b"
+)
+NAMES_NO_LEADER = (  # keys and headings whose value of 1 or 2 does not say who leads
+    r"n[or]?|num(?:ber)?|id|i|index|row|rank|place|game|run|trial|seed|threads?|relatives|count"
+    r"|infinite|catalogued|(?:jacks|queens|kings|aces)\d|\w*(?:version|deals|cycles|win|won|los[et])\w*"
+)
+_LEADER_KEY = re.compile(
+    r"(?:lead(?:er)?|first|start(?:er|s)|dealer|to.?(?:move|play)|(?:first|starting).?player)"
+    rf"""{_COLON}\s{{0,9}}["']?(?:\d|[^\W\d]\w{{0,12}})\b""",
+    re.IGNORECASE,
+)
+_MAY_NAME_A_LEADER = re.compile(  # a verb like "leads", a key like "x=2", or a trailing 2
     r"\b(?:leads|(?<!\d )starts|begins|(?:goes|plays|moves) first)\b(?! (?:to|with|at|from)\b)"
-    r"|(?:lead(?:er)?|first|start(?:er|s)|dealer|to.?(?:move|play)|(?:first|starting).?player)"
-    rf"""{_COLON}\s{{0,9}}["']?(?:\d|[^\W\d]\w{{0,12}})\b|(?<={HAND})[^\w{HAND}]*2[^\w{HAND}]*$""",
+    rf"""|\b(?!(?:{NAMES_NO_LEADER})\b)[^\W\d]\w{{0,30}}{_COLON}[ "']{{0,9}}"""
+    rf"""(?:p?[012]|(?-i:[AB])|true|false)(?![\w:=)-]|[.,]\d|["']:| ?{HAND})"""
+    rf"|(?<={HAND})[^\w{HAND}]*2[^\w{HAND}]*$",
     re.IGNORECASE,
 )
 (_LABEL,) = _patterns(
@@ -60,10 +57,9 @@ _UNREAD_LEADER = re.compile(
 
 
 class Remarks(NamedTuple):
-    rest: str  # the text without them
+    rest: str  # the text without what it says of leaders and winners
     first: int | None
-    claims: dict[str, int | str]
-    doubt: str | None  # words that may say who leads
+    doubt: str | None  # words that may say who leads, but were not understood
 
     def leader(self, given: int | None) -> int:
         if self.first and given and self.first != given:
@@ -78,7 +74,7 @@ class Remarks(NamedTuple):
 
 
 def normalised(text: str) -> str:
-    """Removes invisible characters, and makes wide letters, `…` and the like plain."""
+    """Removes invisible characters, and turns wide letters, `…` and the like into ordinary ones."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
         text = "".join(
@@ -105,9 +101,9 @@ def labels_in(text: str) -> list[re.Match[str]]:
 
 
 def are_swapped(before: str, between: str, after: str) -> bool:
-    """Tells whether the labels around two hands say that hand 2 stands first."""
+    """Tells if hand 2 is written first, from the labels before, between and after the hands."""
     one, two, behind = (list(map(_seat, labels_in(text)))[-1:] for text in (before, between, after))
-    if not two or re.search(r"(?<!\d)0\W*$", before[-20:]):  # players 0 and 1
+    if not two or re.search(r"(?<!\d)0\W*$", before[-20:]):  # players numbered from 0
         return False
     if one == two:
         raise BadInputError("both hands have the same label")
@@ -116,35 +112,29 @@ def are_swapped(before: str, between: str, after: str) -> bool:
     return two == [1]
 
 
-def take_remarks(text: str) -> Remarks:
-    """A remark counts if it is no part of a longer phrase. A claim must also have a key, or have
-    nothing but other remarks between itself and the cards."""
-    taken: list[tuple[str, re.Match[str]]] = []
-    for name, patterns in _REMARKS.items():
-        for pattern in patterns:
-            taken += [(name, match) for match in pattern.finditer(text)]
-            text = blanked(pattern, text)
-    seats, doubts, claims = set(), _UNREAD_LEADER.findall(text), dict[str, int | str]()
-    rest = blanked(f"(?i)\\b{_GLUE}", text)
-    other_words = [word.start() for word in re.finditer(r"\w+", rest)]
-    gaps_with_cards = {bisect(other_words, hand.start()) for hand in re.finditer(HAND, text)}
-    for name, match in taken:
-        (start, end), parts = match.span(), match.groupdict()
-        stands_alone = not (
-            re.search(r"[^\W\d] $", rest[max(start - 2, 0) : start])
-            or re.match(r"[ /][^\W\d]+\b(?![:=])", rest[end : end + 20])
-        )
-        is_next_to_cards = not gaps_with_cards or bisect(other_words, start) in gaps_with_cards
-        is_beside = parts.get("key") or is_next_to_cards
-        if name == "first" and (stands_alone or parts["who"] or parts.get("key")):
-            seats.add(_seat(match))
-        elif name == "first":
-            doubts += [match[0]] * (_seat(match) == 2)
-        elif stands_alone and is_beside and name == "figure":
-            is_tricks = match["unit"].lower() in ("trick", "pool", "pile", "round")
-            claims["tricks" if is_tricks else "cards"] = int(re.sub(r"\D", "", match["number"]))
-        elif stands_alone and is_beside:  # an endless game's figures are of its lead-in or period
-            claims = claims | {name: _seat(match)} if name == "winner" else {name: "infinite"}
+def take_remarks(text: str, is_beside_cards: bool = True) -> Remarks:
+    """Returns who leads according to a text, the rest of the text, and any `doubt`.
+
+    A doubt is words that may name a leader but are not understood. `is_beside_cards` says that the
+    cards have been taken out of the text. If they are still in it, they could be mistaken for such
+    words, so only a key such as `dealer=` counts as a doubt.
+    """
+    seats, doubts = set(), []
+    for pattern in _LEADERS:
+        for match in pattern.finditer(text):
+            before, after = (
+                text[max(match.start() - 2, 0) : match.start()],
+                text[match.end() : match.end() + 2],
+            )
+            is_in_a_phrase = re.match(r"[^\W\d] ", before) or re.match(r" [^\W\d]", after)
+            if match["who"] or match.groupdict().get("key") or not is_in_a_phrase:
+                seats.add(_seat(match))
+            elif _seat(match) == 2 and is_beside_cards:
+                doubts.append(match[0])
+        text = blanked(pattern, text)
+    for pattern in _WINNERS:
+        text = blanked(pattern, text)
+    doubts += _LEADER_KEY.findall(text) + _MAY_NAME_A_LEADER.findall(text) * is_beside_cards
     if len(seats) > 1:
-        raise BadInputError("the text says that both players lead")
-    return Remarks(rest, min(seats, default=None), claims, min(doubts, default=None))
+        raise BadInputError("the text says that both players lead, but --first can be only one")
+    return Remarks(text, min(seats, default=None), min(doubts, default=None))

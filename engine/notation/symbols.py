@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple, TypeAlias
 
+from ...wording.errors import BadInputError
+from ...wording.quoting import quoted
 from ..cards import COURTS, PLAIN
-from ..errors import BadInputError, quoted
 
 Symbols: TypeAlias = Literal["penalties", "ranks"]
 
@@ -45,7 +46,12 @@ def cards_in_word(word: str) -> int:
 
 
 def spell(hands: list[list[Word]], symbols: Symbols | None, any_plain: bool = False) -> list[str]:
-    """Returns each hand in `-JQKA`. With `any_plain`, any one symbol can be the plain card."""
+    """Returns each hand in `-JQKA`, given its words.
+
+    `symbols` says whether numbers are ranks, or penalties (0 for plain, 1 to 4 for J to A). If it
+    is None, the text must show which. With `any_plain`, the plain card may be written with any one
+    symbol, and not only with a usual one such as `-`, `.` or `0`.
+    """
     hands = [
         [Word(re.sub(r"^(\d)\.0*$", r"\1", text.upper()), at) for text, at in hand]
         for hand in hands
@@ -80,7 +86,11 @@ def _numbered_ranks(word: Word) -> str:
 
 
 def _spelled_with(courts: str, hands: list[list[Word]], any_plain: bool) -> list[str]:
-    """The commonest other symbol is the plain card, and a second is taken for a slip."""
+    """Returns each hand in `-JQKA`, where `courts` are the symbols for J, Q, K and A.
+
+    The commonest other symbol is the plain card, and a second kind of plain card is refused as a
+    typo. All dashes count as one kind, and so do the ranks 2 to 10 if `courts` is `JQKA`.
+    """
     has_ranks = courts == COURTS
     kinds = dict.fromkeys(_DASHES, PLAIN) | dict.fromkeys("23456789T" * has_ranks, PLAIN + "rank")
     hands = [

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ...wording.errors import BadInputError
 from ..dealing import dealt_in_blocks, dealt_in_turn
-from ..errors import BadInputError
 from ..rules import Rules
 from . import Notation, WrittenHand
 
@@ -14,14 +14,15 @@ _BETWEEN_HANDS = re.compile("[/|]")
 
 
 def hands_in(deal: object) -> Sequence[WrittenHand]:
-    """Splits a deal at its slashes, or takes its items if it is a list of hands."""
+    """Returns a deal's hands as written: a text split at each `/` or `|`, or the items of a list or
+    tuple. For anything else the result is empty."""
     if isinstance(deal, str):
         return _BETWEEN_HANDS.split(deal)
     return deal if isinstance(deal, list | tuple) else ()
 
 
 def read_table(deal: object, rules: Rules, notation: Notation) -> list[str]:
-    """Reads hands with slashes between them, or deals one deck out to the players of `rules`."""
+    """Returns each player's hand in `-JQKA`. `deal` is the hands, or one deck to deal out."""
     written = hands_in(deal)
     if len(written) != 1:
         rules.for_hands(len(written))

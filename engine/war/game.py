@@ -1,4 +1,8 @@
-"""Plays one game of War on the reference rules."""
+"""Plays one game of War on the reference rules.
+
+A *move* is one pile won, with any *wars* (the extra cards laid after a tie). The rules have a
+*fixed order* if the order in which won cards go under a hand is not left to chance.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +12,9 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from ...wording.errors import whole_number
 from .. import floyd
-from ..errors import whole_number
-from ..game import Game, chosen_seed, short_id
+from ..game import Game, chosen_seed, family_id, short_id
 from .notation import Deal, WrittenDeal, rank_names, read_deal, text_of
 from .reference import Referee, State
 from .rules import Rules, variant_name
@@ -20,10 +24,10 @@ MAX_MOVES = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class WarGame(Game):
-    """A move is a pile won, so `moves` is `tricks`. A draw is finished, and has no winner."""
+    """The result of a game of War. `moves` equals `tricks`. A draw is finished, with no winner."""
 
     physical_period: int | None = None  # moves until the suits are back too
-    seed: int | None = None  # where the order is left to chance
+    seed: int | None = None  # set only if the order is left to chance
     last_hand: str | None = None  # the winner's ranks at the end, under a fixed order
 
 
@@ -46,15 +50,20 @@ def play(
     suits: int | None = None,
     max_moves: int = MAX_MOVES,
 ) -> WarGame:
-    """Plays a deal. Under a fixed order an endless game is found by Floyd's cycle detection."""
+    """Plays a deal to its end, or under a fixed order to its cycle. The game is undecided if
+    neither is found in `max_moves` moves.
+
+    `seed` decides the order of won cards where the rules leave that to chance. `suits` is how often
+    each rank occurs, for a deal whose cards are written as numbers.
+    """
     rules = rules or Rules()
     seed = chosen_seed(seed)
     return replay(read_deal(deal, suits), rules, seed, whole_number("max_moves", max_moves, 1))
 
 
-def family_id(deck: str, left: Iterable[int], right: Iterable[int]) -> str:
-    """Returns the id shared by the games that have these hands before their last move."""
-    return short_id("f", f"{deck} {text_of(left, right)}")
+def war_family_id(deck: str, left: Iterable[int], right: Iterable[int]) -> str:
+    """Returns a family's id, from its deck and the hands before its last move."""
+    return family_id(f"{deck} {text_of(left, right)}")
 
 
 def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) -> WarGame:
@@ -81,7 +90,7 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
     if course is None:
         return WarGame(status="undecided", **known)
     if isinstance(course, floyd.Ending):
-        family = family_id(name, *course.before_last_step)
+        family = war_family_id(name, *course.before_last_step)
         return WarGame(
             status="finished",
             winner=course.last.winner,
@@ -110,7 +119,7 @@ def replay(deal: Deal, rules: Rules, seed: int = 0, max_moves: int = MAX_MOVES) 
 
 
 def _numbered(state: State, referee: Referee) -> tuple[State, Referee]:
-    """Returns the same game with each card replaced by its place, so that all are told apart."""
+    """Returns the same game with the cards numbered from 0, so that equal ranks are told apart."""
     split, ranks = len(state.left), state.left + state.right
     places = tuple(range(len(ranks)))
     return State(places[:split], places[split:]), referee._replace(rank_of=ranks)
@@ -124,7 +133,10 @@ def _physical_period(state: State, referee: Referee, period: int) -> int:
 
 
 def _moves(deal: Deal, rules: Rules, seed: int) -> Iterator[tuple[State, tuple[int, ...]]]:
-    """Yields each state and pile, in numbered cards. Python keeps a seed's `random()` stable."""
+    """Yields the state and pile after each move, with each card given as its place in the deal.
+
+    Chance comes from `Random.random`, which Python keeps the same for a seed in every version.
+    """
     referee = Referee(rules, deal.pack, Random(seed).random)
     state, referee = _numbered(State(deal.left, deal.right), referee)
     while not state.is_over:
@@ -135,7 +147,7 @@ def _moves(deal: Deal, rules: Rules, seed: int) -> Iterator[tuple[State, tuple[i
 def trace(
     game: WarGame, rules: Rules, *, suits: int | None = None, max_moves: int = MAX_MOVES
 ) -> Iterator[Move]:
-    """Yields each move of a game from `play`. An endless game gives its lead-in and one period."""
+    """Yields each move of a game. An endless game stops after going once round its cycle."""
     deal = read_deal(game.deal, suits)
     shown = game.moves or (game.lead_in or 0) + (game.period or max_moves)
     left_size = len(deal.left)

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from statistics import multimode
 from typing import NamedTuple, TypeAlias
 
+from ...wording.amounts import plural
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
 from ..cards import MAX_CARDS
 from ..dealing import dealt_in_turn
-from ..errors import BadInputError, plural, quoted, whole_number
 from ..game import Game
 from ..notation import MAX_CHARACTERS
 from ..notation.remarks import are_swapped, labels_in, normalised, without_comments
@@ -61,7 +63,10 @@ def _words(hand: str) -> list[str]:
 
 
 def _counted(words: list[str]) -> list[list[str]] | None:
-    """Reads CodinGame's input, if it is that: each hand's size, and then its cards with suits."""
+    """Returns the two hands if the words are in the puzzle site CodinGame's format, or else None.
+
+    That format gives each hand's size, and then its cards with their suits.
+    """
     counts = [place for place, word in enumerate(words) if re.fullmatch("[0-9]{1,4}", word)]
     if len(counts) != 2 or counts[0] != 0 or sum(w[-1] in "SHDC" for w in words) != len(words) - 2:
         return None
@@ -70,7 +75,8 @@ def _counted(words: list[str]) -> list[list[str]] | None:
 
 
 def _parts(text: str) -> list[str]:
-    """Returns each hand's text, left first, split at labels or else at the strongest separator."""
+    """Returns each hand's text, left first. It splits at labels such as `p1:`, or else at the
+    first kind in `_SEPARATORS` that the text has."""
     labels = {label.end(): label for label in labels_in(text) if label[0][-1] not in ".)"}
     if len(labels) == 2:
         one, other = sorted(labels.values(), key=re.Match.start)
@@ -112,7 +118,11 @@ def _hand_text(hand: Iterable[int | str]) -> str:
 
 
 def _unpacked(hands: list[list[str]]) -> list[list[str]]:
-    """Splits `K49` into cards, and also `614` if each hand is one word of digits counted from 1."""
+    """Splits words of several cards, such as `K49`, into single cards.
+
+    In a deal of nothing but digits, a word such as `614` may be one rank. Such a deal is split only
+    if each hand is one word, and there is a 1 and no 0.
+    """
     text = "".join(hands[0] + hands[1])
     if text.isdecimal():
         is_packed = len(hands[0]) == len(hands[1]) == 1 and "0" not in text and "1" in text
@@ -133,7 +143,11 @@ def _refuse_repeats(names: Iterable[str], allowed: int, advice: str = "") -> Non
 def dealt_out(
     text: str, alternate: bool = False, last_on_top: bool = False, symbols: str | None = None
 ) -> str:
-    """Rewrites a deal as `read_deal` takes it. The options are those of `bmn.read_deal`."""
+    """Applies a user's options to the text of a deal, and returns text for `read_deal`.
+
+    `alternate` deals one whole deck out card by card, and `last_on_top` does so with later cards on
+    top. `symbols="ranks"` turns the numbers 1 and 10 to 14 into A, T, J, Q, K and A.
+    """
     if symbols == "ranks":
         text = re.sub(
             r"(?<![\w.])(?:1[0-4]|1)(?![\w.:])",
@@ -149,7 +163,11 @@ def dealt_out(
 
 
 def read_deal(deal: WrittenDeal, suits: int | None = None) -> Deal:
-    """Reads a deal. Numbers are the ranks 1 to n, each `suits` times; other cards are standard."""
+    """Reads a deal from text, a pair of hands or a `Game`.
+
+    If all its cards are numbers, they must be the ranks 1 to n, each `suits` times. If `suits` is
+    None, it is taken from the cards. Any other deal must have cards of the standard deck.
+    """
     left, right = _hands(deal)
     words = left + right
     if all(re.fullmatch("-?[0-9]{1,9}", word) for word in words):

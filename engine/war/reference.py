@@ -1,4 +1,8 @@
-"""The rules of War, written plainly. The kernels are checked against this file, which uses none."""
+"""The rules of War, written plainly. The kernels are checked against this independent code.
+
+In a *move*, both players lay a card, and the higher one wins the pile. A tie starts a *war*, in
+which both lay more cards.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
@@ -30,7 +34,7 @@ class Referee(NamedTuple):
     rules: Rules
     pack: Pack
     chance: Callable[[], float]  # uniform from 0 up to 1
-    rank_of: Sequence[int] | None = None  # where the hands hold card numbers, and not ranks
+    rank_of: Sequence[int] | None = None  # each card's rank, if the hands hold card numbers
 
     def move(self, state: State) -> tuple[State, Cards]:
         """Returns the state after a move with all its wars, and the cards laid."""
@@ -89,7 +93,11 @@ class Referee(NamedTuple):
 
 
 def gathered(rules: Rules, own: Cards, other: Cards, winner: int, is_own_last: bool) -> Cards:
-    """Arranges the cards that the winner and the loser of a move have laid, by `rules.pile`."""
+    """Returns a move's cards in the order in which they go under the winner's hand.
+
+    The winner laid `own` and the loser `other`. `is_own_last` puts the loser's cards first, and
+    `rules.pile` says how the cards of a war are arranged.
+    """
     first, second = (other, own) if is_own_last else (own, other)
     if rules.pile == "blocks":
         return first + second

@@ -1,4 +1,8 @@
-"""Defines the variants of War and its decks, and the names under which they are stored."""
+"""Defines the variants of War and its decks, and the names under which they are stored.
+
+The *order* is that in which won cards go under the winner's hand. It is *fixed* if nothing is left
+to chance. A *war* follows a tie: both players lay some cards face down, and then one face up.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +11,9 @@ import re
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
 from ..cards import MAX_CARDS, WAR_PREFIX
-from ..errors import BadInputError, quoted, whole_number
 
 # Each player's chance of putting their own card last, which in a fixed order is 0 or 1.
 FIXED_ORDERS = {"left": (0.0, 1.0), "right": (1.0, 0.0), "winner": (0.0, 0.0), "loser": (1.0, 1.0)}
@@ -24,7 +29,9 @@ _NAME = re.compile(
 
 @dataclass(frozen=True)
 class Rules:
-    """`order` says which card goes under the hand first. `face_down` and `short` govern wars."""
+    """A variant of War. `order` says which won card goes under the hand first, `face_down` how many
+    cards each player lays face down in a war, and `short` what happens if a player has too few for
+    a war. docs/war.md explains each field as an option of the commands."""
 
     order: str = "random"
     p_left: float = 0.5
@@ -58,14 +65,14 @@ class Rules:
 
     @staticmethod
     def named(name: str) -> Rules:
-        """Returns the rules `french` or `french-sorted`."""
+        """Returns the rules that have this name, which is `french` or `french-sorted`."""
         if name not in NAMED_RULES:
             raise BadInputError(f"unknown rules {quoted(name)}: use {' or '.join(NAMED_RULES)}")
         return NAMED_RULES[name]
 
     @property
     def options(self) -> list[str]:
-        """Returns the command line's words for these rules."""
+        """Returns the command-line options that select these rules."""
         words = ["--order", self.order]
         for field in fields(self)[1:]:
             if (value := getattr(self, field.name)) != field.default:
@@ -87,7 +94,7 @@ class Rules:
 
     @property
     def own_card_last(self) -> tuple[float, float]:
-        """Returns the left and right player's chance of putting their own card at the bottom."""
+        """Returns each player's chance, on winning a move, of putting their own card under last."""
         order = "winner" if self.order == "high" else self.order  # the pile is then sorted
         return FIXED_ORDERS.get(order, (float(self.p_left), float(self.p_right)))
 
@@ -99,7 +106,11 @@ class Rules:
 
     @property
     def choices(self) -> list[Rules]:
-        """Returns the fixed rules by which a winner puts their own card first, and last."""
+        """Returns two copies of these rules, for code that follows both outcomes of a move. In the
+        first the winner's own card always goes under the hand first, and in the second last.
+
+        Order `high` sorts the pile and leaves no such choice, so both copies then keep that order.
+        """
         orders = ("high", "high") if self.order == "high" else ("winner", "loser")
         return [replace(self, order=order, p_left=0.5, p_right=0.5) for order in orders]
 
@@ -127,8 +138,7 @@ class Pack(NamedTuple):
 
     @staticmethod
     def parse(deck: str | int, suits: int | None = None) -> Pack:
-        """Reads `standard`, or a number of cards, which come in one suit unless `suits` is
-        given."""
+        """Reads `standard`, or a number of cards, which are of one suit unless `suits` is given."""
         text = str(deck).strip().lower()
         if text == "standard":
             if suits not in (None, STANDARD.suits):
@@ -167,12 +177,12 @@ class Pack(NamedTuple):
 
     @property
     def states(self) -> int:
-        """Counts the states: each arrangement, split between the hands in every way."""
+        """Counts the positions: each order of the cards, split between the hands in every way."""
         return (self.size + 1) * self.arrangements
 
     @property
     def options(self) -> list[str]:
-        """Returns the command line's words for this deck."""
+        """Returns the command-line options that select this deck."""
         if self == STANDARD or self.suits == 1:
             return ["--deck", self.name]
         return ["--deck", str(self.size), "--suits", str(self.suits)]
@@ -186,7 +196,7 @@ STANDARD = Pack(2, 14, 4)
 
 
 def variant_name(pack: Pack, rules: Rules) -> str:
-    """Returns the `deck` of a game of War, such as `war:10:winner`. Defaults are left out."""
+    """Names a deck with its rules, as stored: `war:10:winner`, say. Defaults are left out."""
     order = rules.fixed_order or rules.order
     for name, named in NAMED_RULES.items():
         if pack != STANDARD and replace(rules, order=order, p_left=0.5, p_right=0.5) == named:
@@ -208,7 +218,7 @@ def variant_name(pack: Pack, rules: Rules) -> str:
 
 
 def variant(name: str) -> tuple[Pack, Rules]:
-    """Reads a `variant_name`. It takes only the variants that can be stored: fixed orders."""
+    """Returns the deck and rules of a name such as `war:10:winner`. The order must be fixed."""
     if not (match := _NAME.fullmatch(name.strip().lower())):
         raise BadInputError(
             f"the record book has no deck {quoted(name)}: for War it needs a fixed order. Write "

@@ -1,1 +1,4 @@
-"""Hands out the batches of a run, to threads or to a cluster, and takes them back in order."""
+"""Hands a run's batches to threads, GPUs or a cluster, and takes the results back in order.
+
+In this package a card is a graphics card, and "the cores" are the CPU when it hunts beside cards.
+"""

@@ -1,8 +1,9 @@
 """Plays a run's batches on the workers of a Dask cluster, which may join and leave at any time.
 
 A worker gets bundles once it is vetted: it has this version of bmn, and has compiled the kernels.
-Each bundle is pinned to one worker, and goes back into the queue if that worker leaves or is
-overdue with it. The coroutines, and all that they call, run on the Dask client's event loop.
+A job is a bundle with the future for its results. Each job is sent to one worker, and goes back
+into the queue if that worker leaves or is overdue with it. The coroutines, and all that they call,
+run on the Dask client's event loop.
 """
 
 import asyncio
@@ -16,32 +17,34 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from ...engine.errors import GpuError, LostWorkersError, StoppedError, WorkError
-from ...engine.version import VERSION
+from ...version import VERSION
+from ...wording.errors import GpuError, LostWorkersError, StoppedError, WorkError
 from ..resolved import Search
-from ..strategy import Bundle, Harvests
+from ..strategy import BatchResults, Bundle
 from . import worker as remote
 from .in_process import Machine, Order
 from .ordered import OrderedMap
 from .scheduler import PATIENCE_SECONDS, connect, distributed
 
 _POLL_SECONDS = 0.5
-_SENT_FOR_A_THREAD, _AHEAD_FOR_A_THREAD = 2, 8  # bundles at a worker; bundles submitted in all
-_LEAST_OVERDUE, _FIRST_OVERDUE = 10, 60  # least seconds allowed; seconds before any answer
+_SENT_FOR_A_THREAD = 2  # bundles that a worker holds, for each of its threads
+_AHEAD_FOR_A_THREAD = 8  # bundles that are queued or held, for each thread of the cluster
+_LEAST_OVERDUE = 10  # seconds that a bundle is always allowed
+_FIRST_OVERDUE = 60  # seconds that a bundle is allowed until any worker has answered
 _TIMES_AS_LONG = 4  # a bundle is overdue after this many times the usual wait
 _SECONDS_FOR_STRAGGLERS = 10  # the wait for other workers, once the first is ready
 _MOST_DEATHS = 5  # the run fails once this many workers are lost with the same bundle
 
 
 @dataclass(order=True)
-class _Job:
+class _QueuedBundle:
     index: int
     bundle: Bundle = field(compare=False)
-    future: Future[Harvests] = field(compare=False, default_factory=Future)
+    future: Future[BatchResults] = field(compare=False, default_factory=Future)
     deaths: int = field(compare=False, default=0)
 
     def claim(self) -> bool:
-        """Marks the job as running, so that it cannot be cancelled. Returns False if it is over."""
+        """Marks the job as running, so it cannot be cancelled. Returns False if it has ended."""
         future = self.future
         return not future.done() and (future.running() or future.set_running_or_notify_cancel())
 
@@ -50,8 +53,8 @@ class _Job:
             self.future.set_exception(LostWorkersError(cause))
 
 
-class Cluster(OrderedMap[Bundle, Harvests]):
-    """Plays bundles on a cluster. It calls `tell` with news of workers, on the writer's thread."""
+class Cluster(OrderedMap[Bundle, BatchResults]):
+    """Plays bundles on a cluster. `tell` shows the user news of workers, on the hunt's thread."""
 
     def __init__(
         self, address: str, search: Search, backend: str, tell: Callable[[str], None]
@@ -59,7 +62,7 @@ class Cluster(OrderedMap[Bundle, Harvests]):
         super().__init__()
         self._address, self._search, self._backend, self._tell = address, search, backend, tell
         self._news: SimpleQueue[str] = SimpleQueue()
-        self._jobs: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
+        self._jobs: asyncio.PriorityQueue[_QueuedBundle] = asyncio.PriorityQueue()
         self._tasks: dict[str, asyncio.Task[None]] = {}  # one for each worker, by address
         self._vetted: dict[str, tuple[int, Machine]] = {}  # with their threads
         self._refusals: dict[str, str] = {}
@@ -70,7 +73,9 @@ class Cluster(OrderedMap[Bundle, Harvests]):
         self._polling = asyncio.run_coroutine_threadsafe(self._poll_workers(), loop)
 
     def wait_for_workers(self, stop: Event) -> list[tuple[int, Machine]]:
-        """Waits until one worker is ready and the others are ready, refused or slow to answer."""
+        """Waits until one worker is vetted, and then up to _SECONDS_FOR_STRAGGLERS for the others.
+        Returns each vetted worker's count of threads and its hardware. Raises if all are
+        refused."""
         deadline = math.inf
         while True:
             self._ahead()  # passes on news, and raises if the scheduler is lost
@@ -90,8 +95,8 @@ class Cluster(OrderedMap[Bundle, Harvests]):
         with suppress(Exception):  # the scheduler may be gone
             self._client.close(timeout=1)
 
-    def _submit(self, task: Bundle) -> Future[Harvests]:
-        job = _Job(task.first.index, task)
+    def _submit(self, task: Bundle) -> Future[BatchResults]:
+        job = _QueuedBundle(task.first.index, task)
         self._client.loop.add_callback(self._jobs.put_nowait, job)
         return job.future
 
@@ -163,8 +168,9 @@ class Cluster(OrderedMap[Bundle, Harvests]):
             elif job.claim():
                 await self._play(worker, job)
 
-    async def _play(self, worker: str, job: _Job) -> None:
-        """Plays a job, and requeues it if overdue. Batches are pure, so either answer will do."""
+    async def _play(self, worker: str, job: _QueuedBundle) -> None:
+        """Plays a job on a worker, and queues it again if the worker is overdue or lost. Every
+        worker gives the same results for a job, so the first answer is used."""
         began, is_passed_on, order = time.monotonic(), False, Order.of(job.bundle)
         answer = asyncio.ensure_future(self._ask(worker, remote.play, order, self._backend))
         try:
@@ -172,7 +178,7 @@ class Cluster(OrderedMap[Bundle, Harvests]):
                 if (waited := time.monotonic() - began) > self._seconds_allowed(worker):
                     is_passed_on = True
                     self._pass_on(job, worker, waited)
-            harvests = await answer
+            results = await answer
         except asyncio.CancelledError:
             answer.cancel()
             if not is_passed_on:
@@ -193,7 +199,7 @@ class Cluster(OrderedMap[Bundle, Harvests]):
         else:
             self._note_answer(worker, time.monotonic() - began)
             if not job.future.done():
-                job.future.set_result(harvests)
+                job.future.set_result(results)
 
     def _seconds_allowed(self, worker: str) -> float:
         known = self._seconds_taken
@@ -201,7 +207,7 @@ class Cluster(OrderedMap[Bundle, Harvests]):
             return _FIRST_OVERDUE
         return max(_LEAST_OVERDUE, _TIMES_AS_LONG * known.get(worker, max(known.values())))
 
-    def _pass_on(self, job: _Job, worker: str, waited: float) -> None:
+    def _pass_on(self, job: _QueuedBundle, worker: str, waited: float) -> None:
         self._jobs.put_nowait(job)
         if worker not in self._overdue:
             self._overdue.add(worker)
@@ -212,14 +218,16 @@ class Cluster(OrderedMap[Bundle, Harvests]):
             )
 
     def _note_answer(self, worker: str, seconds: float) -> None:
-        """Records an answer's time, capped so that one gap (a laptop's sleep) counts for little."""
+        """Records how long a worker took over a job, which sets when its next ones are overdue. The
+        time is capped at what the job was allowed, so that one long delay, such as a laptop's
+        sleep, counts for little."""
         usual = self._seconds_taken.get(worker, 0)
         self._seconds_taken[worker] = max(0.9 * usual, min(seconds, self._seconds_allowed(worker)))
         if worker in self._overdue:
             self._overdue.remove(worker)
             self._news.put(f"Worker {worker} answers again.")
 
-    def _requeue(self, job: _Job) -> None:
+    def _requeue(self, job: _QueuedBundle) -> None:
         job.deaths += 1
         if job.deaths < _MOST_DEATHS:
             self._jobs.put_nowait(job)

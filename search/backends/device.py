@@ -1,4 +1,8 @@
-"""Keeps one device at work: starts its process, watches it, and starts a fresh one if it fails."""
+"""Keeps one device at work: starts its process, watches it, and starts a fresh one if it fails.
+
+A device is a graphics card ("card") or the CPU. Opening it compiles the kernels and, for a card,
+tests its results against the CPU's.
+"""
 
 import math
 import time
@@ -7,8 +11,9 @@ from concurrent.futures import Future, wait
 from threading import Event, Thread
 from typing import NamedTuple, TypeVar
 
-from ...engine.errors import GpuError, WrongResultError
-from ...engine.wording import duration, sentence
+from ...wording.errors import GpuError, WrongResultError
+from ...wording.quoting import sentence
+from ...wording.times import duration
 from . import in_process
 from .in_process import Machine
 from .meter import Meter
@@ -23,18 +28,20 @@ _SECONDS_BETWEEN_LOOKS = 1.0
 
 
 class CardStaysOut(str):
-    """News that a card has stopped helping for a long time, which its owner will want to hear."""
+    """A message that a GPU is out of use for a long time. `unattended/watcher.py` recognises this
+    type, and also sends the user a notice that a card is out (`--notify`)."""
 
 
 class Way(NamedTuple):
-    """One way to use a device. A card has one for each driver that offers it."""
+    """A driver, with the function that opens a device through it. A card may have several."""
 
     driver: str
     open: Callable[[], Machine]  # it is called in the device's process
 
 
 class Device:
-    """A card, or the cores. `tell` gets news of its failures, on the device's own thread."""
+    """A GPU or the CPU, in its own process. `tell` shows the user news of failures, and is called
+    on another thread."""
 
     def __init__(self, name: str, ways: list[Way], tell: Callable[[str], None], is_a_card: bool):
         self.name, self.is_a_card, self.meter = name, is_a_card, Meter()
@@ -53,7 +60,7 @@ class Device:
         return self._is_open and self._process is not None and not self._process.ended.is_set()
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
-        """Calls a function in its process. If that fails meanwhile, the result is a `GpuError`."""
+        """Calls a function in the device's process. If that dies, the future raises `GpuError`."""
         assert self._process is not None
         return self._process.call(function, *arguments)
 
@@ -88,12 +95,12 @@ class Device:
         self.has_been_tried.set()
 
     def _work_until_it_fails(self, way: Way) -> bool:
-        """Returns whether the device passed its test and went to work."""
+        """Opens and watches the device until it fails. Returns whether it had passed its test."""
         self._is_open = False
         try:
             self._process = process = Process(self.name)
             machine = self._answer(process.call(way.open), _SECONDS_TO_OPEN)
-            self._answer(process.call(in_process.usage), _SECONDS_TO_OPEN)  # the test's is dropped
+            self._answer(process.call(in_process.usage), _SECONDS_TO_OPEN)  # resets the counters
             self.meter.reset()
             self.machine, self.driver, self._is_open = machine, way.driver, True
             if self.has_been_tried.is_set():
@@ -109,8 +116,8 @@ class Device:
         return self._is_open
 
     def _watch(self, process: Process) -> None:
-        """Raises once the process has ended, or a card hangs. The cores may only be short of
-        time."""
+        """Records how busy the process is until it ends or its GPU hangs, and then raises. The CPU
+        has no time limit, since other programs may just be keeping it busy."""
         while not process.ended.wait(_SECONDS_BETWEEN_LOOKS):
             patience = _SECONDS_OF_A_HANG if self.is_a_card else math.inf
             used = self._answer(process.call(in_process.usage), patience)
@@ -120,8 +127,8 @@ class Device:
         raise process.failure
 
     def _answer(self, asked: Future[Result], seconds: float) -> Result:
-        """Waits in short steps and counts those, since the whole machine may be paused
-        meanwhile."""
+        """Returns the result of `asked`, or raises after `seconds`. It counts short waits and not
+        the clock, so that time in which the machine sleeps is left out."""
         while not wait([asked], 0.1).done:
             if (seconds := seconds - 0.1) < 0 or self._closing.is_set():
                 raise self._hang()

@@ -1,4 +1,7 @@
-"""Finds a machine's cards, and starts a `Device` for each."""
+"""Finds a machine's graphics cards, and starts a `Device` for each.
+
+A back end is a way to drive cards: CUDA or OpenCL. `tell` shows the user a message.
+"""
 
 import time
 from collections import Counter, defaultdict
@@ -6,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event
 
-from ...engine.errors import GpuError, StoppedError, WorkError
+from ...wording.errors import GpuError, StoppedError, WorkError
 from ..devices import choice
 from ..devices.choice import AUTO, Card, Listing
 from ..resolved import Search
@@ -19,7 +22,7 @@ _SECONDS_FOR_STRAGGLERS = 60  # the wait for other devices, once the first is re
 
 
 def _listing(backend: str, may_be_a_cpu: bool) -> Listing:
-    """Asks the driver in another process, since it may crash or hang."""
+    """Lists a back end's cards, from another process, since the driver may crash or hang."""
     process = Process(f"the back end {backend}")
     try:
         return process.call(choice.list_cards, backend, may_be_a_cpu).result(_SECONDS_TO_LIST)
@@ -30,8 +33,8 @@ def _listing(backend: str, may_be_a_cpu: bool) -> Listing:
 
 
 def cards_for(backend: str, tell: Callable[[str], None]) -> list[Card]:
-    """Lists the cards of a back end. For `auto` it lists those of all, which may be none, and tells
-    what would mend a back end that is better than any that works."""
+    """Lists the cards of a back end. For `auto` it lists those of every back end, which may be
+    none, and warns the user if a faster back end cannot be used."""
     cards, failures = list[Card](), list[WorkError]()
     for name in choice.worth_trying() if backend == AUTO else [backend]:
         try:
@@ -54,7 +57,7 @@ def cards_for(backend: str, tell: Callable[[str], None]) -> list[Card]:
 def devices_for(
     cards: list[Card], search: Search, duty: int, tell: Callable[[str], None]
 ) -> list[Device]:
-    """Starts one device for each card, however many drivers offer it. Twins get numbers."""
+    """Starts one device for each card, however many drivers offer it. Equal names get numbers."""
     by_identity = defaultdict[tuple[int, int], list[Card]](list)
     for card in cards:
         by_identity[card.identity].append(card)
@@ -68,7 +71,8 @@ def devices_for(
 
 
 def wait_for_their_tests(devices: list[Device], stop: Event) -> None:
-    """Waits until each device has passed its test or failed. Raises if none has passed."""
+    """Waits until each device has opened and passed its test, or failed. Once one has passed, the
+    others get at most _SECONDS_FOR_STRAGGLERS. Raises if none has passed, or if `stop` is set."""
     deadline = float("inf")
     while not all(one.has_been_tried.is_set() for one in devices) and time.monotonic() < deadline:
         if any(device.machine for device in devices):

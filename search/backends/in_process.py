@@ -1,4 +1,4 @@
-"""Holds the functions that run in the process of one device: a card, or the cores beside cards."""
+"""Holds the functions that run in the process of one device: a graphics card or the CPU."""
 
 import time
 from collections import Counter
@@ -8,8 +8,8 @@ from functools import cache
 from threading import Lock
 from typing import NamedTuple
 
-from ...engine.errors import WorkError
-from ...engine.runs import Settings
+from ...tracking.runs import Settings
+from ...wording.errors import WorkError
 from ..devices import choice
 from ..devices.choice import CPU, Card
 from ..devices.machine import cpu_name, lower_every_threads_priority
@@ -17,11 +17,11 @@ from ..duty import Duty
 from ..resolved import Search
 from ..selection import Wanted
 from ..strategies import register
-from ..strategy import Bundle, Harvests, Strategy
+from ..strategy import BatchResults, Bundle, Strategy
 
 
 class Machine(NamedTuple):
-    """Describes what plays a run's games."""
+    """Describes the CPU or graphics card that plays a run's games."""
 
     device: str
     kernel: str  # for a card, its back end
@@ -35,7 +35,8 @@ def names_of(machines: Iterable[Machine]) -> str:
 
 
 class Order(NamedTuple):
-    """A bundle as it is sent to another process: `games` games, from batch `first_batch` on."""
+    """A bundle as it is sent to another process: `games` games, from batch `first_batch` on.
+    `wanted` says how long a game must be for the run to store it."""
 
     settings: Settings
     seed: int
@@ -50,11 +51,11 @@ class Order(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """Says what a process has used since it was last asked."""
+    """The seconds of GPU and CPU time that a process has used since it was last asked."""
 
     card_seconds: float
     core_seconds: float
-    longest_wait: float  # for an answer of the driver that has not come yet
+    longest_wait: float  # seconds for which the oldest unanswered call to the driver has lasted
 
 
 class _State:
@@ -63,7 +64,8 @@ class _State:
 
 
 def _strategy_of(strategy: type[Strategy], settings: Settings) -> Strategy:
-    """A fresh process loads bmn as it is now, and that may have been updated during the hunt."""
+    """Registers the strategy in this process and returns it. Raises if its version is not the
+    run's, as happens when bmn is updated during a hunt and a device then restarts."""
     if strategy.version != settings.version:
         raise WorkError("bmn has been updated: stop the hunt, and start it again")
     register(strategy)
@@ -71,7 +73,7 @@ def _strategy_of(strategy: type[Strategy], settings: Settings) -> Strategy:
 
 
 def prepare_the_cpu(strategy: type[Strategy], settings: Settings) -> Machine:
-    """Compiles what the run needs."""
+    """Compiles the run's kernels for the CPU, and returns a description of the CPU."""
     searcher = _strategy_of(strategy, settings)
     searcher.prepare(settings, CPU)
     return Machine(cpu_name(), searcher.kernel(settings))
@@ -105,21 +107,22 @@ def usage() -> Usage:
     return Usage(*used, card.longest_wait if card else 0)
 
 
-def play(order: Order) -> Harvests:
+def play(order: Order) -> BatchResults:
     search = Search.of(order.settings)
-    return search.harvest(search.bundle_at(*order[1:], backend=_State.backend, duty=_State.duty))
+    return search.play(search.bundle_at(*order[1:], backend=_State.backend, duty=_State.duty))
 
 
-def play_and_measure(order: Order, threads: int) -> tuple[Harvests, Usage]:
-    """Plays a bundle on this process's card, or else on so many threads."""
+def play_and_measure(order: Order, threads: int) -> tuple[BatchResults, Usage]:
+    """Plays a bundle on this process's card, or else on `threads` threads. Returns the results, and
+    the GPU and CPU time used since that was last reported."""
     return _play_on_threads(order, threads) if _State.backend == CPU else play(order), usage()
 
 
-def _play_on_threads(order: Order, threads: int) -> Harvests:
-    """Plays each batch by itself, so that the threads share the bundle."""
+def _play_on_threads(order: Order, threads: int) -> BatchResults:
+    """Plays a bundle on `threads` threads, which take a batch at a time, and merges the results."""
     bundle = Search.of(order.settings).bundle_at(*order[1:])
     orders = (order._replace(first_batch=batch.index, games=batch.games) for batch in bundle)
-    return dict(pair for harvests in _pool(threads).map(play, orders) for pair in harvests.items())
+    return dict(pair for results in _pool(threads).map(play, orders) for pair in results.items())
 
 
 @cache

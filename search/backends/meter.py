@@ -8,7 +8,8 @@ RECENT_SECONDS = 60
 
 
 class Meter:
-    """Keeps sums in which an amount counts for less as it grows older."""
+    """Adds up a device's games and its busy time on GPU and CPU. The sums decay exponentially, so
+    that they reflect about the last minute."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -20,7 +21,7 @@ class Meter:
             self._read_at = time.monotonic()
 
     def add(self, games: int = 0, card_seconds: float = 0, core_seconds: float = 0) -> None:
-        """Adds what was done since the last call."""
+        """Adds the games played, and the seconds of GPU and CPU time used, since the last call."""
         with self._lock:
             passed = time.monotonic() - self._read_at
             kept = math.exp(-passed / RECENT_SECONDS)

@@ -16,7 +16,8 @@ _POLL_SECONDS = 0.05
 
 
 class OrderedMap(ABC, Generic[Task, Result]):
-    """Runs a bounded number of tasks ahead, so memory stays flat however slow the consumer is."""
+    """Runs tasks in parallel, and yields their results in order. Only a bounded number are under
+    way, so memory stays flat however slow the consumer is."""
 
     def __init__(self) -> None:
         self._pending: deque[tuple[Task, Future[Result]]] = deque()
@@ -44,7 +45,11 @@ class OrderedMap(ABC, Generic[Task, Result]):
         should_stop: Callable[[], bool] = lambda: False,
         should_finish: Callable[[], bool] = lambda: False,
     ) -> Iterator[tuple[Task, Result]]:
-        """Yields results in order. `should_finish` awaits running tasks; `should_stop` does not."""
+        """Yields each task with its result, in order.
+
+        Once `should_finish` is true, it starts no more tasks but waits for those that are running.
+        Once `should_stop` is true, it returns at once.
+        """
         waiting = iter(tasks)
         while not should_stop():
             if should_finish():

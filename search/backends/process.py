@@ -21,7 +21,7 @@ from typing import IO, Any, TypeVar, cast
 
 import cloudpickle
 
-from ...engine.errors import GpuError
+from ...wording.errors import GpuError
 
 Result = TypeVar("Result")
 
@@ -30,9 +30,10 @@ _SECONDS_TO_DIE = 5  # a process that is stuck in the system may take longer
 
 
 class Process:
-    """Runs each call on a thread of its own there. On Linux it ends with the thread that made it.
+    """A child process that runs each call on a new thread.
 
-    Once it has ended, every call raises `failure`, which says what became of the device `name`.
+    On Linux the child is killed when the thread that created it ends. Once the child has ended,
+    every call raises `failure`, which says what became of the device `name`.
     """
 
     def __init__(self, name: str) -> None:
@@ -55,7 +56,8 @@ class Process:
         return future
 
     def end(self, failure: GpuError | None = None) -> None:
-        """Kills the process, and fails the calls under way. The first `failure` is the one kept."""
+        """Kills the process, and makes the calls under way raise `failure`. If the process had
+        already ended, the error of that earlier end is kept instead."""
         with self._lock:
             if not self.ended.is_set():
                 self.failure = failure or GpuError(f"the process of {self.name} was ended")
@@ -72,14 +74,14 @@ class Process:
     def _read_answers(self) -> None:
         with cast(IO[bytes], self._child.stdout) as answers, suppress(Exception):  # at its end
             while True:
-                self._settle(*pickle.load(answers))
+                self._complete_call(*pickle.load(answers))
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(_SECONDS_TO_DIE)
         status = self._child.returncode
         how = f"by signal {-status}" if status and status < 0 else f"with the status {status}"
         self.end(GpuError(f"the process of {self.name} has ended {how}"))
 
-    def _settle(self, number: int, result: object, error: Exception | None) -> None:
+    def _complete_call(self, number: int, result: object, error: Exception | None) -> None:
         if isinstance(error, GpuError):  # the driver's state is unknown from here on
             return self.end(error)
         with self._lock:
@@ -88,7 +90,8 @@ class Process:
 
 
 def _started() -> subprocess.Popen[bytes]:
-    """A session of its own keeps Ctrl-C from it, and gives it its own share of the cores."""
+    """Starts the child process in a new OS session, so that Ctrl-C does not reach it, and Linux
+    schedules it apart from its parent."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.NORMAL_PRIORITY_CLASS
@@ -108,11 +111,14 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve() -> None:
-    """Answers calls until its input is closed, as it is when the hunt ends in any way."""
-    if sys.platform == "linux":  # which works even if a driver hangs and blocks every thread
+    """The child's main loop: answers calls until their pipe closes, as when the parent ends."""
+    if sys.platform == "linux":  # this kill works even if a driver hangs and blocks every thread
         ctypes.CDLL(None).prctl(_SET_THE_SIGNAL_FOR_A_PARENTS_DEATH, signal.SIGKILL)
-    answers, lock = os.fdopen(os.dup(1), "wb"), Lock()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what a driver prints must not reach the pipe
+    # The pipes leave the standard streams. What a driver prints must not get among the answers,
+    # and on Windows loading a library hangs while another thread waits to read standard input.
+    calls, answers, lock = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), Lock()
+    for stream in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
 
     def answer(number: int, work: bytes) -> None:
         result, failure = None, None
@@ -130,7 +136,7 @@ def _serve() -> None:
 
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            Thread(target=answer, args=pickle.load(sys.stdin.buffer)).start()
+            Thread(target=answer, args=pickle.load(calls)).start()
     os._exit(0)
 
 

@@ -5,8 +5,9 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from ...engine.errors import BadInputError, WorkError, quoted
-from ...engine.shell import command_to_install
+from ...wording.errors import BadInputError, WorkError
+from ...wording.quoting import quoted
+from ...wording.shell import command_to_install
 
 try:
     import distributed as distributed
@@ -24,7 +25,7 @@ _TLS_SETTINGS = {
 def connect(address: str) -> Any:
     """Returns a Dask client, after checking that the scheduler has the same version of Dask."""
     security = _security_for(_scheme_of(address))
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its faults become our errors
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its faults ourselves
     try:
         with ThreadPoolExecutor(1) as apart:  # this thread may have an event loop, as in Jupyter
             theirs = apart.submit(asyncio.run, _version_at(address, security)).result()
@@ -42,7 +43,8 @@ def connect(address: str) -> Any:
 
 
 def _scheme_of(address: str) -> str:
-    """Checks an address and returns its scheme. Given an empty one, Dask would start a cluster."""
+    """Checks an address, and returns its scheme, such as "tcp". An empty address is refused, since
+    Dask would start a cluster of its own for it."""
     try:
         scheme, location = distributed.comm.parse_address(address)
         host, _ = distributed.comm.parse_host_port(location)

@@ -1,7 +1,7 @@
 """Defines the three calls that a hunt makes on a worker of a Dask cluster.
 
-Dask sends a function by its module and name. A coordinator of any release must be able to ask a
-worker for its version, so this module stays where it is.
+Dask sends a function by its module and name. A hunt of any release must be able to ask a worker for
+its version, so this module stays where it is.
 """
 
 import logging
@@ -10,12 +10,12 @@ from collections import Counter
 from contextlib import suppress
 from threading import Event, Lock
 
-from ...engine import version as this_release
-from ...engine.errors import GpuError, WrongResultError
-from ...engine.runs import Settings
+from ...tracking.runs import Settings
+from ...version import VERSION
+from ...wording.errors import GpuError, WrongResultError
 from ..devices.choice import CPU
 from ..resolved import Search
-from ..strategy import Harvests, Strategy
+from ..strategy import BatchResults, Strategy
 from . import discovery, in_process
 from .device import Device
 from .in_process import Machine, Order
@@ -26,11 +26,12 @@ _bundles_held, _lock = Counter[Device](), Lock()
 
 def version() -> str:
     """Returns bmn's version. Other releases call this by name, so it must not change."""
-    return this_release.VERSION
+    return VERSION
 
 
 def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machine:
-    """Compiles what the run needs. For a GPU's back end, it opens and tests the cards afresh."""
+    """Compiles what the run needs, and describes the worker's hardware. For a GPU's back end, it
+    opens and tests the graphics cards afresh."""
     cpu = in_process.prepare_the_cpu(strategy, settings)
     if backend == CPU:
         return cpu
@@ -45,8 +46,8 @@ def prepare(strategy: type[Strategy], settings: Settings, backend: str) -> Machi
     return Machine(in_process.names_of(machines), backend, batches, tuple(remarks))
 
 
-def play(order: Order, backend: str) -> Harvests:
-    """Plays a bundle. If its card fails, it takes another, or waits until that one is back."""
+def play(order: Order, backend: str) -> BatchResults:
+    """Plays a bundle. If a GPU fails, it tries another, or waits until one is ready again."""
     if backend == CPU:
         return in_process.play(order)
     while not all(device.is_given_up for device in _cards[backend]):

@@ -8,13 +8,13 @@ from queue import SimpleQueue
 from threading import Event
 from typing import NamedTuple
 
-from ...engine.errors import BadInputError
+from ...wording.errors import BadInputError
 from ..devices.choice import AUTO, CPU, Card
 from ..devices.machine import lower_this_threads_priority, thread_count
 from ..devices.stream import GPU_COURTS, GPU_PLAIN
 from ..duty import Duty
 from ..resolved import Search
-from ..strategy import Bundle, Harvests
+from ..strategy import BatchResults, Bundle
 from . import discovery
 from .device import Device, Way
 from .in_process import Machine, open_the_cores, prepare_the_cpu
@@ -24,7 +24,7 @@ from .threads import Threads
 
 
 class Hardware(NamedTuple):
-    """Says where and how hard a run is played. No find depends on it."""
+    """Says which devices play a run, and how hard they work. No find depends on it."""
 
     backend: str
     cluster: str | None
@@ -34,7 +34,7 @@ class Hardware(NamedTuple):
 
 
 def _obstacle(search: Search, backend: str) -> str | None:
-    """Says why no GPU could play a search."""
+    """Returns why a GPU cannot play this search, or None if it can."""
     if not search.strategy.plays_on_gpus:
         return f"strategy {search.strategy.name} does not run on {backend}"
     deck = search.settings.parsed_deck
@@ -60,15 +60,18 @@ def check(hardware: Hardware, search: Search) -> None:
 def assembled(
     hardware: Hardware, search: Search, tell: Callable[[str], None], stop: Event
 ) -> Iterator[Pool]:
-    """Compiles and tests all that the run needs, and yields the workers. They end with the
-    block."""
+    """Compiles and tests what the run needs, and yields the pool of workers that will play it.
+
+    The pool is closed when the `with` block ends. `tell` shows the user a message, and setting
+    `stop` ends the wait for cards or for a cluster's workers.
+    """
     check(hardware, search)
     if hardware.cluster is not None:
         from .cluster import Cluster
 
         backend = CPU if hardware.backend == AUTO else hardware.backend
         with Cluster(hardware.cluster, search, backend, tell) as cluster:
-            yield EqualWorkers(cluster, f"{backend} cluster", cluster.wait_for_workers(stop))
+            yield EqualWorkers(cluster, backend, cluster.wait_for_workers(stop), is_a_cluster=True)
         return
     count = thread_count(hardware.threads)
     if hardware.threads not in (None, count):
@@ -88,12 +91,12 @@ def assembled(
 @contextmanager
 def _on_threads(
     count: int, hardware: Hardware, search: Search
-) -> Iterator[Threads[Bundle, Harvests]]:
+) -> Iterator[Threads[Bundle, BatchResults]]:
     duty, cancelled = Duty(hardware.duty), Event()
 
-    def play(bundle: Bundle) -> Harvests:
+    def play(bundle: Bundle) -> BatchResults:
         first = replace(bundle.first, duty=duty, cancelled=cancelled)
-        return search.harvest(replace(bundle, first=first))
+        return search.play(replace(bundle, first=first))
 
     try:
         with Threads(play, count, _be_nice if hardware.has_low_priority else None) as threads:
@@ -111,8 +114,11 @@ def _on_devices(
     tell: Callable[[str], None],
     stop: Event,
 ) -> Iterator[Sharing]:
-    """Beside cards, the cores hunt in a process of their own too. Here, a thread of the lowest
-    priority could be left waiting while it holds Python's lock, and so starve the cards."""
+    """Yields a pool with a process for each GPU and, with `--backend auto`, one for the CPU.
+
+    The CPU does not hunt in this process, because a thread of the lowest priority could be left
+    waiting while it holds the GIL, and so starve the GPUs.
+    """
     news: SimpleQueue[str] = SimpleQueue()
     devices = discovery.devices_for(cards, search, hardware.duty, news.put)
     if hardware.backend == AUTO:

@@ -1,14 +1,28 @@
 """States the rules of a trick and of breeding as a fixed circuit that plays 32 games at once.
 
-It is written once, here, and `gates` records it for every device. It has three parts:
+This code plays no game itself. `gates` runs it once and records its bitwise operations, which are
+then compiled for a CPU or a GPU. The circuit has three parts:
 
     step     moves one or two court cards of every game
     depart   chooses the games that go on the stack or leave, and ages the others
     arrive   takes in games from the stack, and turns each parent's lane into its child
 
-There is no pile. A step looks ahead to see who will win the trick, and moves the cards straight to
-that hand's tail. A game that is to have a child, or to leave, waits before its next trick until the
-round ends. Between `depart` and `arrive`, the island moves whole games as rows.
+A *round* is a few steps and then the *service*, which is `depart` and `arrive`. There is no pile. A
+step looks ahead to see who will win the trick, and moves the cards straight to that hand's tail. A
+game that is to have a child, or to leave, waits before its next trick until the round ends. Between
+`depart` and `arrive`, the island moves whole games to and from its stack. A game *leaves* the
+island once its *age*, the time that it has played, makes it a survivor, or if its next trick is too
+large for the circuit.
+
+The players are A and B. A `Plane` holds one truth value for each game, and a `Token` is a court
+card with the *gap* of plain cards above it. A hand's *bottom* is the plain cards under its last
+token. A trick's *opening* is the plain cards laid before its first court card, which the *opener*
+lays. A card's *penalty* is the number of cards that it demands.
+
+Breeding swaps cards of two neighbouring ranks (see `reference`). Such a card is *seen* when play
+depends on which of the two it is, *old* if it has long gone unseen, and *sighted* if it is old and
+the coming trick will see it. A *child* is its parent with a sighted card and an old card of the
+other rank swapped.
 """
 
 from collections.abc import Callable
@@ -25,9 +39,9 @@ from .gates import (
     any_of,
     at_least,
     majority,
-    one_of,
     pick,
     pick_each,
+    pick_of_four,
     subtract,
     swapped,
     traced,
@@ -42,26 +56,26 @@ class Opening(NamedTuple):
     """The plain cards that the players lay in turn, until one turns up a court card."""
 
     a_opens: Plane  # whether A lays that card; in the middle of a trick, the next one
-    answerers_gap: Number  # what is then left above the other's first court card
+    answerers_gap: Number  # the plain cards then left above the other player's first court card
 
 
 class Answer(NamedTuple):
     """The plain cards with which a player answers a court card."""
 
-    gap: Number  # two bits
-    is_long: Plane  # four or more, or no court card follows them
+    gap: Number  # the two low bits of their count
+    is_long: Plane  # there are four or more, or no court card follows them
 
     def pays(self, penalty: Number) -> Plane:
-        """Tells whether the answer pays in full. `penalty` is less one, as `Token` gives it."""
+        """Tells whether these cards pay in full. `penalty` is the cards demanded, minus one."""
         return self.is_long | majority(self.gap[1], ~penalty[1], self.gap[0] & ~penalty[0])
 
     def tells_apart(self, lower: int) -> Plane:
-        """Tells whether the two swapped ranks would play differently, so the card is *seen*."""
+        """Tells whether a card that demands `lower` would play unlike one that demands one more."""
         return self.is_long | at_least(self.gap, lower)
 
 
 class Card(NamedTuple):
-    """A court card that the trick lays, if it gets that far."""
+    """One of the next court cards of a hand, and what happens to it if the trick lays it."""
 
     token: Token
     is_paid: Plane
@@ -72,7 +86,7 @@ class Trick(NamedTuple):
     opening: Opening
     pairs: list[tuple[Card, Card]]  # A's card and B's, from the top down
     a_wins: Plane
-    first_gap: Number  # of the pile's first token: the winner's bottom, and the opening
+    first_gap: Number  # of the pile's first token: the winner's last plain cards plus the opening
     is_too_large: Plane  # that gap overflows, or the pile has over LOOKAHEAD pairs
     sighted: list[Plane]  # old cards that it sees: A's first, B's first, A's second, and so on
 
@@ -86,7 +100,7 @@ def _opening(games: Games) -> Opening:
 
 
 def _answer(games: Games, opening: Opening, hand: bool, depth: int) -> Answer:
-    """Returns the plain cards that a hand lays before its token at that depth."""
+    """Returns the plain cards that a hand lays just before its token number `depth`, from 0."""
     if depth == 0:
         return Answer(opening.answerers_gap[:2], any_of(opening.answerers_gap[2:]))
     gap = games.token(hand, depth).gap
@@ -94,8 +108,11 @@ def _answer(games: Games, opening: Opening, hand: bool, depth: int) -> Answer:
 
 
 def _card(games: Games, opening: Opening, hand: bool, depth: int) -> Card:
-    """Works out whether a hand's card at that depth is paid and seen. The opener's card is answered
-    from the same depth of the other hand, and the other's card from one deeper."""
+    """Works out whether a hand's court card number `depth`, from 0, is paid in full and is seen.
+
+    The players lay court cards in turn. So the opener's card is answered by the gap of the other
+    hand's token number `depth`, and the other player's card by that of the opener's `depth + 1`.
+    """
     opens = opening.a_opens if hand == A else ~opening.a_opens
     same, deeper = (_answer(games, opening, not hand, at) for at in (depth, depth + 1))
     answer = Answer(
@@ -115,9 +132,12 @@ def _winner(pairs: list[tuple[Card, Card]], a_opens: Plane) -> Plane:
 
 
 def _first_gap(games: Games, a_opens: Plane, a_wins: Plane) -> tuple[Number, Plane]:
-    """Returns the gap of the pile's first token, and where it overflows."""
+    """Returns the gap that the pile's first token will have once it is in the winner's hand.
+
+    The second result marks the games in which that gap is too wide to store.
+    """
     openers_gap = pick_each(a_opens, games.token(A, 0).gap, games.token(B, 0).gap)
-    opening = [a_opens ^ games.a_leads, *openers_gap]  # twice the gap, +1 if the opener follows
+    opening = [a_opens ^ games.a_leads, *openers_gap]  # twice the gap, +1 if the other player led
     bottom = pick_each(a_wins, games.bottom_a, games.bottom_b)
     gap, carry = add(opening[:GAP_BITS], bottom, carry=ALL)
     return gap, carry | opening[GAP_BITS]
@@ -147,7 +167,10 @@ def _look_ahead(games: Games) -> Trick:
 
 
 def step(games: Games) -> None:
-    """Plays the next two court cards of every game's trick, or one if that is the last."""
+    """Plays the next two court cards of each game's trick, or one if that is the last.
+
+    A game stays as it is if a hand has no court card left, or if it waits for the service.
+    """
     trick = _look_ahead(games)
     waits = trick.is_too_large | games.due | (games.fertile & any_of(trick.sighted))
     goes = games.is_alive & (games.mid | ~waits)
@@ -158,8 +181,8 @@ def step(games: Games) -> None:
     _lay_the_opening(games, trick, goes & ~games.mid)
     laid = games.token(A, 0).seen(of_a.is_seen), games.token(B, 0).seen(of_b.is_seen)
     a_lays, b_lays = both_lay | (goes & a_opens), both_lay | (goes & ~a_opens)
-    _move_to_the_winner(games, laid, (a_lays, b_lays), ~(a_opens ^ trick.a_wins))
-    _move_the_split(games, both_lay, trick.a_wins)
+    _move_to_the_winner(games, laid, (a_lays, b_lays), trick)
+    games.split = [games.split[0] ^ both_lay, *games.split[1:]]
     _pay(games, of_a.token, of_b.token, ends & trick.a_wins, ends & ~trick.a_wins)
 
     games.a_leads = pick(ends, trick.a_wins, pick(goes, a_opens, games.a_leads))
@@ -167,7 +190,10 @@ def step(games: Games) -> None:
 
 
 def _lay_the_opening(games: Games, trick: Trick, starts: Plane) -> None:
-    """Takes the opening's plain cards off both top gaps, and gives them to the opener's token."""
+    """Plays the opening, in the games where a trick `starts`.
+
+    Its plain cards leave both hands' top gaps, and go with the opener's token to the winner.
+    """
     a_opens, left = trick.opening
     gaps = [swapped(a_opens, *bits) for bits in zip(left, trick.first_gap, strict=True)]
     for row, gap in zip((0, -1), zip(*gaps, strict=True), strict=True):
@@ -176,44 +202,42 @@ def _lay_the_opening(games: Games, trick: Trick, starts: Plane) -> None:
 
 
 def _move_to_the_winner(
-    games: Games, laid: tuple[Token, Token], lays: tuple[Plane, Plane], opener_wins: Plane
+    games: Games, laid: tuple[Token, Token], lays: tuple[Plane, Plane], trick: Trick
 ) -> None:
-    """A hand that lays its top token closes up, which leaves a hole at its tail. The laid tokens
-    land in the holes. Those are neighbours, so one lands on an even row and one on an odd row."""
+    """Moves the tokens that are laid from the tops of the hands to the tail of the winner's hand.
+
+    `laid` has A's top token and B's, and `lays` says in which games each is laid. Both hands share
+    the list `games.tokens`, with their tops at its ends (see `layout`). A hand that lays a token
+    closes up, which leaves a hole at its tail. The laid tokens land in the holes, which then belong
+    to the winner. Two holes are neighbours, so one has an even index and one an odd.
+    """
     a_lays, b_lays = lays
-    a_lands_odd = games.split[0] ^ opener_wins
+    a_lands_odd = games.split[0] ^ ~(trick.opening.a_opens ^ trick.a_wins)
     pairs = zip(laid[0].bits, laid[1].bits, strict=True)
     landing = list(zip(*(swapped(a_lands_odd, *pair) for pair in pairs), strict=True))
 
-    before, in_a, last = games.tokens.copy(), [ALL, *games.in_a, NONE], len(games.tokens) - 1
+    before, last = games.tokens.copy(), len(games.tokens) - 1
+    in_a = [ALL, *games.in_a[1:-1], NONE]  # in a live game, each hand holds its top row
+    games.in_a = list(games.in_a)
     for row, token in enumerate(before):
-        is_in_a = ALL if row == 0 else NONE if row == last else in_a[row + 1]
-        stays = ~pick(is_in_a, a_lays, b_lays)
-        sources = [(stays, token.bits)]
-        if row < last - 1:
-            sources.append((a_lays & in_a[row + 2], before[row + 1].bits))
-        if row > 1:
-            sources.append((b_lays & ~in_a[row], before[row - 1].bits))
+        above, below = max(row - 1, 0), min(row + 1, last)
+        moves = b_lays ^ (in_a[row] & (a_lays ^ b_lays))  # a `pick`, in fewer gates
+        is_a_hole = moves & in_a[above] & ~in_a[below]
+        # Only hand A can close up into the first two rows, and only hand B into the last two.
+        closes_upwards = ALL if row < 2 else NONE if row > last - 2 else in_a[row]
+        sources = token.bits, landing[row % 2], before[below].bits, before[above].bits
+        bits = zip(*sources, strict=True)
         games.tokens[row] = Token.of(
-            [
-                one_of([(where, bits[bit]) for where, bits in sources], otherwise=lands)
-                for bit, lands in enumerate(landing[row % 2])
-            ]
+            [pick_of_four(~moves, is_a_hole, closes_upwards, *its) for its in bits]
         )
-
-
-def _move_the_split(games: Games, both_lay: Plane, a_wins: Plane) -> None:
-    """Gives the winner one more token wherever both hands lay one."""
-    grows, shrinks, in_a = both_lay & a_wins, both_lay & ~a_wins, games.in_a
-    neighbours = zip([ALL, *in_a], in_a, [*in_a[1:], NONE], strict=False)
-    games.in_a = [
-        (before & grows) | (here & ~shrinks) | after for before, here, after in neighbours
-    ]
-    games.split = [games.split[0] ^ both_lay, *games.split[1:]]
+        games.in_a[row] = pick(is_a_hole, trick.a_wins, games.in_a[row])
 
 
 def _pay(games: Games, of_a: Token, of_b: Token, a_collects: Plane, b_collects: Plane) -> None:
-    """Moves the penalty of the winner's last card from the loser's gap to the winner's bottom."""
+    """Pays for a trick's last court card, with cards from the loser's top gap.
+
+    They become the winner's bottom. `of_a` and `of_b` are the tokens that A and B laid last.
+    """
     for_a, for_b = of_a.penalty(games.lower), of_b.penalty(games.lower)
     for row, penalty, pays in ((-1, for_a, a_collects), (0, for_b, b_collects)):
         token = games.tokens[row]
@@ -224,7 +248,10 @@ def _pay(games: Games, of_a: Token, of_b: Token, a_collects: Plane, b_collects: 
 
 
 def depart(games: Games) -> None:
-    """Begins the service: chooses the parents and the leavers, and ages the games."""
+    """Marks the games that have a child or leave the island, and the lanes that become free.
+
+    It also adds the round to each game's age, and to the time that its cards have gone unseen.
+    """
     trick, is_between_tricks = _look_ahead(games), games.is_alive & ~games.mid
     leaves = is_between_tricks & (trick.is_too_large | games.due)
     games.leavers = leaves & at_least(games.age, games.age_to_keep)
@@ -266,7 +293,10 @@ def _is_a_partner(games: Games, token: Token) -> Plane:
 
 
 def _bit_of_the_split(games: Games, bit: int) -> Plane:
-    """Computes a bit of hand A's token count, which flips at each multiple of the bit's value."""
+    """Returns bit number `bit` of the count of tokens in hand A.
+
+    It is the parity of how many multiples of 2**bit the count has reached.
+    """
     value, parity = 1 << bit, NONE
     for reached in games.in_a[value - 1 :: value]:
         parity ^= reached
@@ -274,7 +304,10 @@ def _bit_of_the_split(games: Games, bit: int) -> Plane:
 
 
 def arrive(games: Games) -> None:
-    """Ends the service: takes in games and makes children. An unfilled lane holds zeros."""
+    """Readies the games that came from the stack for play, and turns each parent into its child.
+
+    A lane that got no game holds zeros.
+    """
     rows = len(games.tokens)
     games.in_a = [*(at_least(games.split, row) for row in range(1, rows)), NONE]
     games.mid &= ~games.free
@@ -296,7 +329,11 @@ def _become_the_child(games: Games) -> None:
 
 
 def programs(courts: int, lower: int, gate_inputs: int) -> dict[str, Program]:
-    """Traces the three parts for a deck, in gates of two or three inputs. Returns them by name."""
+    """Returns the gates of `step`, `depart` and `arrive` by name, for `courts` court cards.
+
+    Breeding swaps cards of two ranks, whose penalties are `lower` and `lower + 1`. `gate_inputs` is
+    how many inputs one logic instruction of the machine can take: 2, or 3 as with AVX-512.
+    """
 
     def program(part: Callable[[Games], None]) -> Program:
         def on_planes(planes: list[Plane]) -> None:

@@ -1,7 +1,10 @@
-"""Grows islands on the CPU, one in each element of a vector.
+"""Breeds islands on the CPU, one in each element of a vector.
 
-`vector_code` plays each round, and leaves every game as a row. The kernel here then moves rows
-between each island's lanes and its stack, and gives roots to an island that has no game left.
+`vector_code` plays a *round*, a few steps of every game, and then packs each game into a 16-byte
+*row* (see `layout`). The kernel here moves rows between each island's 32 lanes and its stack, and
+gives new roots to an island that has no game left. It collects the *leavers*: games that leave
+their island, as survivors or because they are too large for it. A *candidate* is a leaver that is
+long enough to rewind.
 """
 
 from collections.abc import Iterator
@@ -15,7 +18,7 @@ from ...engine import vectors
 from ...engine.kernels.blocks import aligned_zeros
 from ...engine.kernels.jit import Integers, as_int64, inline, kernel, step
 from ...engine.kernels.tokens import new_tables
-from .islands import Job, Survivors
+from .islands import IslandWork, Survivors
 from .layout import (
     FASTEST_PACE,
     FIELDS,
@@ -28,7 +31,8 @@ from .layout import (
     STACK_ROOM,
 )
 from .plan import Plan
-from .rows import Origins, Scratch, make_root, trunks_of
+from .rows import Origins, Scratch, make_root
+from .second_stage import SecondStage
 from .vector_code import GROUP, compiled_round, play_round
 
 Planes: TypeAlias = NDArray[np.uint32]  # by plane and island
@@ -44,16 +48,16 @@ class _Islands(NamedTuple):
 
     planes: Planes
     lanes: Rows  # as `vector_code` lays them out
-    stacks: Rows  # under each lie LANES rows of zeros, for lanes that find it empty
+    stacks: Rows  # each begins with LANES rows of zeros, which free lanes take if it is empty
     heights: Integers
-    next_games: Integers  # numbered through the run
+    next_games: Integers  # the number, within the run, of the next game to start
     end_games: Integers
     rounds_to_a_tick: Integers
     is_empty: NDArray[np.bool_]
 
 
 class _Lanes(NamedTuple):
-    """Locates one island's rows among those of its vector."""
+    """Says where an island's rows are: that of lane j has the index `first + j * stride`."""
 
     first: int
     stride: int
@@ -65,7 +69,10 @@ class _Leavers(NamedTuple):
 
 
 def islands_in_a_vector() -> int:
-    """Counts the 32-bit elements of a vector. Any CPU can run the narrowest, if only by words."""
+    """Returns how many islands this CPU breeds at once: one for each 32 bits of its vectors.
+
+    A CPU without vector instructions gets the narrowest vector, which it plays a word at a time.
+    """
     return vectors.VECTOR_WIDTHS.get(vectors.kernel_of_this_cpu(), 16) // 4
 
 
@@ -82,7 +89,14 @@ def _plant(islands: _Islands, island: int, origins: Origins, plan: Plan, scratch
 
 @inline
 def _give_orders(islands: _Islands, island: int, plan: Plan) -> None:
-    """Sets the round's orders. A lower stack ages the cards faster, so more children are born."""
+    """Sets the three fields that control an island's next round.
+
+    A child is made by swapping *old* cards, whose ranks have not affected play for a while (see
+    `games`). `pace` is how soon a card counts as old. It is higher when few games wait on the
+    stack, so that more children are made. `may_breed` says whether there is room for children.
+    `ticks` is set once in `plan.rounds_in_a_tick` rounds, and adds one to each game's age, which
+    decides when the game is a survivor.
+    """
     planes, height = islands.planes, islands.heights[island]
     pace = max(FASTEST_PACE - height // HEIGHT_OF_A_PACE, 0)
     for bit in range(3):
@@ -96,13 +110,17 @@ def _give_orders(islands: _Islands, island: int, plan: Plan) -> None:
 
 @inline
 def _lowest(chosen: int, lanes: _Lanes) -> np.uint64:
-    """Returns the index of the row of the lowest lane whose bit is set in `chosen`."""
+    """Returns the row index of the first lane in `chosen`, a mask with a bit for each lane."""
     return np.uint64(lanes.first + lanes.stride * trailing_zeros(chosen))
 
 
 @inline
 def _exchange(islands: _Islands, island: int, leavers: _Leavers, found: int) -> int:
-    """Collects leavers, stacks parents and refills free lanes. Returns the new leaver count."""
+    """Moves an island's games after a round, and returns how many games `leavers` then holds.
+
+    `found` is how many it holds before. Games that leave are appended to it, games that have a
+    child are pushed on the stack, and free lanes are refilled from the stack.
+    """
     planes, rows, stack = islands.planes, islands.lanes, islands.stacks[island]
     stride, top = planes.shape[1] // GROUP, LANES + islands.heights[island]
     lanes = _Lanes(island % GROUP * LANES * stride + island // GROUP, stride)
@@ -151,16 +169,17 @@ def _play_out(
 def _grow_vector(
     code: int, islands: _Islands, origins: Origins, plan: Plan, scratch: Scratch, leavers: _Leavers
 ) -> int:
-    """Plays a vector of islands to their ends. Returns the count of leavers."""
+    """Plays all the games of a vector of islands, puts those that leave in `leavers`, and returns
+    their count. `code` is the address of the function that plays a round."""
     return _play_out(code, islands, origins, plan, scratch, leavers)
 
 
-def _new_islands(first: int, width: int, job: Job) -> _Islands:
+def _new_islands(first: int, width: int, work: IslandWork) -> _Islands:
     planes = aligned_zeros((PLANES, width), np.uint32)
     for name in ("age_to_survive", "age_to_keep"):
         for bit, plane in enumerate(FIELDS[name]):
-            planes[plane] = _EVERY_LANE * (getattr(job.plan, name) >> bit & 1)
-    edges = np.minimum(np.arange(first, first + width + 1) * ISLAND_GAMES, job.games.stop)
+            planes[plane] = _EVERY_LANE * (getattr(work.plan, name) >> bit & 1)
+    edges = np.minimum(np.arange(first, first + width + 1) * ISLAND_GAMES, work.games.stop)
     return _Islands(
         planes,
         lanes=aligned_zeros((LANES * width,), np.complex128),
@@ -173,18 +192,19 @@ def _new_islands(first: int, width: int, job: Job) -> _Islands:
     )
 
 
-def grow(job: Job) -> Iterator[Survivors]:
-    """Grows the job's islands a vector at a time, and yields each vector's hopefuls."""
+def grow(work: IslandWork) -> Iterator[Survivors]:
+    """Grows the islands of `work`, a vector of them at a time, and yields their candidates."""
     width = islands_in_a_vector()
-    plan, most = job.plan, min(width * ISLAND_GAMES, len(job.games))  # no game leaves twice
+    plan, most = work.plan, min(width * ISLAND_GAMES, len(work.games))  # no game leaves twice
     code = compiled_round(plan.courts, plan.lower, width)
     tables, stream = new_tables(1, plan.courts), np.zeros(1, np.uint64)
     scratch = Scratch(tables, np.empty(plan.cards, np.uint8), stream)
     leavers = _Leavers(np.empty(most, np.complex128), np.empty(most, np.int64))
-    for first in job.islands[::width]:
-        job.check_cancelled()
-        islands = _new_islands(first, width, job)
-        found = _grow_vector(code.address, islands, job.origins, plan, scratch, leavers)
+    second_stage = SecondStage.of(plan, 4 * width)
+    for first in work.islands[::width]:
+        work.check_cancelled()
+        islands = _new_islands(first, width, work)
+        found = _grow_vector(code.address, islands, work.origins, plan, scratch, leavers)
         rows = leavers.rows[:found].view(np.uint8).reshape(found, ROW_BYTES)
-        trunks = trunks_of(rows, plan, tables[0])
-        yield Survivors(rows, first + leavers.elements[:found], trunks).hopefuls(job)
+        trunks = second_stage.trunks_of(rows)
+        yield Survivors(rows, first + leavers.elements[:found], trunks).candidates(work)

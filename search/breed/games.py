@@ -1,4 +1,10 @@
-"""Names the planes of `layout`, so that the circuit can treat an island's 32 games as one."""
+"""Gives names to an island's planes, so that `circuit` can treat its 32 games as one.
+
+A `Plane` has one truth value for each game, and a `Number` is a list of planes, lowest bit first.
+The players are A and B. Breeding swaps cards of two neighbouring ranks, such as king and ace. Such
+a card is *seen* when play depends on which of the two it is. Its *stage* says how long ago that
+was, from 1 (just seen) to 3 (*old*). Other cards have stage 0. `layout` draws the bits.
+"""
 
 from __future__ import annotations
 
@@ -33,20 +39,23 @@ class Token(NamedTuple):
         return self.stage[0] & self.stage[1]
 
     def penalty(self, lower: int) -> Number:
-        """Returns the penalty less one. Only an ace, over J and Q, can outrank a swapped pair."""
+        """Returns how many cards this card demands, minus one so that it fits in two bits.
+
+        `lower` says which two ranks breeding swaps: those that demand `lower` and `lower + 1`.
+        """
         if lower == 3:
             return self.high, self.is_swappable
         if lower == 2:
             return self.is_swappable & ~self.high, self.high
-        return self.high, ~self.is_swappable
+        return self.high, ~self.is_swappable  # J and Q are swapped, so any other card is an ace
 
     def seen(self, where: Plane) -> Token:
-        """Marks the card as just seen: stages 2 and 3 go back to 1."""
+        """Returns the token with its stage set back from 2 or 3 to 1, in the games of `where`."""
         odd, late = self.stage
         return self._replace(stage=(odd | (late & where), late & ~where))
 
     def older(self, where: Plane) -> Token:
-        """Ages the card by an epoch: stages 1 and 2 go up by one."""
+        """Returns the token with its stage raised from 1 or 2 by one, in the games of `where`."""
         odd, late = self.stage
         return self._replace(stage=(odd ^ (where & (odd ^ late)), late | (odd & where)))
 
@@ -59,7 +68,7 @@ class Games:
     lower: int  # the penalty of the lower of the two ranks that are swapped
     tokens: list[Token]
 
-    split: Number  # only its lowest bit is kept up between services; `in_a` stands for it
+    split: Number  # hand A's token count; steps update only its lowest bit, and rely on `in_a`
     bottom_a: Number
     bottom_b: Number
     a_leads: Plane  # in the middle of a trick: whether A lays the next court card
@@ -67,21 +76,21 @@ class Games:
     age: Number  # ticks since birth
 
     in_a: Number  # for each token, whether it is in hand A
-    mid: Plane  # a part of the pile has been moved
+    mid: Plane  # the game is in the middle of a trick
     fertile: Plane  # it had an old card of both ranks at the last service
     due: Plane  # it is old enough to be a survivor
 
-    moved: Plane  # in the last step
+    moved: Plane  # the game moved in the last step
 
     # What the island tells the service.
-    ran: Plane  # it still moved in the middle of the round, so the round counts for it
+    ran: Plane  # the game still moved halfway through the round, so it ages in this round
     pace: Number  # what the round adds to its clock
     ticks: Plane  # whether the round adds to its age
     may_breed: Plane
     age_to_survive: Number
     age_to_keep: Number  # a younger game that the circuit cannot hold is dropped
 
-    # What the service tells the island, and its own second half.
+    # What `depart` tells the island and `arrive`.
     parents: Plane  # go on the stack
     leavers: Plane  # go to the second stage
     free: Plane  # take a game from the stack
@@ -109,7 +118,7 @@ class Games:
 
     @property
     def is_alive(self) -> Plane:
-        """Tells whether both hands hold a court card. Once one has none, the game is decided."""
+        """Tells whether both hands hold a court card. Once one has none, it is sure to lose."""
         return self.in_a[0] & ~self.in_a[-1]
 
     def row_of(self, is_a: bool, depth: int) -> int:
@@ -117,7 +126,7 @@ class Games:
         return depth if is_a else len(self.tokens) - 1 - depth
 
     def holds(self, is_a: bool, depth: int) -> Plane:
-        """Tells whether a hand of a live game has a token at that depth."""
+        """Tells whether a hand has a token `depth` tokens under its top, if `is_alive` holds."""
         if depth >= len(self.tokens) - 1:
             return NONE
         in_a = self.in_a[self.row_of(is_a, depth)]

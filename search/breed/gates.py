@@ -1,8 +1,9 @@
-"""Turns a Python function of bit planes into a list of logic gates, by running it once on wires.
+"""Turns a Python function of bitwise operations into a list of logic gates, by running it once.
 
-A `Plane` here is a wire, and `&`, `|`, `^` and `~` on it record gates. Constants are folded, equal
-gates are made once, and a `~` is absorbed by the gates that read it, so the circuit can be written
-for its reader. The helpers below are the arithmetic that it needs.
+The function is given `Plane` objects in place of real words of bits. Each stands for a wire, and
+`&`, `|`, `^` and `~` on it record gates. Constants are folded, equal gates are made once, and a `~`
+is absorbed by the gates that read it, so a circuit can be written for clarity. The helpers below
+are the arithmetic that `circuit` needs.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ class Gate(NamedTuple):
 
 
 class Program(NamedTuple):
-    """A circuit of gates. A wire numbered under `planes` carries that plane's initial value."""
+    """A circuit of gates on numbered wires. Wires 0 to `planes - 1` are its inputs."""
 
     planes: int
     gates: dict[int, Gate]  # by the wire that each drives, in an order in which they can be run
@@ -43,7 +44,7 @@ class _Trace:
 
 @dataclass(frozen=True)
 class Plane:
-    """One truth value for each game. Without a trace it is a constant."""
+    """A wire that carries one truth value for each game, or a constant if `trace` is None."""
 
     trace: _Trace | None
     wire: int
@@ -91,15 +92,17 @@ def pick_each(where: Plane, yes: Number, no: Number) -> list[Plane]:
     return [pick(where, one, other) for one, other in zip(yes, no, strict=True)]
 
 
-def one_of(cases: Sequence[tuple[Plane, Plane]], otherwise: Plane) -> Plane:
-    """Picks the value whose condition holds, or `otherwise`. At most one may hold in a game.
+def pick_of_four(first: Plane, second: Plane, third: Plane, *values: Plane) -> Plane:
+    """Picks the value of the first condition that holds, or else the fourth value. The first two
+    conditions must never hold together.
 
     Gates of three inputs do best with a chain of picks, and gates of two by masking each value.
     """
-    if otherwise.trace and otherwise.trace.gate_inputs == 3:
-        return reduce(lambda rest, case: pick(case[0], case[1], rest), cases, otherwise)
-    elsewhere = ~any_of(where for where, _ in cases)
-    return any_of(where & value for where, value in [*cases, (elsewhere, otherwise)])
+    if first.trace and first.trace.gate_inputs == 3:
+        return pick(first, values[0], pick(second, values[1], pick(third, *values[2:])))
+    neither = ~(first | second)
+    masks = first, second, neither & third, neither & ~third
+    return any_of(mask & value for mask, value in zip(masks, values, strict=True))
 
 
 def swapped(where: Plane, one: Plane, other: Plane) -> tuple[Plane, Plane]:
@@ -138,9 +141,10 @@ def at_least(number: Number, least: Number | int) -> Plane:
 
 
 def traced(function: Callable[[list[Plane]], None], planes: int, gate_inputs: int) -> Program:
-    """Records what `function` does to a list of planes, as gates of two inputs.
+    """Calls `function` on a list of `planes` wires, which it changes in place, and returns those
+    changes as gates of at most two inputs.
 
-    `gate_inputs` is the number of inputs of the machine's own gates, which `one_of` prepares for.
+    `gate_inputs` is how many inputs the machine's own gates have. `pick_of_four` adapts to it.
     """
     trace = _Trace(planes, gate_inputs)
     before = [Plane(trace, number) for number in range(planes)]

@@ -1,15 +1,15 @@
-"""Translates the circuit for a GPU: plain C, in which each gate is one instruction."""
+"""Translates breeding's logic gates (see `circuit`) into C for a GPU, one instruction a gate."""
 
 from functools import cache
 
 from ..devices.stream import c_files, c_source
 from . import circuit, layout
 from .gates import Program
-from .rows import ENDLESS
 
 
 def _function(name: str, program: Program) -> str:
-    """Writes a program as a C function, which reads every old plane before it changes any."""
+    """Returns a C function that applies the gates of `program` to an island's planes, in place. It
+    reads all the planes that it needs before it changes any."""
     read = {*program.results.values(), *(w for gate in program.gates.values() for w in gate.inputs)}
     lines = [f"u32 w{wire} = planes[{wire}];" for wire in sorted(read) if wire < program.planes]
     for wire, gate in program.gates.items():
@@ -21,8 +21,12 @@ def _function(name: str, program: Program) -> str:
 
 @cache
 def source(cards: int, courts: int, lower: int) -> str:
-    """Returns the C of breeding's kernels for a deck. A field's name stands for its first plane."""
-    constants = {"CARDS": cards, "COURTS": courts, "LOWER": lower, "ENDLESS": ENDLESS}
+    """Returns the C source of breeding's kernels for a deck with `courts` court cards.
+
+    The ranks that are swapped demand `lower` and `lower + 1` cards. Each field of
+    `layout.WITHIN_A_ROUND` becomes a constant: the index of its first plane.
+    """
+    constants = {"CARDS": cards, "COURTS": courts, "LOWER": lower}
     constants |= {
         name: it for name, it in vars(layout).items() if name.isupper() and type(it) is int
     }

@@ -15,26 +15,26 @@ typedef struct {
     u32 planes[KEPT_PLANES];
 } Island;
 
-// Under each stack lie LANES rows of zeros, for lanes that find it empty.
+// A stack begins with LANES rows of zeros, which free lanes take if it is empty.
 typedef struct {
     Row rows[LANES + STACK_ROOM];
 } Stack;
 
-typedef struct {
+typedef struct ALIGNED(8) {      // so that it is written in three pieces, and not six
     u32 words[ROW_PLANES / 32];  // its row
-    u32 island;                  // among those of the wave
+    u32 island;                  // among those of the group
     u32 cards;                   // of its trunk, as far as that is known
 } Leaver;
 
 // The counters of one launch of `grow` and of the second stage after it.
 typedef struct {
-    u32 leavers, lasting, hopefuls;
-    u32 waiting;     // islands that have stopped for want of roots; all, once the queue is full
+    u32 leavers, lasting, candidates;
+    u32 waiting;     // islands that stopped for want of roots, or all once the queue is full
     u32 unfinished;  // islands
-    u32 rounds;      // the most that one played
+    u32 rounds;      // the most that any island played
 } Counts;
 
-// Counts the games that this thread's island starts, given the games of the whole wave.
+// Counts the games that this thread's island starts, given the games of the whole group.
 FN int games_of_the_island(u64 games) {
     u64 before = (u64)THREAD * ISLAND_GAMES;
     return games <= before ? 0 : games - before < ISLAND_GAMES ? games - before : ISLAND_GAMES;
@@ -128,7 +128,7 @@ FN bool make_root(Origins origins, u64 game, Row *row) {
     return pack(ring, hands, row);
 }
 
-// Makes a wave of islands that have not begun.
+// Resets every island of a group, so that it has no games yet and an empty stack.
 KERNEL clear(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 games) {
     Island new_island = {(u32)games_of_the_island(games)};
     Row zeros = {{0}};
@@ -217,16 +217,17 @@ FN void exchange(u32 *planes, GLOBAL Island *island, GLOBAL Stack *stack) {
     }
 }
 
-// Gives every lane the same number.
+// Sets a field of `bits` planes to the same number in every lane.
 FN void fill(u32 *planes, int bits, u32 number) {
     UNROLLED for (int bit = 0; bit < bits; bit++) planes[bit] = -(number >> bit & 1);
 }
 
-// The steps are unrolled in pairs, so that the second can put each plane back in its register.
+// Plays the steps of one round. They are unrolled in pairs, so that the second step of a pair can
+// put each plane back in its register.
 FN void play_the_steps(u32 *planes) {
     IN_PAIRS for (int number = 0; number < STEPS; number++) {
         step(planes);
-        if (number <= STEPS / 2) planes[RAN] = planes[MOVED];
+        if (number == STEPS / 2) planes[RAN] = planes[MOVED];
     }
 }
 
@@ -234,7 +235,8 @@ typedef struct {
     u32 rounds_in_a_tick, age_to_survive, age_to_keep;
 } Ages;
 
-// Sets the round's orders. A lower stack ages the cards faster, so more children are born.
+// Sets the planes that control the round's service. The lower the stack, the faster the cards age,
+// so that more children are born.
 FN void give_orders(u32 *planes, GLOBAL Island *island, Ages ages) {
     int height = island->height, wait = island->rounds_to_a_tick;
     fill(planes + PACE, 3, FASTEST_PACE - least_of(height / HEIGHT_OF_A_PACE, FASTEST_PACE));
@@ -246,9 +248,10 @@ FN void give_orders(u32 *planes, GLOBAL Island *island, Ages ages) {
 }
 
 // Plays up to `most_rounds` of each island, and saves its state. An island stops early when it
-// finds more than `most_leavers` in the queue, so each adds at most one round's leavers beyond that.
-// All stop early once too many are waiting. That only saves time, so a stale count does no harm.
-// It needs every register: after a change, look for spills with scripts/count_instructions.py.
+// finds more than `most_leavers` in the queue, so each adds at most one round's leavers more.
+// All islands stop early once more than `most_waiting` are waiting for roots. That only saves time,
+// so a stale count does no harm. This kernel needs every register: after a change, look for spills
+// with scripts/measure/instructions.py.
 KERNEL grow(GLOBAL Island *islands, GLOBAL Stack *stacks, u64 rounds_in_a_tick, u64 age_to_survive,
             u64 age_to_keep, u64 most_rounds, u64 most_leavers, u64 most_waiting,
             GLOBAL Leaver *leavers, GLOBAL Counts *counts) {
@@ -296,10 +299,10 @@ KERNEL play_ahead(GLOBAL const Leaver *leavers, u64 age_to_survive, u64 cards_in
     }
 }
 
-// Plays each game back along its trunk, and passes it on if `Survivors.hopefuls` might keep it.
-// There is no cut in the `audited` islands from `first_audited` on, which the CPU will check.
+// Plays each game back along its trunk, and passes it on if `Survivors.candidates` might keep it.
+// The CPU will check the `audited` islands from `first_audited` on, so all their games pass.
 KERNEL play_back(GLOBAL const Leaver *lasting, u64 min_cards, u64 margin, u64 first_audited,
-                 u64 audited, GLOBAL Leaver *hopefuls, GLOBAL Counts *counts) {
+                 u64 audited, GLOBAL Leaver *candidates, GLOBAL Counts *counts) {
     u8 ring[RING];
     for (u32 index = THREAD; index < counts->lasting; index += THREADS) {
         Leaver leaver = lasting[index];
@@ -308,6 +311,6 @@ KERNEL play_back(GLOBAL const Leaver *lasting, u64 min_cards, u64 margin, u64 fi
             bool is_audited = leaver.island - first_audited < audited;
             if (leaver.cards + margin < min_cards && !is_audited) continue;
         }
-        hopefuls[ATOMIC_ADD(&counts->hopefuls, 1u)] = leaver;
+        candidates[ATOMIC_ADD(&counts->candidates, 1u)] = leaver;
     }
 }

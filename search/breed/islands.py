@@ -1,4 +1,4 @@
-"""Defines the job that a CPU or a GPU is given to breed, and the survivors that it gives back."""
+"""Defines the work that a CPU or a GPU is given to breed, and the survivors that it gives back."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from .plan import Plan
 from .rows import Origins
 
 
-class Job(NamedTuple):
+class IslandWork(NamedTuple):
     """A range of a run's games to breed. Island n starts with game n * ISLAND_GAMES."""
 
     games: range
@@ -29,12 +29,12 @@ class Job(NamedTuple):
 
     @property
     def margin(self) -> int:
-        """Returns the most cards by which a deal can outlast the trunk that it leads into."""
+        """Returns the most cards by which a family's longest deal can be longer than its trunk."""
         return longest_stuck_branch_of(self.plan.cards)
 
 
 class Survivors(NamedTuple):
-    """Games that have left their islands, each as the row that it left as."""
+    """Games that have left their islands, each with its last position there packed in 16 bytes."""
 
     rows: Bytes
     islands: Integers
@@ -48,10 +48,11 @@ class Survivors(NamedTuple):
     def chosen(self, which: Integers) -> "Survivors":
         return Survivors(self.rows[which], self.islands[which], self.trunks[which])
 
-    def hopefuls(self, job: Job) -> "Survivors":
-        """Keeps the games whose families may reach `min_cards`, sorted by island and row.
+    def candidates(self, work: IslandWork) -> "Survivors":
+        """Returns the games whose families may reach `work.min_cards`, in a fixed order.
 
-        A device may first thin its survivors out by any looser cut, without changing the result.
+        They are sorted by island and then by packed position. The result is thus the same whatever
+        order a device sent them in, and whether or not it had dropped some that are too short.
         """
-        kept = self.chosen(np.flatnonzero(self.trunks >= max(job.min_cards - job.margin, 1)))
+        kept = self.chosen(np.flatnonzero(self.trunks >= max(work.min_cards - work.margin, 1)))
         return kept.chosen(np.lexsort((*kept.rows.view(np.uint64).T, kept.islands)))

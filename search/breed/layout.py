@@ -2,7 +2,7 @@
 
 A *plane* is a 32-bit word with one bit of each of the island's 32 games. A game that is taken off
 the planes is a *row* of 16 bytes, in which bit p is its bit of plane p. Byte r holds token r, a
-court card with the gap of plain cards above it, and lends its top bit to the game's header:
+court card with the gap of plain cards above it. The bytes' top bits make up the game's header:
 
     bit   7        6 5     4      3 2 1 0
           header   stage   high   gap
@@ -12,8 +12,10 @@ court card with the gap of plain cards above it, and lends its top bit to the ga
 
 Hand A has the first `split` tokens, top card first. Hand B has the others, from the last one
 backwards, so the two hands' tails meet in the middle. A *bottom* is the plain cards under a hand's
-last court card, less one. The two ranks that breeding swaps have a *stage* from 1, just seen, to 3,
-old. The two other ranks have stage 0. `high` tells the higher rank of either pair from the lower.
+last court card, less one. A card of the two ranks that breeding swaps has a *stage*, which says how
+long ago play last depended on its rank: from 1, just now, to 3, long ago. The two other ranks have
+stage 0. `high` tells the higher rank of either pair from the lower. The stages rise whenever
+`clock` overflows, and `age` says how long the game has been played.
 """
 
 from itertools import count, islice
@@ -27,11 +29,12 @@ STEPS = 12  # in a round, after which the island is serviced
 MOST_COURTS, MOST_CARDS = 16, 64  # in a deck
 MAX_GAP = 15
 LOOKAHEAD = 5  # pairs of court cards in the longest pile that the circuit plays
-SIGHT = 2  # pairs at the start of a pile, in which a card that is seen makes a child
+SIGHT = 2  # only a card seen within this many pairs of a pile's start makes a child
 
-FASTEST_PACE, EPOCH = 7, 8  # what a round adds to a clock at most, and where the clock overflows
-HEIGHT_OF_A_PACE = 16  # with this many more games on the stack, the pace is one slower
+FASTEST_PACE, EPOCH = 7, 8  # a round adds its pace to a game's clock; an epoch ends at EPOCH
+HEIGHT_OF_A_PACE = 16  # the pace drops by one for every this many games on the stack
 MAX_AGE = 15
+ENDLESS = 2**30  # in place of a trunk's length, for a game that was not played to its end
 
 ROW_BYTES, ROW_PLANES = 16, 128
 GAP_BITS, HIGH_BIT, STAGE_BIT, HEADER_BIT = 4, 4, 5, 7  # in a token's byte

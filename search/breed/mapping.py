@@ -2,7 +2,8 @@
 
 Compilers do this too, but they end up with 50% more gates. A *cut* of a wire is up to three earlier
 wires that decide it, so that one gate can compute it from them. Each wire first takes the cut that
-looks cheapest when shared gates are counted in part, and then tries the others on the exact count.
+is cheapest by an estimate, which divides the cost of a shared gate among its readers. Each wire
+then tries its other cuts, and keeps the one with which the whole circuit has the fewest gates.
 """
 
 from collections import Counter
@@ -37,7 +38,7 @@ def _cuts_of(program: Program) -> dict[int, list[Cut]]:
 def _cheapest_by_estimate(program: Program, cuts: dict[int, list[Cut]]) -> dict[int, Cut]:
     readers = Counter(one for gate in program.gates.values() for one in gate.inputs)
     readers.update(program.results.values())
-    share: dict[int, float] = {}  # of the gates behind a wire, for each of its readers
+    share: dict[int, float] = {}  # the gates that compute a wire, divided by its number of readers
     chosen = {}
 
     def cost(cut: Cut) -> float:
@@ -57,7 +58,10 @@ class _Cover:
         self._read(Cut(program.results.values()), +1)
 
     def _read(self, cut: Cut, change: int) -> int:
-        """Adds or removes a reader of these wires. Returns how many gates come or go with it."""
+        """Adds (`change` = +1) or removes (-1) one reader of each wire of `cut`.
+
+        Returns how many gates the circuit gains or loses by that.
+        """
         gates = 0
         for wire in cut & self.chosen.keys():
             was_in_use = self._readers[wire] > 0

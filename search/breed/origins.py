@@ -1,4 +1,5 @@
-"""Chooses what a run makes its roots from: shuffled deals, or positions along the `--from` game."""
+"""Chooses the positions that breeding starts from. They are shuffled deals or, if the user gives a
+deal with `--from`, positions along that deal's game."""
 
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ import numpy as np
 from ...engine import reference
 from ...engine.arrays import to_array
 from ...engine.cards import Position
-from ...engine.runs import Settings
+from ...tracking.runs import Settings
 from .rows import Origins
 
 _TRICKS_BETWEEN_STOPS = 16

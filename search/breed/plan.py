@@ -1,4 +1,8 @@
-"""Fits breeding to a deck and a threshold: which ranks are swapped, and when a game survives."""
+"""Works out breeding's constants for a deck: the two ranks to swap, and when a game survives.
+
+The *circuit* is the logic that plays bred games. It counts a game's age in *ticks*, each a fixed
+number of steps of play. A rank is given as its *penalty*, from 1 for a jack to 4 for an ace.
+"""
 
 from typing import NamedTuple
 
@@ -6,8 +10,8 @@ from ...engine.cards import Deck
 from ...engine.tail import tail_of
 from .layout import MAX_AGE, MAX_GAP, MOST_CARDS, MOST_COURTS, STEPS
 
-_TRICKS_IN_100_STEPS = 72  # of a game that lives on, with its waits for the service
-_MOST_PLAIN_FOR_A_COURT_CARD = 3  # or too many games meet a gap that the circuit cannot hold
+_TRICKS_IN_100_STEPS = 72  # in a game that keeps going, counting steps lost waiting for a service
+_MOST_PLAIN_FOR_A_COURT_CARD = 3  # with more, too many games meet a gap too wide for the circuit
 _KEPT_FROM = 0.3  # `age_to_keep` as a share of `age_to_survive`
 
 
@@ -23,7 +27,10 @@ class Plan(NamedTuple):
 
 
 def lower_rank(deck: Deck) -> int:
-    """Returns the lower penalty of the highest neighbouring ranks (the least seen), or else 0."""
+    """Returns the lower penalty of the two ranks to swap, or 0 if no two are neighbours.
+
+    They are the deck's highest two neighbouring ranks, since play tells those apart least often.
+    """
     return next((low for low in (3, 2, 1) if deck.courts[low - 1] and deck.courts[low]), 0)
 
 
@@ -39,7 +46,11 @@ def obstacle(deck: Deck) -> str | None:
 
 
 def plan_for(deck: Deck, survivor_cards: int) -> Plan:
-    """Rounds the threshold to whole ticks, which are as short as an age of four bits allows."""
+    """Returns the plan that makes a game a survivor after about `survivor_cards` cards.
+
+    That length is rounded to whole ticks. A game's age has only four bits, so a tick is the fewest
+    rounds of play with which the length takes at most MAX_AGE ticks.
+    """
     cards_in_a_round = max(tail_of(deck).cards_in(STEPS * _TRICKS_IN_100_STEPS) // 100, 1)
     rounds = -(-survivor_cards // cards_in_a_round)
     rounds_in_a_tick = -(-rounds // MAX_AGE) or 1

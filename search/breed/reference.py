@@ -3,11 +3,14 @@
 Two neighbouring ranks, say king and ace, play alike until three or more plain cards follow one of
 them: then that card is *seen*. If a king and an ace have both gone unseen for a long time, the
 position with the two swapped has that same long past, and so is more likely to lie in a long game.
-A game has a *child* when the first of such a pair is about to be seen.
+That position is the game's *child*. It is made when the first of the two is about to be seen.
 
-An island plays 32 games side by side, in rounds of a few steps. After each round comes a service,
-in which cards grow older, children are born, and games come and go. This file shares only its
-constants and plan with the kernels, and plays on the reference rules.
+A card that has long gone unseen is *old*, and a game with an old card of both ranks is *fertile*.
+An island plays 32 games side by side, in *rounds* of a few steps. After each round comes a
+*service*, in which cards grow older, children are born, and games come and go. A *leaver* is a game
+that leaves, as a survivor or because it is too large for the kernels. The *second stage* then
+measures its length. This file plays by the reference rules, and shares only its constants and its
+`Plan` with the kernels.
 """
 
 from collections.abc import Callable, Iterator
@@ -55,13 +58,13 @@ class Move(NamedTuple):
 
 @dataclass
 class Game:
-    state: reference.State  # in the middle of a trick, as it will be after it
+    state: reference.State  # during a trick, this is already the state after that trick
     courts: list[list[Court]]  # of each seat, from the top
     moves_left: list[Move] = field(default_factory=list)  # of the trick under way
     clock: int = 0
     age: int = 0
-    is_fertile: bool = False
-    ran: bool = False
+    is_fertile: bool = False  # it had an old card of both ranks at the last service
+    ran: bool = False  # it moved in over half of the round's steps
 
     @property
     def is_decided(self) -> bool:
@@ -84,7 +87,10 @@ def _is_too_wide(hand: str) -> bool:
 
 
 def root_of(origin: Position) -> Game | None:
-    """Plays `origin` onto a trunk. Returns None if it ends first, or has too wide a gap there."""
+    """Plays `origin` until it is on a trunk, and returns that position as a new game.
+
+    Returns None if the game ends first, or then has more than MAX_GAP plain cards in a row.
+    """
     state = reference.State(*origin, 1)
     while not is_on_a_trunk(state.without_seats):
         state, _ = reference.play_trick(state)
@@ -96,7 +102,7 @@ def root_of(origin: Position) -> Game | None:
 
 
 class Island:
-    """Breeds a range of games. `origin` maps a root's number to the position it starts from."""
+    """Breeds the games numbered in `games`. `origin(n)` gives the position that root n is dealt."""
 
     def __init__(self, plan: Plan, games: range, origin: Callable[[int], Position]) -> None:
         self.plan, self.origin = plan, origin
@@ -125,20 +131,23 @@ class Island:
         for turn, place in enumerate(places):
             seat, answer = (opener + turn) % 2, pile[place + 1 : place + 1 + self.plan.lower]
             is_answered_in_time = bool(answer.strip(PLAIN))
-            if place == places[-1]:  # the pile stops at its penalty, but the other's might not
+            if place == places[-1]:  # paid, but with its rank swapped it might take more cards
                 unpaid = self.plan.lower - len(answer)
                 is_answered_in_time = bool((after.hand2, after.hand1)[seat][:unpaid].strip(PLAIN))
             moves.append(Move(seat, game.courts[seat][turn // 2], not is_answered_in_time))
         return after, moves
 
     def _must_leave(self, game: Game) -> bool:
-        """Tells whether a game between tricks has survived, or is too much for the circuit."""
+        """Tells whether a game is now a survivor, or its next trick is too large for kernels."""
         after, moves = self._next_trick(game)
         is_too_large = len(moves) > 2 * LOOKAHEAD or _is_too_wide(after.without_seats.hand1)
         return is_too_large or game.age >= self.plan.age_to_survive
 
     def _sighted(self, game: Game) -> Court | None:
-        """Returns the first old card that a fertile game sees early in its next trick, if any."""
+        """Returns the first old card that is about to be seen in the next trick, or None.
+
+        Only the trick's first 2 * SIGHT court cards count, and only if the game is fertile.
+        """
         moves = self._next_trick(game)[1][: 2 * SIGHT] if game.is_fertile else []
         return next((card for _, card, is_seen in moves if is_seen and self._is_old(card)), None)
 
@@ -146,7 +155,11 @@ class Island:
         return card.symbol in self.ranks and card.epochs_unseen >= OLD
 
     def _step(self, game: Game) -> bool:
-        """Moves up to two court cards to the winner's tail. Returns False if the game waits."""
+        """Plays up to two court cards of a game's trick, straight to the winner's hand.
+
+        Returns False, and plays nothing, if a hand has no court card left, or if the game must wait
+        for the service, to leave or to have a child.
+        """
         if game.is_decided:
             return False
         if not game.moves_left:
@@ -189,7 +202,11 @@ class Island:
         game.age = min(game.age + ticks, self.plan.age_to_survive)
 
     def _become_the_child(self, game: Game, sighted: Court) -> None:
-        """Stacks the parent, and swaps `sighted` with an old card of the other rank, if any."""
+        """Puts a copy of `game` on the stack, and turns `game` itself into its child.
+
+        It swaps `sighted`, the old card that is about to be seen, with an old card of the other
+        rank. If there is no such card, it does nothing.
+        """
         old = (card for card in game.cards if self._is_old(card))
         if not (partner := next((card for card in old if card.symbol != sighted.symbol), None)):
             return
@@ -205,10 +222,10 @@ class Island:
 
 
 def trunk_of(leaver: Leaver, plan: Plan) -> int | None:
-    """Plays the second stage, and returns the cards from a trunk's beginning to the game's end.
+    """Returns the length in cards of a leaver's game, counted from the start of its trunk.
 
-    Returns 0 if the game left early and does not last until it would have been a survivor, and None
-    if it outlasts `plan.most_cards` and is left to Floyd's detection.
+    Returns 0 if the leaver is not yet a survivor, and its game ends too soon to become one. Returns
+    None if the game goes on for over `plan.most_cards` more cards, and so may be endless.
     """
     position, cards = leaver.position, 0
     for _, pile in reference.tricks(reference.State(*position, 1)):

@@ -1,15 +1,17 @@
-"""Handles games as rows: makes the roots that enter an island, and measures those that leave it.
+"""Packs the roots that enter an island into 16-byte rows, and unpacks the games that leave it.
 
-Both are played by the engine's plain kernels. `islands.c` does the same for a GPU.
+A *root* is a new game, made from a position called its *origin*. A position is given as its cards,
+with the *leader's* hand first (the player to lay next), and its *split*, the size of that hand. A
+*table* is a position as tokens. `layout` draws a row, and `islands.c` does the same work for a GPU.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.backward import cards_along_the_trunk, is_on_a_trunk
-from ...engine.kernels.chance import Stream, below, restart, shuffle
-from ...engine.kernels.forward import NOBODY, play_on, play_tricks
+from ...engine.kernels.backward import is_on_a_trunk
+from ...engine.kernels.chance import RandomState, below, restart, shuffle
+from ...engine.kernels.forward import NOBODY, play_tricks
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from ...engine.kernels.tokens import (
     NEXT,
@@ -28,7 +30,6 @@ from ...engine.kernels.tokens import (
 )
 from .layout import (
     A_LEADS_AT,
-    AGE_AT,
     BOTTOM_A_AT,
     BOTTOM_B_AT,
     HEADER_BIT,
@@ -40,8 +41,6 @@ from .layout import (
 )
 from .plan import Plan
 
-ENDLESS = 2**30  # in place of a trunk's length, for a game that was not played to its end
-
 _OLD = 3 << STAGE_BIT
 
 
@@ -51,11 +50,11 @@ class Origins(NamedTuple):
     seed: int
     positions: Bytes  # a row of penalty values for each, the leader's hand first
     splits: Bytes  # the size of each leader's hand
-    is_shuffled: bool  # if not, they get a few swaps, and more as the run goes on
+    is_shuffled: bool  # if False, a position gets a few random swaps instead, more in later games
 
 
 @step
-def _origin(origins: Origins, game: int, stream: Stream, cards: Bytes) -> int:
+def _origin(origins: Origins, game: int, stream: RandomState, cards: Bytes) -> int:
     """Writes the position that root number `game` starts from into `cards`. Returns its split."""
     laps, place = game // len(origins.splits), game % len(origins.splits)
     restart(stream, origins.seed, game)
@@ -70,7 +69,7 @@ def _origin(origins: Origins, game: int, stream: Stream, cards: Bytes) -> int:
 
 @kernel
 def origins_of(origins: Origins, games: Integers) -> tuple[Bytes, Integers]:
-    """Returns the cards and the splits of the positions that these roots start from."""
+    """Returns the cards and the splits of the origins of the roots numbered `games`."""
     cards = np.empty((len(games), origins.positions.shape[1]), np.uint8)
     splits, stream = np.empty(len(games), np.int64), np.zeros(1, np.uint64)
     for index in range(len(games)):
@@ -87,7 +86,7 @@ def _byte_of(token: int, lower: int) -> int:
 
 
 @inline
-def _token_of(byte: int, lower: int) -> int:
+def token_of(byte: int, lower: int) -> int:
     high = byte >> HIGH_BIT & 1
     rank = lower + high if byte & _OLD else 1 + high * (1 if lower == 3 else 3)
     return (byte & MAX_GAP) * ONE_PLAIN + rank - 1
@@ -95,7 +94,11 @@ def _token_of(byte: int, lower: int) -> int:
 
 @inline
 def _pack(table: Table, plan: Plan, row: Bytes) -> bool:
-    """Packs a row, the leader as hand A and all cards old. Returns False if a gap is too wide."""
+    """Packs the position in `table` into `row`. The leader becomes hand A, and each card of the two
+    ranks that breeding swaps is marked as *old*, which means that it may be swapped.
+
+    Returns False if over MAX_GAP plain cards lie together, which a row cannot hold.
+    """
     leader, other = get_hands(table)
     split, widest = (leader.bottom - leader.top) // NEXT, 0
     bottom_a, bottom_b = gap(token_at(table, leader.bottom)), gap(token_at(table, other.bottom))
@@ -114,13 +117,15 @@ def _pack(table: Table, plan: Plan, row: Bytes) -> bool:
 class Scratch(NamedTuple):
     tables: Table  # only the first is used
     cards: Bytes
-    stream: Stream
+    stream: RandomState
 
 
 @step
 def make_root(origins: Origins, game: int, plan: Plan, scratch: Scratch, row: Bytes) -> bool:
-    """Plays an origin until each hand ends in a paid court card, and packs it into `row`. Returns
-    False if the game ends first, or if the circuit cannot hold it."""
+    """Makes root number `game`: plays its origin until it is on a trunk, and packs it into `row`.
+
+    Returns False if the game ends first, or has too many plain cards together to fit in a row.
+    """
     table = scratch.tables[0]
     load(table, scratch.cards, _origin(origins, game, scratch.stream, scratch.cards))
     while not is_on_a_trunk(table):
@@ -129,40 +134,26 @@ def make_root(origins: Origins, game: int, plan: Plan, scratch: Scratch, row: By
     return _pack(table, plan, row)
 
 
-@step
-def _unpack(row: Bytes, plan: Plan, table: Table) -> int:
-    """Loads a row into `table`, and returns the game's age."""
+@inline
+def header_of(row: Bytes) -> int:
     header = 0
     for place in range(ROW_BYTES):
         header |= as_int64(row[place] >> HEADER_BIT) << place
+    return header
+
+
+@step
+def unpack(row: Bytes, plan: Plan, table: Table) -> None:
+    header = header_of(row)
     split = header >> SPLIT_AT & 15
     hand_a, hand_b = Slots(0, NEXT * split), Slots(1, 1 + NEXT * (plan.courts - split))
     for place in range(plan.courts):
         slot = NEXT * place if place < split else 1 + NEXT * (plan.courts - 1 - place)
-        put_token(table, slot, _token_of(as_int64(row[place]), plan.lower))
+        put_token(table, slot, token_of(as_int64(row[place]), plan.lower))
     put_token(table, hand_a.bottom, ((header >> BOTTOM_A_AT & 3) + 1) * ONE_PLAIN)
     put_token(table, hand_b.bottom, ((header >> BOTTOM_B_AT & 3) + 1) * ONE_PLAIN)
     leader, other = (hand_a, hand_b) if header >> A_LEADS_AT & 1 else (hand_b, hand_a)
     set_hands(table, leader, other)
-    return header >> AGE_AT
-
-
-@kernel
-def trunks_of(leavers: Bytes, plan: Plan, table: Table) -> Integers:
-    """Plays the second stage, and returns the cards from each trunk's beginning to its end.
-
-    A game that left early and does not last until it would have been a survivor gets 0.
-    """
-    trunks = np.zeros(len(leavers), np.int64)
-    for index in range(len(leavers)):
-        age = _unpack(leavers[index], plan, table)
-        winner, ahead, _ = play_on(table, as_int64(2**62), plan.most_cards)
-        if winner == NOBODY:
-            trunks[index] = ENDLESS
-        elif ahead >= (plan.age_to_survive - age) * plan.cards_in_a_tick:
-            _unpack(leavers[index], plan, table)
-            trunks[index] = ahead + cards_along_the_trunk(table)
-    return trunks
 
 
 @kernel
@@ -170,14 +161,14 @@ def positions_of(rows: Bytes, plan: Plan, table: Table) -> tuple[Bytes, Integers
     """Returns the cards and the split of each row, with the leader's hand first."""
     cards, splits = np.empty((len(rows), plan.cards), np.uint8), np.empty(len(rows), np.int64)
     for index in range(len(rows)):
-        _unpack(rows[index], plan, table)
+        unpack(rows[index], plan, table)
         unload(table, cards[index])
         splits[index] = size(table, get_hands(table)[0])
     return cards, splits
 
 
 def have_the_decks_size(rows: Bytes, plan: Plan) -> bool:
-    """Tells whether every row is two hands with as many cards as the deck, so is safe to load."""
+    """Tells whether every row is safe to unpack: two hands that add up to the size of the deck."""
     headers = (rows >> HEADER_BIT).astype(np.int64) @ (1 << np.arange(ROW_BYTES))
     bottoms = (headers >> BOTTOM_A_AT & 3) + (headers >> BOTTOM_B_AT & 3) + 2
     gaps = (rows[:, : plan.courts] & MAX_GAP).sum(axis=1)

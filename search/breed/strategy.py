@@ -1,21 +1,21 @@
-"""The strategy `breed`: a device grows islands, and the host rewinds their best survivors."""
+"""The strategy `breed`: a CPU or GPU breeds islands, and their best survivors are rewound."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from ...engine import descent
-from ...engine.errors import BadInputError
 from ...engine.game import replay
 from ...engine.notation import read_deal
-from ...engine.runs import Find, Settings
 from ...engine.tail import tail_of
+from ...tracking import lineage
+from ...tracking.runs import Find, Settings
+from ...wording.errors import BadInputError
 from ..devices.choice import CPU
 from ..screened import Screened, survivor_threshold
 from ..strategies import register
 from ..strategy import Batch, Bundle
 from . import cpu, gpu
-from .islands import Job, Survivors
+from .islands import IslandWork, Survivors
 from .layout import ISLAND_GAMES
 from .origins import origins_for
 from .plan import obstacle, plan_for
@@ -25,12 +25,12 @@ from .rewinding import Rewinder
 _LEAST_CARDS_THAT_PAY, _LEAST_DEALS_THAT_PAY = 28, 1 << 32
 _SMALLEST_BATCH = 16 * ISLAND_GAMES  # fills the widest vector
 _TESTED_GAMES, _ONE_TESTED_SURVIVOR_IN = 3 * ISLAND_GAMES // 2, 64  # the test batch of a GPU
-_LONG_DEALS_IN_A_BUNDLE = 256  # if dealt at random; breeding finds some 15 times as many
+_LONG_DEALS_IN_A_BUNDLE = 256  # expected of random deals; breeding finds some 15 times as many
 
 
 @register
 class Breed(Screened):
-    """Climbs by swapping cards that a game has not seen for a long time. See `reference`."""
+    """Breeds games by swapping two cards, say a king and an ace, that have long played alike."""
 
     name = "breed"
     version = 2
@@ -59,8 +59,8 @@ class Breed(Screened):
         return max(super().batch_games(settings), _SMALLEST_BATCH)
 
     def batches_in_a_bundle(self, settings: Settings, backend: str) -> int:
-        wave = gpu.islands_in_a_wave(backend) * ISLAND_GAMES
-        return max(wave // self.batch_games(settings), 1)
+        group = gpu.most_islands_at_once(backend) * ISLAND_GAMES
+        return max(group // self.batch_games(settings), 1)
 
     def most_games_at_once(self, settings: Settings, cards: int) -> int:
         deck = settings.parsed_deck
@@ -72,11 +72,11 @@ class Breed(Screened):
             threshold = tail_of(settings.parsed_deck).cards_of_one_in(_ONE_TESTED_SURVIVOR_IN)
             tested = replace(settings, survivor_cards=threshold)
             batch = Batch(tested, 0, 0, 0, _TESTED_GAMES, backend=backend)
-            gpu.check_against_the_cpu(self.job_for(batch))
+            gpu.check_against_the_cpu(self.work_for(batch))
 
-    def job_for(self, first: Batch, games: int | None = None) -> Job:
-        """Makes a job of a batch, or of `games` games from it on, in batches of its size."""
-        return Job(
+    def work_for(self, first: Batch, games: int | None = None) -> IslandWork:
+        """Returns the work of breeding the batch `first`, or `games` games from its start on."""
+        return IslandWork(
             range(first.first_game, first.first_game + (games or first.games)),
             plan_for(first.deck, survivor_threshold(first, self.one_survivor_in)),
             origins_for(first.settings, first.seed),
@@ -90,18 +90,24 @@ class Breed(Screened):
             yield from finds
 
     def search_bundle(self, bundle: Bundle) -> Iterator[tuple[Batch, Iterator[Find]]]:
-        """Grows batches of one size together. A run's last may be short, with another plan."""
+        """Breeds the batches of a bundle together, and yields each batch that has finds, with them.
+
+        A run's last batch may be shorter, and the length that makes a game a survivor can depend on
+        the batch's size. Such a batch is therefore bred on its own.
+        """
         grow = cpu.grow if bundle.first.backend == CPU else gpu.grow
         for alike in bundle.split(bundle.games // bundle.batch_games):
-            job = self.job_for(alike.first, alike.games)
-            hopefuls = Survivors.joined(grow(job)).hopefuls(job)
-            yield from Rewinder(job, alike, hopefuls).finds_by_batch()
+            work = self.work_for(alike.first, alike.games)
+            candidates = Survivors.joined(grow(work)).candidates(work)
+            yield from Rewinder(work, alike, candidates).finds_by_batch()
 
     def retrace(self, batch: Batch, find: Find) -> Iterable[Find]:
-        """Grows only the find's island, and rewinds only the game that left it."""
-        job = self.job_for(batch)
-        survivors, island = Survivors.joined([]), descent.island_of(find.lineage)
-        if island is not None and island in job.islands:
-            games = range(island * ISLAND_GAMES, min((island + 1) * ISLAND_GAMES, job.games.stop))
-            survivors = Survivors.joined(cpu.grow(job._replace(games=games)))
-        return Rewinder(job, Bundle(batch, batch.games, batch.games), survivors).finds_like(find)
+        """Finds `find` again for `verify`, without playing the whole batch. It breeds only the
+        find's island, and rewinds only its game. It yields nothing if the find did not come from
+        there."""
+        work = self.work_for(batch)
+        survivors, island = Survivors.joined([]), lineage.island_of(find.lineage)
+        if island is not None and island in work.islands:
+            games = range(island * ISLAND_GAMES, min((island + 1) * ISLAND_GAMES, work.games.stop))
+            survivors = Survivors.joined(cpu.grow(work._replace(games=games)))
+        return Rewinder(work, Bundle(batch, batch.games, batch.games), survivors).finds_like(find)

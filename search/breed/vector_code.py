@@ -1,11 +1,17 @@
-"""Translates the circuit for a CPU: LLVM's vector code, with an island in each element.
+"""Compiles breeding's logic gates (see `circuit`) into one function for a CPU.
 
-The result is one function that plays a round, for kernels to call by its address:
+Kernels call the function by its address. Each element of a vector holds one island. A call plays
+one *round*, which is a few steps of every game:
 
-    rows -> planes, arrive, STEPS steps, depart, planes -> rows
+1. Unpack each game's *row* of 16 bytes into planes.
+2. `arrive`: set up the games that were just taken from the stack, and turn parents into children.
+3. Play STEPS steps, each of one or two court cards in every game.
+4. `depart`: mark the games that will have a child, or that leave the island.
+5. Pack the planes back into rows.
 
-LLVM lowers it to AVX-512, AVX2, SSE or NEON, or to plain words. It is compiled apart from numba's
-kernels, so that those serve every deck, and without LLVM's rewriting, which would undo the gates.
+LLVM lowers it to AVX-512, AVX2, SSE or NEON, or to plain words. It is compiled separately from
+numba's kernels, so that those need no recompiling for each deck. LLVM's optimisation passes are not
+run on it, since they would rewrite gates that have already been chosen to suit this CPU.
 """
 
 import timeit
@@ -28,9 +34,9 @@ from . import circuit
 from .gates import AND, AND_NOT, NOT, OR, XOR, ZERO, Gate, Program
 from .layout import FIELDS, PLANES, ROW_BYTES, ROW_PLANES, STEPS
 
-GROUP = 4  # islands in 128 bits, within which every CPU's byte shuffles work
+GROUP = 4  # islands in 128 bits, the span within which every CPU can shuffle bytes
 
-_GATES_IN_A_REGISTER = 12  # a plane that was last read longer ago is loaded again
+_GATES_IN_A_REGISTER = 12  # a loaded plane is reused for this many gates, and then loaded again
 _LOW_BLOCKS = {4: 0x0F0F0F0F, 2: 0x33333333, 1: 0x55555555}
 
 
@@ -71,7 +77,8 @@ class _Writer:
 
     @contextmanager
     def loop(self, end: int, stride: int = 1) -> Iterator[str]:
-        """Wraps the block's code in a loop, and yields its counter from 0. Loops do not nest."""
+        """Puts the code that is written inside the `with` block into a loop, and yields the name of
+        its counter, which runs from 0 to below `end` by `stride`. Loops do not nest."""
         before, body, after, following = self._block, *(next(self._names) for _ in range(3))
         self.lines.append(f"br label {body}")
         self._begin(body)
@@ -109,8 +116,11 @@ GateWriter = Callable[[_Writer, int, Sequence[str]], str]
 
 
 def _write_program(code: _Writer, program: Program, write_gate: GateWriter) -> None:
-    """Writes the gates. Planes stay in memory, as a CPU has too few registers. Each result is
-    stored at once, after its plane's old value has been loaded for any gate that still needs it."""
+    """Emits the LLVM code of a program's gates.
+
+    Planes stay in memory, as a CPU has too few registers. A plane's new value is stored as soon as
+    it is computed. If a later gate still needs the old value, that is loaded first.
+    """
     gates: list[tuple[int, Gate]] = list(program.gates.items())
     last_read = {wire: time for time, (_, gate) in enumerate(gates) for wire in gate.inputs}
     copies = {plane: wire for plane, wire in program.results.items() if wire < program.planes}
@@ -136,8 +146,10 @@ def _write_program(code: _Writer, program: Program, write_gate: GateWriter) -> N
 
 
 def _transpose_bits(code: _Writer, write_gate: GateWriter) -> None:
-    """Turns each 8 planes into a byte of each game, and back, by swapping ever smaller blocks of
-    bits across the diagonal."""
+    """Emits code that turns each 8 planes into one byte for each game, or the reverse.
+
+    It transposes the bits by swapping ever smaller blocks of them across the diagonal.
+    """
 
     def crossed(upper: str, lower: str, bits: int) -> tuple[str, str]:
         low, shift = code.filled(_LOW_BLOCKS[bits]), code.filled(bits)
@@ -160,8 +172,11 @@ def _transpose_bits(code: _Writer, write_gate: GateWriter) -> None:
 
 
 def _transpose_bytes(code: _Writer, source: str, target: str) -> None:
-    """Gathers the 16 bytes of each game into a row, or scatters them again. Interleaving the first
-    half of 16 vectors with the second, four times over, transposes 16 by 16 bytes."""
+    """Emits code that gathers each game's 16 bytes into a row, or scatters them again.
+
+    Interleaving the first half of 16 vectors with the second, four times over, transposes 16 by 16
+    bytes.
+    """
 
     def interleaved(one: str, other: str, half: int) -> str:
         size = 4 * code.width
@@ -193,7 +208,11 @@ def _transpose_bytes(code: _Writer, source: str, target: str) -> None:
 
 
 def llvm_source(courts: int, lower: int, width: int, gate_inputs: int) -> str:
-    """Writes `round(planes, rows)`. Island e has its row j at rows[e % GROUP, j, e // GROUP]."""
+    """Returns the LLVM text of `round(planes, rows)`, which plays a round of `width` islands.
+
+    The other arguments are those of `circuit.programs`. In `rows`, the game in lane j of island e
+    is at [e % GROUP, j, e // GROUP].
+    """
     code, programs = _Writer(width), circuit.programs(courts, lower, gate_inputs)
     write_gate = _gate_of_three if gate_inputs == 3 else _gate_of_two
     (moved,), (ran,) = FIELDS["moved"], FIELDS["ran"]
@@ -255,15 +274,18 @@ def _seconds_for(code: Round, width: int) -> float:
 
 @cache
 def compiled_round(courts: int, lower: int, width: int) -> Round:
-    """Loads three copies of the round's code and returns the quickest. On AMD's Zen 3, up to one
-    copy in twenty lands in memory where it runs at half speed for as long as the process lives."""
+    """Returns the compiled function that plays a round of `width` islands.
+
+    It loads three copies and keeps the quickest. On AMD's Zen 3, up to one copy in twenty lands in
+    memory where it runs at half speed for as long as the process lives.
+    """
     object_code = _object_code(courts, lower, width, processor())
     return min((loaded(object_code) for _ in range(3)), key=lambda code: _seconds_for(code, width))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def play_round(_context: Any, _address: Any, planes: Any, rows: Any) -> Any:
-    """Calls a `Round` from a kernel. Both arrays must start on a cache line."""
+    """Calls the round function at `_address`. Both arrays must start on a cache line."""
 
     def emit(context: Any, builder: Any, _signature: Any, operands: Any) -> None:
         address, *arrays = operands

@@ -1,4 +1,7 @@
-"""Starts and resumes a census, and reads its result from the run's tally."""
+"""Starts and resumes a census, and reads its result from the run's tally.
+
+A census plays every deal of a small deck once.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,10 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from ...engine.cards import Deck
-from ...engine.censuses import is_complete, lengths_counted
 from ...engine.game import Game
-from ...engine.runs import Ledger, Run, Settings
+from ...tracking.censuses import is_complete, lengths_counted
+from ...tracking.runs import Run, Settings
+from ...tracking.storing import RunStore
 from ..devices.choice import CPU
 from ..hunt.reporting import Summary
 from ..hunt.start import How, hunt, resume
@@ -22,8 +26,8 @@ _SAMPLES, _GAMES_IN_A_SAMPLE = 16, 1 << 14
 
 @dataclass(frozen=True)
 class Census:
-    """The result of a census so far. It is `proven` if every deal was played here and no game is
-    undecided. One that was `received` is only its sender's claim."""
+    """The result of a census so far. It is `proven` if every deal was played here, and each game
+    was seen to end or repeat. One that was `received` from somebody else is only their claim."""
 
     run: int
     deck: str
@@ -48,38 +52,41 @@ class Census:
     def as_dict(self) -> dict[str, Any]:
         names = "run deck seconds deals infinite cycles undecided deals_by_cycle finished proven"
         return {name: getattr(self, name) for name in (*names.split(), "received")} | {
+            "size": Deck.parse(self.deck).size,
             "longest": self.longest and self.longest.as_dict(),
+            "longest_cards": self.longest and self.longest.cards,
+            "longest_deal": self.longest and self.longest.deal,
             "mean_cards": self.cards.mean.value,
             "histogram": dict(sorted(self.cards.counts.items())),
         }
 
 
 def census(
-    ledger: Ledger, deck: Deck | str, *, min_cards: int | None = None, **how: Unpack[How]
+    store: RunStore, deck: Deck | str, *, min_cards: int | None = None, **how: Unpack[How]
 ) -> Census:
     """Plays every deal, and stores the longest games and every infinite one."""
     settings = Settings(Exhaustive.name, Deck.parse(deck).name, min_cards)
-    return _result(ledger, hunt(ledger, settings, seed=0, **how))
+    return _result(store, hunt(store, settings, seed=0, **how))
 
 
 def resume_census(
-    ledger: Ledger,
+    store: RunStore,
     run: int | None = None,
     *,
     deck: Deck | str | None = None,
     min_cards: int | None = None,
     **how: Unpack[How],
 ) -> Census:
-    """Goes on with a census, by default the last one at work, or gives a finished one's result.
+    """Continues a census, by default the latest, or returns the result of a finished one.
 
-    A deck or `min_cards` that is given must be its own.
+    A deck or `min_cards` that is given must match that census.
     """
     asked = {"deck": deck, "min_cards": min_cards}
-    return _result(ledger, resume(ledger, run, settings=asked, command=Exhaustive.command, **how))
+    return _result(store, resume(store, run, settings=asked, command=Exhaustive.command, **how))
 
 
-def _result(ledger: Ledger, summary: Summary) -> Census:
-    run = ledger.load_run(summary.run)
+def _result(store: RunStore, summary: Summary) -> Census:
+    run = store.load_run(summary.run)
     return Census(
         run=run.run,
         deck=run.settings.deck,
@@ -96,7 +103,7 @@ def _result(ledger: Ledger, summary: Summary) -> Census:
 
 
 def seconds_left(run: Run) -> float:
-    """Estimates the time left on the run's threads, by timing samples of the deck on this CPU."""
+    """Estimates the seconds that a census still needs, by timing sample deals on this CPU."""
     deck, games, started = run.settings.parsed_deck, 0, time.perf_counter()
     for sample in range(_SAMPLES):
         ranks = range(deck.deals * sample // _SAMPLES, deck.deals * (sample + 1) // _SAMPLES)

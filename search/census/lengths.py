@@ -1,4 +1,7 @@
-"""Measures the games of a range of ranks, on the CPU or on GPUs, whose kernel is in `census.c`."""
+"""Computes the lengths of a range of a deck's games, on the CPU or (by `census.c`) a GPU.
+
+A deal's rank is its index in the sorted list of all the deck's deals.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -20,7 +23,8 @@ _CHECKED_GAMES = 1 << 15
 
 
 def lengths_of(deck: Deck, ranks: range, backend: str) -> Iterator[Lengths]:
-    """Yields the lengths of the games in parts, so that a batch can be dropped midway."""
+    """Yields the length in cards of each deal in `ranks`, in order, or `ranking.OUTLASTS_CAP` for a
+    game that was not played to its end. They come in parts, so that the caller can stop midway."""
     if backend == choice.CPU:
         return _on_the_cpu(deck, ranks)
     return _on_a_gpu(choice.gpu(backend), deck, ranks)
@@ -50,7 +54,8 @@ def source() -> str:
 
 
 def _measured(stream: Stream, deck: Deck, ranks: range) -> tuple[int, Lengths]:
-    """Plays the first ranks in one launch. Returns how many it played, and their lengths."""
+    """Plays as many of `ranks` as fit one call of the GPU's kernel, from the first on. Returns how
+    many it played, and their lengths."""
     pacer = stream.pacers["measure"]
     count = min(pacer.next_work(_MOST_UNITS) * _RANKS_IN_A_UNIT, len(ranks))
     room = stream.room("lengths", 2 * _MOST_UNITS * _RANKS_IN_A_UNIT)

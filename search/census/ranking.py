@@ -1,4 +1,5 @@
-"""Plays a deck's deals in turn. A deal's rank is its place in the order of penalty values."""
+"""Plays a deck's deals in turn. A deal's rank is its index when all are sorted lexicographically,
+with each card as its penalty: 0 for a plain card, and 1 to 4 for jack to ace."""
 
 from typing import TypeAlias
 
@@ -18,7 +19,11 @@ CAP = 60_000  # cards; with the last trick added, a length still fits 16 bits
 
 @kernel
 def measure(table: Table, deck: Bytes, deals: int, first: int, lengths: Lengths) -> None:
-    """Fills `lengths` with the cards of each game from rank `first` on, or with OUTLASTS_CAP."""
+    """Plays the deals from rank `first` on, and fills `lengths` with each game's length in cards.
+
+    A game gets OUTLASTS_CAP if it has not ended after CAP cards, or after n * n tricks on a deck of
+    n cards. `deals` is how many deals the deck has, and `table` is scratch memory.
+    """
     deal = deck.copy()
     unrank(deck, deals, first, deal)
     for index in range(len(lengths)):

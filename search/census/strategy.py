@@ -1,4 +1,7 @@
-"""The strategy `census` plays the deals of a deck in order of rank, and counts their lengths."""
+"""The strategy `census` plays every deal of a deck in order of rank, and counts their lengths.
+
+A deal's rank is its index in the sorted list of all the deck's deals.
+"""
 
 from collections.abc import Iterator
 
@@ -6,12 +9,12 @@ import numpy as np
 
 from ...engine.arrays import parts_of, to_array, to_position
 from ...engine.cards import Deck, Position
-from ...engine.censuses import CENSUS_STRATEGY
-from ...engine.errors import BadInputError
 from ...engine.game import replay
 from ...engine.kernels.arrangements import deals_ranked
 from ...engine.kernels.jit import Integers
-from ...engine.runs import Find, Settings
+from ...tracking.censuses import CENSUS_STRATEGY
+from ...tracking.runs import Find, Settings
+from ...wording.errors import BadInputError
 from ..devices import choice
 from ..screened import SLICE, Compiled
 from ..strategies import register
@@ -24,7 +27,7 @@ _BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 4096, 1 << 18, 1 << 26
 
 @register
 class Exhaustive(Compiled):
-    """Plays the deal of rank i as game i. Its tally has a key for each length and each cycle."""
+    """Plays the deal of rank i as game i. Its tally counts the deals of each length and cycle."""
 
     name = CENSUS_STRATEGY
     command = "bmn census"
@@ -71,7 +74,11 @@ def _deals(deck: Deck, ranks: Integers) -> Iterator[Position]:
 
 
 def _longest_first(batch: Batch, first: int, lengths: Lengths) -> Iterator[Find]:
-    """Yields the games from rank `first` on, longest first, until the bar has risen past them."""
+    """Yields as finds the games that reach the batch's bar, longest first.
+
+    `lengths[i]` is the length of the deal of rank `first + i`. Each find may raise the bar, so it
+    stops at the first deal that has become too short.
+    """
     rows = np.flatnonzero(lengths >= batch.bar.cards)
     rows = rows[np.argsort(~lengths[rows], kind="stable")]  # `~` reverses an unsigned order
     for part in parts_of(range(len(rows)), SLICE):

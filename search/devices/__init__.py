@@ -1,1 +1,1 @@
-"""The hardware that plays games: the CPU and GPUs, behind one interface."""
+"""The hardware that plays games: the CPU and GPUs. In its names, a card is a graphics card."""

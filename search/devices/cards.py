@@ -1,4 +1,4 @@
-"""Tells which graphics cards a machine has, and which extras they need.
+"""Tells which graphics cards a machine has, and which of bmn's pip extras they need.
 
 It imports only the standard library, so that `scripts/run.py` can ask before anything is installed.
 """
@@ -22,7 +22,8 @@ _ADVICE = {
 
 
 def _nvidias_driver() -> "ctypes.CDLL | None":
-    """Loads the driver's library. Under WSL it is there even where nvidia-smi cannot be found."""
+    """Loads NVIDIA's driver library, or returns None if it cannot. This is a surer sign of a card
+    than the program nvidia-smi, which WSL may lack."""
     try:
         return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
@@ -34,13 +35,14 @@ def has_nvidia() -> bool:
 
 
 def _other_makers() -> "list[int]":
-    """Lists AMD and Intel, as far as Linux sees a card of theirs."""
+    """Returns the PCI numbers of AMD and of Intel, each if Linux sees a graphics card of theirs."""
     seen = {int(path.read_text(), 16) for path in _LINUX_CARDS.glob("renderD*/device/vendor")}
     return [maker for maker in _ADVICE if maker in seen]
 
 
 def _may_have_another_makers_card() -> bool:
-    """Every Mac has one, and on Windows every GPU's driver brings OpenCL."""
+    """Guesses whether there is a GPU that is not NVIDIA's. Every Mac has one. On Windows it looks
+    for OpenCL, which every GPU's driver installs."""
     if sys.platform == "win32":
         return Path(os.environ["SYSTEMROOT"], "System32", "OpenCL.dll").exists()
     return sys.platform == "darwin" or bool(_other_makers())
@@ -56,7 +58,8 @@ def advice_on_drivers() -> str:
 
 
 def cuda_extra() -> "str | None":
-    """Names the extra that NVIDIA's driver and all its cards here can use, if there are any."""
+    """Returns the pip extra that suits NVIDIA's driver and cards here: "cuda" if all can run CUDA
+    13, and else "cuda12". Returns None if the driver is missing or does not start."""
     driver = _nvidias_driver()
     if driver is None or driver.cuInit(0) != 0:
         return None

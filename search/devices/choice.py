@@ -1,6 +1,6 @@
-"""Lists the back ends that `--backend` names, and loads a GPU's only when it is asked for.
+"""Lists the back ends that `--backend` names, and imports CUDA's or OpenCL's only on demand.
 
-A hunt's own process never opens a card. Each card has a process of its own, which calls
+A hunt's own process never opens a graphics card. Each card has a process of its own, which calls
 `open_card`.
 """
 
@@ -10,14 +10,15 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
-from ...engine.errors import BadInputError, quoted
+from ...wording.errors import BadInputError
+from ...wording.quoting import quoted
 from . import cards
 
 if TYPE_CHECKING:
     from .gpu import Gpu
 
 AUTO, CPU = "auto", "cpu"
-_GPU_BACKENDS = {  # each a module of this folder, the best first, with its test for a card
+_GPU_BACKENDS = {  # modules of this folder, best first, each with a check for a suitable card
     "cuda": cards.has_nvidia,
     "opencl": cards.has_opencl_card,
 }
@@ -27,10 +28,10 @@ _opened: dict[str, Gpu] = {}
 
 
 class Card(NamedTuple):
-    """One way to reach a card. Several drivers may offer the same card."""
+    """A graphics card as one driver lists it. Several drivers may offer the same card."""
 
     backend: str
-    address: tuple[int, ...]  # by which its back end finds it again
+    address: tuple[int, ...]  # the numbers by which its back end opens it
     name: str
     driver: str
     identity: tuple[int, int]  # its maker, and its place among the driver's cards of that maker
@@ -45,7 +46,8 @@ class _Backend(Protocol):
     """The functions that a back end's module has."""
 
     def list_cards(self, may_be_a_cpu: bool) -> Listing:
-        """Lists at least one card, or raises a `WorkError` that explains why there is none."""
+        """Lists at least one card, or raises a `WorkError` that explains why there is none. With
+        `may_be_a_cpu`, a back end that has no GPU may list a CPU that it can drive instead."""
 
     def open_card(self, card: Card) -> Gpu: ...
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import GpuError, WorkError, in_one_line
 from ...engine.kernels.jit import cached_on_disk
-from ...engine.shell import command_to_install
+from ...wording.errors import GpuError, WorkError
+from ...wording.quoting import in_one_line
+from ...wording.shell import command_to_install
 from .cards import NVIDIA, cuda_extra
 from .choice import Card, Listing
 from .gpu import Gpu
@@ -31,7 +32,8 @@ LEAST_FOR_CUDA_12 = 50  # compute capability, in tenths
 
 @cached_on_disk
 def machine_code(source: str, target: str, kind: str, _compiler: tuple[int, ...] = ()) -> bytes:
-    """Compiles C to a "cubin" or "ptx". `_compiler`, NVRTC's version, tells cached files apart."""
+    """Compiles C for the GPU architecture `target`, to the `kind` "cubin" or "ptx". `_compiler`,
+    NVRTC's version, is only part of the key under which the result is cached."""
     options = core.ProgramOptions(arch=target)
     return bytes(core.Program(source, "c++", options).compile(kind).code)
 
@@ -47,7 +49,8 @@ def _kernel(source: str, name: str, architecture: int) -> Any:
 
 @cache
 def _library(source: str, architecture: int) -> Any:
-    """A card that NVRTC does not know gets PTX, which its driver compiles further."""
+    """Compiles `source` for a GPU's architecture. If NVRTC does not know that architecture, it
+    makes PTX for the nearest older one. PTX is portable code, which the driver then compiles."""
     known = max(one for one in architectures() if one <= architecture)
     if known == architecture:
         return core.ObjectCode.from_cubin(machine_code(source, f"sm_{known}", "cubin", _NVRTC))
@@ -55,8 +58,9 @@ def _library(source: str, architecture: int) -> Any:
 
 
 class _Clock:
-    """Gives the times of a card's events. CUDA gives only differences, and long ones coarsely, so
-    each event is measured from the one before."""
+    """Gives the time of each CUDA event on a card, in seconds since the first. CUDA tells only the
+    time between two events, and less exactly if that is long, so this adds up the short times from
+    each event to the next."""
 
     def __init__(self) -> None:
         self._latest, self._seconds, self._lock = None, 0.0, Lock()
@@ -70,7 +74,7 @@ class _Clock:
 
 
 class CudaStream(Stream):
-    """Each thread that borrows it must first make the device its current one."""
+    """A CUDA stream. Each call first makes the device current, as any thread may make the call."""
 
     def __init__(self, device: Any, timeline: Timeline, clock: _Clock) -> None:
         super().__init__(device.name, device.properties.multiprocessor_count, timeline)
@@ -81,7 +85,9 @@ class CudaStream(Stream):
             self._stream = device.create_stream()
 
     def _event(self) -> Any:
-        """Records an event on which a thread can sleep. `Stream.sync` would keep a core busy."""
+        """Queues and returns a CUDA event, which marks the end of the work queued so far. A thread
+        can sleep while it waits for one, whereas waiting for the stream itself keeps a core
+        busy."""
         return self._stream.record(
             options=core.EventOptions(timing_enabled=True, blocking_sync=True)
         )

@@ -99,6 +99,17 @@ FN u32 ATOMIC_MAX(u32 *place, u32 value) {
 #define PEEK(place) (*(GLOBAL const volatile u32 *)(place))
 #endif
 
+// Takes each bit from `one` where `mask` has a 1, and from `other` elsewhere. AMD's cards have an
+// instruction for that. The empty `asm` stops their compiler from taking it apart, which would make
+// breeding's code a quarter longer.
+FN u32 selected(u32 mask, u32 one, u32 other) {
+    u32 bits = other ^ (mask & (one ^ other));
+#ifdef __AMDGCN__
+    __asm__("" : "+v"(bits));
+#endif
+    return bits;
+}
+
 // Applies any function of three bits to whole words. `table` is its result on 0xF0, 0xCC and 0xAA.
 // `c_source` defines a macro for each table, as in `TABLE_0xe4`.
 #ifndef GATE

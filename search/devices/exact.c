@@ -1,7 +1,9 @@
 // Plays one game exactly, forwards and backwards, in a thread's own memory.
 //
-// The tokens and their ring are those of `engine/kernels/tokens.py`, but a token is one byte.
-// The steps are those of `forward.py` and `backward.py` there.
+// A token is a court card with its gap, the count of plain cards above it. The tokens and their
+// ring are those of `engine/kernels/tokens.py`, but a token is one byte. The steps are those of
+// `forward.py` and `backward.py` there. A game's trunk is the part in which both hands end as a
+// won pile ends, so that it can be played backwards without a choice.
 
 #define NEXT 2
 #define RING (NEXT * 4 * MAX_COURTS)  // a seat has room for a full hand and a full pile
@@ -47,7 +49,7 @@ FN Hands loaded(u8 *ring, const u8 *cards, int split, int count) {
     return hands;
 }
 
-// Plays a trick and adds its cards to `cards`. Returns false, with spoilt hands, if the game ends.
+// Plays a trick and adds its cards to `cards`. If the game ends, returns false and spoils `hands`.
 FN bool play_trick(u8 *ring, Hands *hands, int *cards) {
     // The opening: plain cards in turn, until somebody turns up a court card or has no card.
     Slots last = hands->leader, payer = hands->other;

@@ -1,4 +1,4 @@
-"""Shares one GPU among threads, which borrow its streams in turn."""
+"""Shares one GPU among threads, which borrow its streams (queues of kernel launches) in turn."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,17 +16,19 @@ Result = TypeVar("Result")
 
 _SHARE_OF_A_CORE_FOR_AUDITS = 0.015
 _SHORTEST_AUDIT = 0.02  # seconds, since Windows counts a thread's time in steps of 16 ms
-_SECONDS_FOR_AN_AUDIT = 60  # after which one that was claimed counts as dropped
+_SECONDS_FOR_AN_AUDIT = 60  # a reserved audit that is not done by then is given up
 
 
 class Audits:
-    """Says when the CPU should repeat a sample of the GPUs' work, so that it takes little time."""
+    """Schedules audits, in which the CPU repeats a sample of a GPU's work to check it. They are
+    spaced so that they take only a small share of one core."""
 
     def __init__(self) -> None:
         self._due, self._lock = 0.0, Lock()
 
     def claim(self) -> bool:
-        """Reserves the next audit, if one is due. The caller should then do it under `timed`."""
+        """Reserves the next audit if one is due, and returns whether it did. The caller should then
+        do the audit inside `with self.timed()`."""
         with self._lock:
             is_due = time.monotonic() >= self._due
             if is_due:
@@ -42,7 +44,8 @@ class Audits:
 
 
 class Gpu:
-    """Lends a card's streams, so that one thread can launch while another works on its results."""
+    """A graphics card. It lends its streams to threads, so that one can launch a kernel while
+    another works on results."""
 
     def __init__(self, streams: Sequence[Stream]) -> None:
         self.streams, self.audits = streams, Audits()
@@ -56,7 +59,8 @@ class Gpu:
 
     @property
     def longest_wait(self) -> float:
-        """Returns the seconds for which the oldest unanswered call to the driver has lasted."""
+        """Returns the seconds for which the oldest unanswered call to the driver has lasted, or 0
+        if there is no such call."""
         now = time.monotonic()
         return max(now - (stream.calling_since or now) for stream in self.streams)
 
@@ -71,7 +75,8 @@ class Gpu:
     def must_agree(
         self, play: Callable[["Gpu"], Iterable[NDArray[Any]]], by_the_cpu: Iterable[NDArray[Any]]
     ) -> None:
-        """Has each stream play a test alone, and raises unless its result equals the CPU's."""
+        """Tests each stream against the CPU. `play` is given a `Gpu` with only that stream, and its
+        arrays, joined, must equal those of `by_the_cpu`. Raises WrongResultError otherwise."""
         expected = np.concatenate(list(by_the_cpu))
         for stream in self.streams:
             if not np.array_equal(np.concatenate(list(play(Gpu([stream])))), expected):
@@ -80,7 +85,12 @@ class Gpu:
     def in_launches(
         self, launch: Callable[[Stream, range], tuple[int, Result]], left: range
     ) -> Iterator[Result]:
-        """Yields results until no game is `left`. `launch` returns (games played, result)."""
+        """Plays a range of games, `left`, in as many launches as it takes, and yields their
+        results.
+
+        `launch(stream, games)` plays as many games as it chooses from the start of `games`, and
+        returns (how many, result).
+        """
         while left:
             with self.borrowed() as stream:
                 played, results = launch(stream, left)

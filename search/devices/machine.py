@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ...engine.errors import whole_number
+from ...wording.errors import whole_number
 
 MAX_THREADS = 1024
 
@@ -24,8 +24,11 @@ def cores() -> int:
 
 
 def thread_count(threads: int | None) -> int:
-    """Checks and caps the given count, or returns one for each core. Many more threads would play
-    no faster, and would make every batch so slow that a search could not stop in time."""
+    """Returns how many threads to use: `threads`, or one for each core if that is None.
+
+    The count is capped at two for each core, or 8 if that is more. More threads would play no
+    faster, and each batch would take longer, so a search would be slow to stop.
+    """
     if threads is None:
         return cores()
     return min(whole_number("threads", threads, 1, MAX_THREADS), max(2 * cores(), 8))
@@ -41,7 +44,7 @@ def cpu_name() -> str:
 
 
 def lower_this_threads_priority() -> None:
-    """Lets any other program go first. macOS can do that only for a whole process."""
+    """Gives this thread the lowest priority. It does nothing on macOS."""
     if sys.platform == "win32":
         kernel = ctypes.windll.kernel32
         kernel.SetThreadPriority(ctypes.c_void_p(_THIS_THREAD), _THREAD_PRIORITY_IDLE)
@@ -50,7 +53,8 @@ def lower_this_threads_priority() -> None:
 
 
 def lower_every_threads_priority() -> None:
-    """Does so for the whole process. On Linux each thread has its own, which new ones inherit."""
+    """Gives the whole process the lowest priority. On Linux that is set thread by thread, and new
+    threads inherit it."""
     import psutil
 
     process = psutil.Process()
@@ -68,7 +72,8 @@ def lower_every_threads_priority() -> None:
 
 
 def _lower_the_sessions_share() -> None:
-    """Linux takes ten such changes a second from all users, and hunts may start together."""
+    """Lowers the CPU share that Linux gives this process's session (its autogroup). It retries, as
+    Linux allows only ten such changes a second."""
     for _ in range(20):
         try:
             Path("/proc/self/autogroup").write_text(str(_NICEST), "ascii")

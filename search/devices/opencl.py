@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import GpuError, WorkError, in_one_line
-from ...engine.shell import command_to_install
+from ...wording.errors import GpuError, WorkError
+from ...wording.quoting import in_one_line
+from ...wording.shell import command_to_install
 from .cards import advice_on_drivers
 from .choice import Card, Listing
 from .gpu import Gpu
@@ -51,11 +52,11 @@ class OpenClStream(Stream):
         device, timed = shared.device, cl.command_queue_properties.PROFILING_ENABLE
         super().__init__(device.name.strip(), device.max_compute_units, shared.timeline)
         self._shared, self._queue = shared, cl.CommandQueue(shared.context, properties=timed)
-        self._kernel = cache(self._new_kernel)  # it holds its arguments, so it cannot be shared
+        self._kernel = cache(self._new_kernel)  # a kernel holds its arguments: one per stream
         self._launches: list[tuple[float, Any]] = []  # those under way: the host's time, the event
 
     def _new_kernel(self, source: str, name: str) -> tuple[Any, int]:
-        """Returns it with the size of its groups, which its need of registers may limit."""
+        """Returns a kernel with its work-group size, which its use of registers may limit."""
         kernel = cl.Kernel(self._shared.program(source), name)
         most = kernel.get_work_group_info(
             cl.kernel_work_group_info.WORK_GROUP_SIZE, self._shared.device
@@ -66,8 +67,8 @@ class OpenClStream(Stream):
         return Memory(cl.Buffer(self._shared.context, cl.mem_flags.READ_WRITE, size), size)
 
     def _sleep_until_done(self) -> tuple[float, float]:
-        """Looks again and again, since some drivers keep a core busy for as long as a call
-        waits."""
+        """Waits for the launches, and returns when the first began and the last ended. It polls,
+        since some drivers keep a core busy during a blocking wait."""
         (sent_at, first), (_, last) = self._launches[0], self._launches[-1]
         self._launches.clear()
         self._queue.flush()
@@ -76,9 +77,7 @@ class OpenClStream(Stream):
         if status < 0:
             raise GpuError(f"a launch ended with the status {status}")
         last.wait()  # it returns at once, and the driver has then filled in the times
-        if (
-            sys.platform == "darwin"
-        ):  # Apple's driver gives times that are up to 100 times too short
+        if sys.platform == "darwin":  # Apple's driver gives times up to 100 times too short
             return sent_at, time.perf_counter()
         return first.profile.start / 1e9, last.profile.end / 1e9
 
@@ -97,7 +96,8 @@ class OpenClStream(Stream):
 
 
 def list_cards(may_be_a_cpu: bool) -> Listing:
-    """Lists the GPUs of every driver, or else a CPU that has one."""
+    """Lists the GPUs of every driver. If there is none and `may_be_a_cpu`, it lists a CPU that has
+    an OpenCL driver. Raises WorkError if there is nothing to list."""
     cards = list(_cards_of(cl.device_type.GPU))
     if may_be_a_cpu and not cards:
         cards = list(_cards_of(cl.device_type.CPU))[:1]
@@ -107,10 +107,10 @@ def list_cards(may_be_a_cpu: bool) -> Listing:
 
 
 def _cards_of(kind: int) -> Iterator[Card]:
-    """Leaves out a driver that fails. A maker's largest card has the first place with each driver,
-    so that two drivers give one card the same identity."""
+    """Yields every driver's devices of this kind, and skips a driver that fails. A maker's cards
+    are numbered from the largest down, so that two drivers give one card the same identity."""
     platforms = []
-    with suppress(cl.Error):  # which is how it says that there is no driver at all
+    with suppress(cl.Error):  # raised if there is no driver at all
         platforms = cl.get_platforms()
     for number, platform in enumerate(platforms):
         with suppress(cl.Error):

@@ -1,4 +1,7 @@
-"""Defines all that kernels need of a GPU, whoever made it: a queue of launches, and its memory."""
+"""Defines all that kernels need of a GPU, whoever made it: a queue of launches, and its memory.
+
+A launch is one call of a kernel. A stream is such a queue, and a GPU has several.
+"""
 
 from __future__ import annotations
 
@@ -15,8 +18,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ...engine.errors import GpuError, WrongResultError, in_one_line
 from ...engine.kernels.tokens import ONE_PLAIN
+from ...wording.errors import GpuError, WrongResultError
+from ...wording.quoting import in_one_line
 from .truth_tables import shortest_expressions
 
 GPU_COURTS, GPU_PLAIN = 16, 63  # in the largest deck that a GPU plays
@@ -49,7 +53,8 @@ class Memory(NamedTuple):
 
 
 class Pacer:
-    """Sizes the launches of one kernel, in any unit of work, to last LAUNCH_SECONDS."""
+    """Chooses how much work each launch of a kernel gets, so that it lasts about 50 ms. The caller
+    picks the unit of work."""
 
     def __init__(self) -> None:
         self._work = 1.0
@@ -59,7 +64,8 @@ class Pacer:
         return max(int(min(self._work, most)), 1)
 
     def learn(self, work: float, seconds: float) -> None:
-        """Learns from a launch that did `work`. A short launch is scaled up at most fourfold."""
+        """Adjusts the next launch's size, given that `work` took `seconds`. It grows at most
+        fourfold at a time."""
         if seconds > LAUNCH_SECONDS:
             self._work = work * LAUNCH_SECONDS / seconds
         else:
@@ -67,14 +73,18 @@ class Pacer:
 
 
 class Timeline:
-    """Adds up the time in which a card was at work for any of its streams, by its own clock."""
+    """Adds up the time in which a GPU was at work for any of its streams, by the GPU's clock."""
 
     def __init__(self) -> None:
         self.busy_seconds, self._last_end, self._lock = 0.0, -math.inf, Lock()
 
     def add(self, start: float, end: float) -> float:
-        """Notes a launch, and returns its own seconds: those in which it did not only wait for
-        another stream's launch. If two ran side by side, each has its even share at least."""
+        """Records a launch from `start` to `end`, and returns the seconds that count as its own.
+
+        Time before the end of an earlier launch is left out, as this one may have been waiting for
+        it. The two may also have run side by side, so the result is at least the whole span divided
+        by the number of streams.
+        """
         with self._lock:
             alone = max(end - max(start, self._last_end), 0)
             self.busy_seconds += alone
@@ -88,7 +98,9 @@ class Stream(ABC):
     def __init__(self, name: str, multiprocessors: int, timeline: Timeline) -> None:
         self.name, self.multiprocessors, self.timeline = name, multiprocessors, timeline
         self.pacers = defaultdict[str, Pacer](Pacer)
-        self.calling_since: float | None = None  # by which a driver that hangs is noticed
+        self.calling_since: float | None = (
+            None  # when the current driver call began, to spot a hang
+        )
         self._rooms: dict[str, Memory] = {}
         self._is_at_work = False
 
@@ -120,14 +132,14 @@ class Stream(ABC):
             self.calling_since = None
 
     def launch(self, source: str, kernel: str, threads: int, *arguments: Memory | int) -> None:
-        """Starts a kernel without waiting for it. `threads` is rounded up to whole blocks."""
+        """Starts the function `kernel` of the C `source` on the GPU, and does not wait for it.
+        `threads` is rounded up to a multiple of BLOCK."""
         with self._calling_the_driver():
             self._launch(source, kernel, -(-threads // BLOCK) * BLOCK, *arguments)
         self._is_at_work = True
 
     def wait(self) -> float:
-        """Sleeps until every launch is done, and returns the seconds that the card spent on
-        them."""
+        """Sleeps until every launch is done, and returns the seconds that the GPU spent on them."""
         if not self._is_at_work:
             return 0
         self._is_at_work = False
@@ -135,7 +147,8 @@ class Stream(ABC):
             return self.timeline.add(*self._sleep_until_done())
 
     def room(self, name: str, size: int) -> Memory:
-        """Returns a buffer of at least `size` bytes, kept since freeing stalls other streams."""
+        """Returns the GPU's buffer called `name`, which is made anew if it is missing or has fewer
+        than `size` bytes. Buffers are reused, since freeing one stalls the other streams."""
         if name not in self._rooms or self._rooms[name].size < size:
             with self._calling_the_driver():
                 self._rooms.pop(name, None)
@@ -143,6 +156,7 @@ class Stream(ABC):
         return self._rooms[name]
 
     def sent(self, name: str, array: NDArray[Any]) -> Memory:
+        """Copies an array into the GPU's buffer called `name`, and returns that buffer."""
         memory = self.room(name, array.nbytes)
         self.wait()  # a copy that waits by itself keeps a core busy
         with self._calling_the_driver():
@@ -150,6 +164,7 @@ class Stream(ABC):
         return memory
 
     def fetched(self, memory: Memory, count: int, dtype: DTypeLike) -> NDArray[Any]:
+        """Waits for the launches, and then copies `count` items of a buffer from the GPU."""
         if count * np.dtype(dtype).itemsize > memory.size:
             raise self.disagreement("a count of games")
         array = np.empty(count, dtype)

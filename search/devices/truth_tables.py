@@ -1,7 +1,10 @@
-"""Finds a short C expression for any function of three bits, for GPUs that lack a gate for it.
+"""Finds a short C expression for each bitwise function of three inputs.
 
-A function is given as its truth table: its result on the bytes 0xF0, 0xCC and 0xAA. AMD's and
-Intel's compilers do not simplify a general form of it, and their code is then 2.7 times as long.
+NVIDIA's GPUs compute any such function in one instruction, but AMD's and Intel's need an
+expression. Their compilers do not simplify a generic formula, whose code is 2.7 times as long.
+
+A function is given as its truth *table*: the byte that it returns for the inputs 0xF0, 0xCC and
+0xAA, whose bits go through all eight combinations.
 """
 
 from collections.abc import Iterator
@@ -25,7 +28,9 @@ def shortest_expressions() -> dict[int, str]:
 
 
 def _one_instruction_more(by_cost: list[dict[int, str]]) -> Iterator[tuple[int, str]]:
-    """Combines known expressions by each of the instructions that AMD's cards have for bits."""
+    """Yields (truth table, expression) for the expressions of `len(by_cost)` instructions, each
+    made by applying one of AMD's bit instructions to known ones. `by_cost[n]` holds the known
+    expressions of n instructions, by their tables."""
     for ((x, one),) in _operands(by_cost, 1):
         yield x ^ 0xFF, f"~{one}"
     for (x, one), (y, other) in _operands(by_cost, 2):
@@ -34,14 +39,15 @@ def _one_instruction_more(by_cost: list[dict[int, str]]) -> Iterator[tuple[int, 
         yield x ^ y, f"({one} ^ {other})"
         yield x ^ y ^ 0xFF, f"~({one} ^ {other})"
     for (x, one), (y, other), (z, third) in _operands(by_cost, 3):
-        yield z ^ (x & (y ^ z)), f"({third} ^ ({one} & ({other} ^ {third})))"  # x selects y or z
+        yield z ^ (x & (y ^ z)), f"selected({one}, {other}, {third})"  # see dialect.h
         yield x & y | z, f"(({one} & {other}) | {third})"
         yield x | y | z, f"({one} | {other} | {third})"
         yield x ^ y ^ z, f"({one} ^ {other} ^ {third})"
 
 
 def _operands(by_cost: list[dict[int, str]], many: int) -> Iterator[tuple[tuple[int, str], ...]]:
-    """Yields each choice of `many` expressions whose costs add up to the highest cost so far."""
+    """Yields each choice of `many` known expressions that have, in all, as many instructions as the
+    longest so far. `by_cost[n]` holds those of n instructions, by their tables."""
     for costs in product(range(len(by_cost)), repeat=many):
         if sum(costs) == len(by_cost) - 1:
             yield from product(*(by_cost[cost].items() for cost in costs))

@@ -1,8 +1,8 @@
-"""Runs the hunt loop: workers play a run's batches, and this one writer commits each in order.
+"""Runs the hunt loop: workers play a run's batches, and one thread commits them in order.
 
 A batch is committed as a whole, with the run's count of games. So that count says exactly which
-batches are in, and a run can go on from it after any kind of stop. Workers play batches in bundles,
-and a batch with nothing to store goes in with a later one of its bundle.
+batches are stored, and a run can continue from it after any kind of stop. Workers play batches in
+bundles, and a batch with nothing to store is committed together with a later one of its bundle.
 """
 
 from __future__ import annotations
@@ -15,37 +15,42 @@ from dataclasses import replace
 from threading import Event
 from typing import NamedTuple
 
-from ...engine.alerts import Alerting
 from ...engine.card_games import replay_stored
-from ...engine.errors import (
+from ...engine.kernels.jit import timing_compilation
+from ...tracking.alerts import Alerting
+from ...tracking.odds import odds_of_passing
+from ...tracking.runs import Run
+from ...tracking.standings import Standings
+from ...tracking.storing import Progress, RunStore, RunWriter, Stored
+from ...wording.errors import (
     BadInputError,
     CancelledError,
     LostWorkersError,
     StoppedError,
     WorkError,
 )
-from ...engine.kernels.jit import timing_compilation
-from ...engine.odds import odds_of_passing
-from ...engine.runs import Keeper, Ledger, Progress, Run, Stored, now
-from ...engine.standings import Standings
+from ...wording.times import now
 from ..backends.meter import RECENT_SECONDS
 from ..resolved import Search
 from ..selection import Wanted, admitted
-from ..strategy import MAX_GAMES, Batch, Bundle, Harvest, Harvests
-from .crew import Crew
+from ..strategy import MAX_GAMES, Batch, BatchResult, BatchResults, Bundle
 from .outbox import Outbox
 from .reporting import Summary, Watcher
+from .workers import Workers
 
 _GRACE_SECONDS = 1.0
 _SECONDS_BETWEEN_LOOKS = 0.1  # while it is paused
 _SECONDS_BEFORE_A_BEST_IS_NEWS = 3600
-_NOTHING = Harvest([], {}, [])
+_NOTHING = BatchResult([], {}, {}, [], [])
 _STOP_AT_ONCE = Event()
 _STOP_AT_ONCE.set()
 
 
 class _Pace(NamedTuple):
-    """Measures a run's recent speed, by sums in which a batch counts for less as it grows older."""
+    """Measures a run's recent speed. Each of its figures decays exponentially over time.
+
+    `games` and `seconds` are sums, and `longest_pause` is the longest wait for a result.
+    """
 
     games: float = 0
     seconds: float = 0
@@ -60,11 +65,12 @@ class _Pace(NamedTuple):
         )
 
 
-def _steps(bundle: Bundle, harvests: Harvests) -> list[tuple[Batch, Harvest]]:
-    """Lists the batches that have a result, and the last. The others only add to the games."""
-    places = {index - bundle.first.index for index in harvests} | {len(bundle) - 1}
+def _steps(bundle: Bundle, results: BatchResults) -> list[tuple[Batch, BatchResult]]:
+    """Lists the (batch, result) pairs to commit for a bundle: each batch that has a result, and the
+    last batch in any case."""
+    places = {index - bundle.first.index for index in results} | {len(bundle) - 1}
     batches = (bundle[place] for place in sorted(places))
-    return [(batch, harvests.get(batch.index, _NOTHING)) for batch in batches]
+    return [(batch, results.get(batch.index, _NOTHING)) for batch in batches]
 
 
 class HuntLoop:
@@ -72,37 +78,37 @@ class HuntLoop:
 
     def __init__(
         self,
-        ledger: Ledger,
-        keeper: Keeper,
+        store: RunStore,
+        writer: RunWriter,
         search: Search,
         run: Run,
-        crew: Crew,
+        workers: Workers,
         watcher: Watcher,
         stop: Event,
         finder: str | None,
     ) -> None:
-        self.ledger, self.run, self.watcher, self.stop = ledger, run, watcher, stop
-        self.search, self.crew, self.finder = search, crew, finder
-        self.standings = Standings(ledger.standings(run))  # as of the last commit
-        self.keeper, record = keeper, ledger.record(run.settings.deck)
-        courier = watcher.courier(run)
-        self.alerting = Alerting(watcher.alert_cards, record, has_receiver=bool(courier))
-        self.run = replace(run, has_receiver=bool(courier))
-        self.outbox = Outbox(keeper, courier, watcher.news)
+        self.store, self.run, self.watcher, self.stop = store, run, watcher, stop
+        self.search, self.workers, self.finder = search, workers, finder
+        self.standings = Standings(store.standings(run))  # as of the last commit
+        self.writer, record = writer, store.record(run.settings.deck)
+        sender = watcher.sender(run)
+        self.alerting = Alerting(watcher.alert_cards, record, has_receiver=bool(sender))
+        self.run = replace(run, has_receiver=bool(sender))
+        self.outbox = Outbox(writer, sender, watcher.news)
         self.added = self.new_cycles = 0
         self.cycles: set[str] = set()
-        self.marks: set[int] = set()  # of the cycles that a builder met, stored or not
+        self.hashes: set[int] = set()  # of the cycles that `bmn loops` met, stored or not
         self.games_before = run.games
         self.handed_out = 0  # games
         self.reason_to_pause: str | None = None
-        self.personal_best = ledger.personal_best(run.settings.deck)
+        self.personal_best = store.personal_best(run.settings.deck)
         self.origin = 0.0  # the clock's reading at which the run had used no time
         self.pace = _Pace()
 
     def play(self) -> Summary:
         self.watcher.started(self.run)
         try:
-            self.outbox.send_stored(self.ledger.waiting_alerts(self.run))
+            self.outbox.send_stored(self.store.waiting_alerts(self.run))
             self._play_on()
         except BaseException:
             with suppress(WorkError):  # the first cause matters more
@@ -120,47 +126,50 @@ class HuntLoop:
                     self._rest()
                     self._take_all()
         except LostWorkersError as error:
-            number = self.keeper.number
+            number = self.writer.number
             raise WorkError(f"{error}. Run {number} can go on with --resume {number}") from error
         if not self.reason_to_pause:
             self._use_up_the_time()
 
     def _take_all(self) -> None:
-        """Plays until the run ends or must pause. A short last batch is played again in full."""
-        size, pool = self.search.batch_games, self.crew.pool
+        """Plays and commits batches until the run ends or must pause. If the run had stopped
+        partway through a batch, that batch is played again in full."""
+        size, pool = self.search.batch_games, self.workers.pool
         self.handed_out = self.run.games // size * size
         for played in pool.play(self._next_bundle, self._must_stop, self._is_late):
             self._take(*played)
 
     def _rest(self) -> None:
-        """Sends the workers away until the pause is over. It is not counted as the run's time."""
+        """Closes the workers, waits out a pause, and restarts them. None of this counts towards the
+        run's time. Raises CancelledError if the hunt is stopped meanwhile."""
         began = time.perf_counter()
-        self.crew.close()
+        self.workers.close()
         self._note_pause(self.reason_to_pause)
         while self.reason_to_pause and not self.stop.wait(_SECONDS_BETWEEN_LOOKS):
             self._tend()
         self._note_pause(None)
         if self.stop.is_set():
             raise CancelledError
-        self.crew.assemble()
+        self.workers.assemble()
         self._leave_out(time.perf_counter() - began)
 
     def _note_pause(self, reason: str | None) -> None:
         self.run = replace(self.run, paused=reason, updated_at=now(), recent_pause=None)
-        self.keeper.commit(Progress(self.run, 0, 0, (), self.finder), self.stop)
+        self.writer.commit(Progress(self.run, 0, 0, (), self.finder), self.stop)
         if not self.stop.is_set():
             self.watcher.paused(reason)
 
     def _finish(self, stop: Event) -> None:
         self.outbox.finish(self.stop)
-        self.keeper.finish(stop)
+        self.writer.finish(stop)
 
     def _wanted(self) -> Wanted:
         lengths = filter(None, (self.run.settings.min_cards, self.alerting.cards))
         return Wanted(self.standings.last + 1, min(lengths, default=None))
 
     def _next_bundle(self, batches: int) -> Bundle | None:
-        """Returns the next `batches` batches, or fewer, or None if the run has no more."""
+        """Returns a bundle of up to `batches` batches that have not been handed out yet, or None if
+        the run has no more."""
         run, size, wanted = self.run, self.search.batch_games, self._wanted()
         left = (run.max_games or MAX_GAMES) - self.handed_out
         if left <= 0 or run.is_finished:
@@ -178,7 +187,8 @@ class HuntLoop:
         self.origin += seconds
 
     def _is_late(self, by: float = 0) -> bool:
-        """Tells whether time is up. It waits for one batch, so that every hunt has a result."""
+        """Tells whether the run's time limit passed at least `by` seconds ago. It is False until a
+        batch has been committed since this start or resume, so that every hunt has a result."""
         limit = self.run.max_seconds or math.inf
         return self.run.games > self.games_before and self._seconds() >= limit + by
 
@@ -188,27 +198,30 @@ class HuntLoop:
         return self.stop.is_set() or bool(self.reason_to_pause) or self._is_late(by=_GRACE_SECONDS)
 
     def _tend(self) -> None:
-        """Does what must be done many times a second, even while no batch comes."""
+        """Marks delivered alerts, retries any postponed writes, and checks for a request to stop or
+        pause. It is called many times a second, even while no batch arrives."""
         self.outbox.tend()
         with timing_compilation(self._leave_out):
-            self.keeper.tend()
-        if self.keeper.is_asked_to_stop():
+            self.writer.tend()
+        if self.writer.is_asked_to_stop():
             self.stop.set()
-        asked = "on request" if self.keeper.is_asked_to_pause() else None
+        asked = "on request" if self.writer.is_asked_to_pause() else None
         is_done = self.run.is_finished
         self.reason_to_pause = None if is_done else asked or self.watcher.reason_to_pause()
 
     def _use_up_the_time(self) -> None:
-        """Marks a timed run as finished, where its last batches came too late to do so."""
+        """Marks a run whose time limit has passed as finished, by storing the time it has used,
+        unless the last batch's commit did so already."""
         if self._is_late() and self.run.seconds < (self.run.max_seconds or 0):
             after = replace(self.run, seconds=self._seconds())
-            self.keeper.commit(Progress(after, 0, 0, (), self.finder), self.stop)
+            self.writer.commit(Progress(after, 0, 0, (), self.finder), self.stop)
             self.run = after
 
     def _progress(
-        self, before: Run, batch: Batch, result: Harvest, standings: Standings
+        self, before: Run, batch: Batch, result: BatchResult, standings: Standings
     ) -> Progress:
-        """Prepares a batch's commit, and enters its finds in `standings`."""
+        """Returns what to commit for a batch: its finds to store, and the run's state after it. It
+        enters those finds in `standings`."""
         periods = list(before.standings.get("period", []))
         finds = admitted(
             result.finds, standings, periods, self._wanted(), before.settings.min_cards
@@ -220,6 +233,7 @@ class HuntLoop:
             updated_at=now(),
             standings={kind: best for kind, best in by_kind.items() if best},
             tally=dict(self._tally_before(before) + Counter(result.tally)),
+            maxima=dict(Counter(before.maxima) | Counter(result.maxima)),
             pieces=tuple(dict.fromkeys([*before.pieces, *result.pieces])),
         )
         longest = max(finds, key=lambda find: find.cards or 0, default=None)
@@ -230,32 +244,33 @@ class HuntLoop:
         return Progress(after, batch.index, batch.games, finds, self.finder, alerting)
 
     def _tally_before(self, run: Run) -> Counter[str]:
-        """Takes a short last batch out of a run's tally, now that it has been played in full."""
+        """Returns the run's tally, to which the next batch's is added. If the run had stopped
+        partway through that batch, the part's counts are taken out, so as not to count twice."""
         played = run.games % self.search.batch_games
         if not (played and run.tally):
             return Counter(run.tally)
         index = run.settings.first_batch + run.games // self.search.batch_games
-        short = self.search.harvest(self.search.bundle_at(run.seed, index, played, Wanted()))
+        short = self.search.play(self.search.bundle_at(run.seed, index, played, Wanted()))
         return Counter(run.tally) - Counter(short.get(index, _NOTHING).tally)
 
-    def _take(self, bundle: Bundle, harvests: Harvests) -> None:
-        steps, seconds = _steps(bundle, harvests), self._seconds()
+    def _take(self, bundle: Bundle, results: BatchResults) -> None:
+        steps, seconds = _steps(bundle, results), self._seconds()
         self.pace = pace = self.pace.after(bundle.games, seconds - self.run.seconds)
         rate = pace.games / pace.seconds if pace.seconds > 0 else None
         run = replace(self.run, seconds=seconds, recent_rate=rate, recent_pause=pace.longest_pause)
-        run = replace(run, devices=self.crew.pool.rates())
+        run = replace(run, devices=self.workers.pool.rates())
         standings = self.standings.copy()
         for batch, result in steps:
             progress = self._progress(run, batch, result, standings)
             if progress.finds or batch is steps[-1][0]:
                 self._commit(progress, standings)
-            self.marks.update(result.cycles)
+            self.hashes.update(result.cycles)
             run = progress.after
 
     def _commit(self, progress: Progress, standings: Standings) -> None:
         # Storing a cycle may compile a kernel, which must not count as the run's time.
         with timing_compilation(self._leave_out):
-            stored = self.keeper.commit(progress, self.stop)
+            stored = self.writer.commit(progress, self.stop)
         best_before = self.run.best
         self.run, self.standings = progress.after, standings.copy()
         try:
@@ -281,12 +296,12 @@ class HuntLoop:
             self.outbox.send(find.alert)
 
     def _summary(self) -> Summary:
-        run = replace(self.run, run=self.keeper.number)
+        run = replace(self.run, run=self.writer.number)
         best = replay_stored(run.best, run.settings.deck) if run.best else None
         record, rank = self.alerting.record_at_start, None
-        with suppress(WorkError, BadInputError):  # the keeper has told what ails the database
-            record = max(record, self.ledger.record(run.settings.deck, run))
-            rank = self.ledger.rank(best) if best else None
+        with suppress(WorkError, BadInputError):  # the writer has already reported the fault
+            record = max(record, self.store.record(run.settings.deck, run))
+            rank = self.store.rank(best) if best else None
         odds = odds_of_passing(record, run, self.search.strategy.gain)
         return Summary(
             run=run.run,
@@ -305,7 +320,7 @@ class HuntLoop:
             record_chance=odds.chance if odds else None,
             seconds_to_record=odds.seconds_to_expect_one if odds else None,
             name=run.name,
-            cycles_met=len(self.marks),
+            cycles_met=len(self.hashes),
             alerts_waiting=self.outbox.waiting,
             devices=run.devices,
         )

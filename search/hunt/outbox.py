@@ -1,7 +1,7 @@
 """Takes a run's alerts from the database to their receiver, each at least once.
 
-An alert is kept together with its find, and waits there until a courier has delivered it.
-So however a hunt ends, resuming the run sends what is left.
+An alert is stored together with its find, and is marked as delivered only once a sender (see
+`AlertSender`) has delivered it. So however a hunt ends, resuming the run sends what is left.
 """
 
 from __future__ import annotations
@@ -9,19 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from threading import Event
 
-from ...engine.alerts import Alert
-from ...engine.errors import plural
-from ...engine.runs import Keeper
-from .reporting import Courier
+from ...tracking.alerts import Alert
+from ...tracking.storing import RunWriter
+from ...wording.amounts import plural
+from .reporting import AlertSender
 
 
 class Outbox:
-    """Hands alerts to a courier. Without one, it only counts those that are waiting."""
+    """Hands alerts to a sender, which delivers them. Without one, it only counts those waiting."""
 
     def __init__(
-        self, keeper: Keeper, courier: Courier | None, tell: Callable[[str], None]
+        self, writer: RunWriter, sender: AlertSender | None, tell: Callable[[str], None]
     ) -> None:
-        self._keeper, self._courier, self._tell = keeper, courier, tell
+        self._writer, self._sender, self._tell = writer, sender, tell
         self._waiting: set[str] = set()
 
     @property
@@ -34,26 +34,27 @@ class Outbox:
             self._waiting.add(alert.id)
 
     def send(self, alert: Alert) -> None:
-        """Without a courier, only a record waits for one."""
-        if alert.id not in self._waiting and (self._courier or alert.event == "record"):
+        """Hands an alert to the sender, unless that alert is waiting already. If there is no
+        sender, the alert of a record is counted as waiting, and any other is ignored."""
+        if alert.id not in self._waiting and (self._sender or alert.event == "record"):
             self._waiting.add(alert.id)
-            if self._courier:
-                self._courier.send(alert)
+            if self._sender:
+                self._sender.send(alert)
 
     def tend(self) -> None:
-        """Marks the alerts that the courier has delivered since the last call."""
-        if self._courier and (ids := self._courier.delivered()):
+        """Records in the database which alerts the sender has delivered since the last call."""
+        if self._sender and (ids := self._sender.delivered()):
             self._waiting.difference_update(ids)
-            self._keeper.mark_delivered(ids)
+            self._writer.mark_delivered(ids)
 
     def finish(self, stop: Event) -> None:
-        """Waits briefly for the last deliveries."""
-        if self._courier:
-            self._courier.finish(stop)
+        """Lets the sender make its last deliveries, and tells the user if any alerts still wait."""
+        if self._sender:
+            self._sender.finish(stop)
             self.tend()
         if self._waiting:
             self._tell(
-                f"Run {self._keeper.number} has {plural(self.waiting, 'alert')} waiting. "
+                f"Run {self._writer.number} has {plural(self.waiting, 'alert')} waiting. "
                 "To deliver them, go on with it and give --on-find or --notify, "
                 "even if it is finished."
             )

@@ -6,22 +6,23 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any, Protocol
 
-from ...engine.alerts import Alert, Occasion
 from ...engine.game import Game
-from ...engine.runs import DeviceRate, Run
+from ...tracking.alerts import Alert, Occasion
+from ...tracking.runs import DeviceRate, Run
 
 
-class Courier(Protocol):
-    """Takes alerts to their receiver. The hunt calls it on its own thread."""
+class AlertSender(Protocol):
+    """Delivers alerts to wherever the user wants them. It is called on the hunt's thread."""
 
     def send(self, alert: Alert) -> None:
         """Takes an alert, and keeps trying until it is delivered."""
 
     def delivered(self) -> list[str]:
-        """Returns the ids delivered since the last call. It is called many times a second."""
+        """Returns the ids of the alerts delivered since the last call. It is polled often."""
 
     def finish(self, stop: Event) -> None:
-        """Waits for the last deliveries after a hunt, for as long as they are likely to succeed."""
+        """Waits for the last deliveries after a hunt, for as long as they are likely to succeed.
+        Setting `stop` cuts the wait short."""
 
 
 class Watcher:
@@ -30,53 +31,54 @@ class Watcher:
     The hunt waits for each call, and a find is safe on the disk before any call tells of it.
     """
 
-    alert_cards: int | None = None  # finds this long are `notable`, and stored whatever their place
+    alert_cards: int | None = None  # finds this long are `notable`, and are always stored
     hears_of_bests = False  # whether a personal best is `notable` too, after a run's first hour
 
     def compiling(self) -> None:
-        """The kernels are not in the cache yet."""
+        """Is called when the kernels must be compiled, as they are not in the cache yet."""
 
     def news(self, text: str) -> None:
-        """There is a message for the user, such as that a cluster's worker has left."""
+        """Is called with a message for the user, such as that a cluster's worker has left."""
 
     def ready(self) -> None:
-        """The workers are ready, and the hunt is about to write to its database."""
+        """Is called when the workers are ready, before a new run is stored or play begins."""
 
     def started(self, run: Run) -> None:
-        """The clock starts."""
+        """Is called when play begins, and the run's time starts to count."""
 
     def reason_to_pause(self) -> str | None:
-        """Says why the hunt should rest now, as in "on battery". It is asked many times a
-        second."""
+        """Returns why the hunt should pause, as in "on battery", or None. It is polled often."""
         return None
 
     def paused(self, reason: str | None) -> None:
-        """The hunt has begun to rest or, without a reason, is about to go on."""
+        """Is called when the hunt pauses for `reason`, and with None when it is about to go on."""
 
     def advanced(self, run: Run) -> None:
-        """A batch is committed."""
+        """Is called with the run's new state, each time that batches have been stored."""
 
     def new_best(self, game: Game) -> None:
-        """A game is the longest of this run so far."""
+        """Is called for a game that is the longest of this run so far."""
 
     def new_record(self, game: Game, old_record: int) -> None:
-        """A game is longer than any of its deck that the database held when it was stored."""
+        """Is called for a game that is longer than any of its deck that the database held."""
 
     def new_cycle(self, game: Game) -> None:
-        """A game runs into a cycle that the database did not hold."""
+        """Is called for a game that runs into a cycle that the database did not hold."""
 
     def long_find(self, game: Game) -> None:
-        """A new find has at least `alert_cards` cards, but is not a record."""
+        """Is called for a new find that has at least `alert_cards` cards, but is not a record."""
 
     def notable(self, game: Game, event: Occasion) -> None:
-        """A find deserves an alert. `event` is the first reason that holds: it is a `record`, runs
-        into a new `cycle`, or is `long` by `alert_cards`.
+        """Is called for a find that deserves an alert. `event` is the first reason that holds: it
+        is a `record`, runs into a new `cycle`, is `long` (at least `alert_cards` cards), or, with
+        `hears_of_bests`, is the user's personal `best`.
 
         A call that a crash or an error cuts short is made again when the run goes on.
         """
 
-    def courier(self, run: Run) -> Courier | None:
-        """Returns a courier that calls `notable` if that is overridden, and otherwise None."""
+    def sender(self, run: Run) -> AlertSender | None:
+        """Returns what delivers the run's alerts. By default they go to `notable` if that is
+        overridden, and otherwise this returns None."""
         is_inherited = getattr(self.notable, "__func__", None) is Watcher.notable
         return None if is_inherited else _Caller(self)
 
@@ -100,7 +102,8 @@ class _Caller:
 
 @dataclass(frozen=True)
 class Summary:
-    """Describes a run so far. `games` and `seconds` are its totals, and leave out compiling."""
+    """Describes a run so far. `games` and `seconds` are totals over all its resumes, and `seconds`
+    leaves out pauses and compiling."""
 
     run: int
     games: int
@@ -118,7 +121,7 @@ class Summary:
     record_chance: float | None
     seconds_to_record: float | None
     name: str | None = None
-    cycles_met: int = 0  # cycles that a builder met in that time, stored or not
+    cycles_met: int = 0  # cycles that `bmn loops` met since the last resume, stored or not
     alerts_waiting: int = 0
     devices: tuple[DeviceRate, ...] = ()
 

@@ -1,20 +1,21 @@
-"""Checks a stored find's provenance, by deriving it again from its run's seed.
+"""Checks that a stored find really came from its run, by deriving it again from the run's seed.
 
-`rederive` plays the find's whole batch. `retrace` plays only the one start or island that gave it,
-which keeps a check of a GPU's batch of a billion games to seconds on a CPU.
+`rederive` plays the find's whole batch. `retrace` plays only the part that gave the find: one dealt
+position, or one island of `breed`. So a CPU checks a GPU's batch of a billion games in seconds.
 """
 
-from ...engine.errors import RetiredError
-from ...engine.runs import Find, Run
+from ...tracking.runs import Find, Run
+from ...wording.errors import RetiredError
 from ..resolved import Search, resolve
 from ..selection import Wanted
 from ..strategies import strategy_named
 
 
 def rederive(run: Run, batch: int, games: int, cards: int | None = None) -> list[Find]:
-    """Plays a batch again, and returns its best finds and all that reach `cards` or `min_cards`.
+    """Plays the run's batch number `batch` again, cut short to at most `games` games.
 
-    Pass this to `catalog.verify` to check provenance.
+    Returns its best finds, and all that are at least `cards` long or reach the run's `min_cards`.
+    Pass this function to `catalog.verify` to check where finds came from.
     """
     search = _search_of(run)
     wanted = Wanted(all_from=min(filter(None, (cards, run.settings.min_cards)), default=None))
@@ -23,7 +24,7 @@ def rederive(run: Run, batch: int, games: int, cards: int | None = None) -> list
 
 
 def retrace(run: Run, batch: int, games: int, find: Find) -> list[Find]:
-    """Plays only the start or island of the batch that a find names, and returns its finds.
+    """Plays only the part of the batch that `find` says it came from, and returns its finds.
 
     The list is empty if the batch has no such part, or if the strategy cannot play one alone.
     """

@@ -11,25 +11,31 @@ from difflib import get_close_matches
 from threading import Event
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
-from ...engine.errors import BadInputError, quoted, whole_number
 from ...engine.game import chosen_seed
 from ...engine.kernels.jit import on_compiling
-from ...engine.runs import UID_BYTES, Keeper, Ledger, Run, checked_name, now
+from ...tracking.runs import UID_BYTES, Run, checked_name
+from ...tracking.storing import RunStore, RunWriter
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
+from ...wording.times import now
 from ..backends.workers import Hardware, check
 from ..devices.choice import BACKENDS, backend_or_default
 from ..devices.machine import thread_count
 from ..resolved import Asked, Search, resolve, resolve_again
 from ..strategies import command_of
 from ..strategy import MAX_GAMES, Strategy
-from .crew import Crew
 from .loop import HuntLoop
 from .reporting import Summary, Watcher
+from .workers import Workers
 
 _ALIKE = 0.75  # how alike two names are if one may be a slip for the other, from 0 to 1
 
 
 class How(TypedDict, total=False):
-    """The options of one stretch of a run, from start or resume to stop. They change no find."""
+    """The options of one stretch of a run, which lasts from a start or resume to the next stop.
+
+    None of them changes which games the run finds.
+    """
 
     seconds: float | None  # how much longer to go on
     threads: int | None
@@ -70,7 +76,7 @@ class _Stretch(NamedTuple):
 
 
 def hunt(
-    ledger: Ledger,
+    store: RunStore,
     settings: Asked | None = None,
     *,
     seed: int | None = None,
@@ -86,20 +92,21 @@ def hunt(
     name = None if name is None else checked_name(name)
     stretch = _Stretch.of(how)
     how = how | {"stop": stretch.stop}
-    with ledger.listening(name, stretch.stop):
-        ledger.catch_up(lambda run: name is not None and run.name == name, stretch.watcher.news)
-        if name and (stored := ledger.own_run_named(name)):
+    with store.listening(name, stretch.stop):
+        store.catch_up(lambda run: name is not None and run.name == name, stretch.watcher.news)
+        if name and (stored := store.own_run_named(name)):
             search = resolve_again(stored, settings or {}, seed)
             endless = replace(stored, max_games=None, max_seconds=None)
-            return _go_on(ledger, endless, search, games, how)
+            return _go_on(store, endless, search, games, how)
         seed, search = chosen_seed(seed), resolve(settings or {}, stretch.watcher.news)
-        return _begin(ledger, search, seed, _checked_games(games, search), name, stretch)
+        return _begin(store, search, seed, _checked_games(games, search), name, stretch)
 
 
 def check_request(
     stored: Run | None, settings: Asked, seed: int | None, games: int | None, **how: Unpack[How]
 ) -> None:
-    """Raises what `hunt` would for bad input, and starts nothing. `stored` is its name's run."""
+    """Checks the arguments of `hunt`, and raises as it would, but starts nothing. `stored` is the
+    existing run that would be continued, if any."""
     search = resolve_again(stored, settings, seed) if stored else resolve(settings)
     hardware = _Stretch.of(how).hardware
     chosen_seed(seed)
@@ -111,25 +118,31 @@ def check_request(
 
 
 def _begin(
-    ledger: Ledger,
+    store: RunStore,
     search: Search,
     seed: int,
     games: int | None,
     name: str | None,
     stretch: _Stretch,
+    instead_of: Run | None = None,
 ) -> Summary:
-    for received in ledger.runs_named(name)[:1] if name else ():
+    """Starts a new run, and plays it. If `instead_of` is given, it is another person's run, which
+    gives up its name to the new one."""
+    namesakes = store.runs_named(name) if name and not instead_of else []
+    for received in [run for run in namesakes if not run.is_of_another_than(stretch.finder)][:1]:
         stretch.watcher.news(
             f"Starting a new run, since run {received.run} of that name was started elsewhere. "
             f"If that one is yours, `bmn hunt --resume {received.run}` goes on with it."
         )
-    names = {run.name.casefold(): run.name for run in ledger.own_runs() if run.name}
+    names = {
+        run.name.casefold(): run.name for run in store.own_runs() if run.name and run.name != name
+    }
     for alike in get_close_matches((name or "").casefold(), names, 1, _ALIKE):
         stretch.watcher.news(
             f"Starting a new run named {quoted(name)}. If you meant to go on with "
             f"{quoted(names[alike])}, stop this one, and give that name."
         )
-    with _crew_for(search, stretch) as crew:
+    with _workers_for(search, stretch) as workers:
         run = Run(
             run=0,
             uid=secrets.token_hex(UID_BYTES),
@@ -140,15 +153,17 @@ def _begin(
             max_games=games,
             max_seconds=stretch.seconds,
             name=name,
-            **crew.circumstances(),
+            **workers.circumstances(),
         )
-        run = ledger.start_run(run)
-        with ledger.holding(run, stretch.watcher.news) as keeper:
-            return _play(ledger, keeper, search, run, crew, stretch)
+        if instead_of:
+            store.hand_over(instead_of)
+        run = store.start_run(run)
+        with store.holding(run, stretch.watcher.news) as writer:
+            return _play(store, writer, search, run, workers, stretch)
 
 
 def resume(
-    ledger: Ledger,
+    store: RunStore,
     run: int | None = None,
     *,
     games: int | None = None,
@@ -157,22 +172,23 @@ def resume(
     command: str | None = None,
     **how: Unpack[How],
 ) -> Summary:
-    """Goes on with a run to the end that was set for it, or to a new total of `games`.
+    """Continues a run to the end that was set for it, or to a new total of `games`.
 
-    By default it takes the last run that began here, or the last of a `command` such as
-    "bmn census". Only "bmn hunt" also takes the others' runs by number. Settings and a seed that
-    are given must be the run's.
+    Without the number `run`, it takes the most recently played of the runs that began in this
+    database. A `command` such as "bmn census" limits that choice to its own runs, and refuses the
+    number of another command's run, except that "bmn hunt" accepts any number. Any settings or seed
+    that are given must match the run's.
     """
     stretch = _Stretch.of(how)
-    with ledger.listening(None if run is None else str(run), stretch.stop):
-        ledger.catch_up(lambda _: True, stretch.watcher.news)
-        stored = run_to_resume(ledger, run, command)
+    with store.listening(None if run is None else str(run), stretch.stop):
+        store.catch_up(lambda _: True, stretch.watcher.news)
+        stored = run_to_resume(store, run, command)
         search = resolve_again(stored, settings or {}, seed)
-        return _go_on(ledger, stored, search, games, how | {"stop": stretch.stop})
+        return _go_on(store, stored, search, games, how | {"stop": stretch.stop})
 
 
-def run_to_resume(ledger: Ledger, run: int | None, command: str | None) -> Run:
-    stored = ledger.load_run(run, lambda its: command in (None, command_of(its)))
+def run_to_resume(store: RunStore, run: int | None, command: str | None) -> Run:
+    stored = store.load_run(run, lambda its: command in (None, command_of(its)))
     if command not in (None, Strategy.command, its_command := command_of(stored.settings)):
         raise BadInputError(
             f"run {stored.run} is not one of `{command}`: `{its_command}` goes on with it"
@@ -180,35 +196,60 @@ def run_to_resume(ledger: Ledger, run: int | None, command: str | None) -> Run:
     return stored
 
 
-def _go_on(ledger: Ledger, stored: Run, search: Search, games: int | None, how: How) -> Summary:
-    last_backend = stored.backend.removesuffix(" cluster")
-    stretch = _Stretch.of(
-        how, last_backend if how.get("cluster") and last_backend in BACKENDS else None
-    )
-    run, tell = _with_its_end(stored, search, games, stretch.seconds), stretch.watcher.news
+def _go_on(store: RunStore, stored: Run, search: Search, games: int | None, how: How) -> Summary:
+    keeps_its_backend = how.get("cluster") and stored.backend in BACKENDS
+    stretch = _Stretch.of(how, stored.backend if keeps_its_backend else None)
+    tell = stretch.watcher.news
+    if _changes_hands(stored, search, stretch.finder):
+        tell(
+            f"Run {stored.run} is by {quoted(stored.finder)}, so {quoted(stretch.finder)} gets a "
+            "new run, with a random seed of its own. If both are you, "
+            f"`bmn credit --run {stored.run} --finder NAME` corrects the earlier name."
+        )
+        games = _checked_games(games or stored.max_games, search)
+        return _begin(store, search, chosen_seed(None), games, stored.name, stretch, stored)
+    run = _with_its_end(stored, search, games, stretch.seconds)
     if run.settings.version != search.settings.version and not run.is_finished:
-        successor = _successor(ledger, stored, search, stretch.watcher)
+        successor = _successor(store, stored, search, stretch.watcher)
         run = _with_its_end(successor, search, games, stretch.seconds)
     if run.is_finished and search.strategy.total_games(search.settings) is None:
         tell(f"Run {run.run} was finished already: add --time or --games to extend it.")
     if run.received:
         tell(_whose(run, stretch.finder))
-    elif stretch.finder is None:
-        stretch = stretch._replace(finder=run.finder)
+    elif run.finder:
+        is_its_finder = not run.is_of_another_than(stretch.finder)
+        stretch = stretch._replace(finder=run.finder if is_its_finder else stretch.finder)
+    elif stretch.finder:
+        run = run.renamed(stretch.finder)
     if not run.is_finished:  # its pace is not known until its first batch
         run = replace(run, updated_at=now(), recent_pause=None, paused=None)
     with (
-        ledger.holding(run, tell) as keeper,
-        _crew_for(search, stretch) as crew,
+        store.holding(run, tell) as writer,
+        _workers_for(search, stretch) as workers,
     ):
-        return _play(ledger, keeper, search, replace(run, **crew.circumstances()), crew, stretch)
+        return _play(
+            store, writer, search, replace(run, **workers.circumstances()), workers, stretch
+        )
+
+
+def _changes_hands(run: Run, search: Search, finder: str | None) -> bool:
+    """Tells whether `finder` is about to continue a named run of another person, as in a copy of a
+    friend's database. They then need a new run, so that the two do not play the same games."""
+    has_a_seed = search.strategy.total_games(search.settings) is None
+    is_ours_by_name = bool(run.name) and not run.received
+    return has_a_seed and is_ours_by_name and run.is_of_another_than(finder)
 
 
 def _play(
-    ledger: Ledger, keeper: Keeper, search: Search, run: Run, crew: Crew, stretch: _Stretch
+    store: RunStore,
+    writer: RunWriter,
+    search: Search,
+    run: Run,
+    workers: Workers,
+    stretch: _Stretch,
 ) -> Summary:
     how = stretch.watcher, stretch.stop, stretch.finder
-    return HuntLoop(ledger, keeper, search, run, crew, *how).play()
+    return HuntLoop(store, writer, search, run, workers, *how).play()
 
 
 def _with_its_end(run: Run, search: Search, games: int | None, seconds: float | None) -> Run:
@@ -226,9 +267,12 @@ def _with_its_end(run: Run, search: Search, games: int | None, seconds: float | 
     return replace(run, max_games=games, max_seconds=seconds)
 
 
-def _successor(ledger: Ledger, retired: Run, search: Search, watcher: Watcher) -> Run:
-    """Returns the run that replaces one of a retired version. It is the same run every time."""
-    kept = ("seed", "finder", "max_games", "max_seconds", "received")
+def _successor(store: RunStore, retired: Run, search: Search, watcher: Watcher) -> Run:
+    """Returns the run that continues `retired`, whose version of the strategy no longer exists.
+
+    The new run's uid is derived from the old one's, so every call gives the same run.
+    """
+    kept = ("seed", "finder", "former_finders", "max_games", "max_seconds", "received")
     kept_until_it_is_played = ("bmn_version", "backend", "kernel", "cpu", "threads")
     new = Run(
         run=0,
@@ -238,7 +282,7 @@ def _successor(ledger: Ledger, retired: Run, search: Search, watcher: Watcher) -
         updated_at=now(),
         **{name: getattr(retired, name) for name in (*kept, *kept_until_it_is_played)},
     )
-    new = ledger.replace_run(retired, new)
+    new = store.replace_run(retired, new)
     watcher.news(
         f"Run {retired.run} is of version {retired.settings.version} of "
         f"{retired.settings.strategy}, which cannot be played any more. Its finds stay, and it "
@@ -251,13 +295,18 @@ def _whose(run: Run, finder: str | None) -> str:
     owner = f"by {run.finder}" if run.finder else "by somebody unnamed"
     credit = finder or "nobody, unless --finder names you"
     return (
-        f"Run {run.run} was started elsewhere, {owner}. Whoever else goes on with it searches the "
-        f"same ground. New finds here are credited to {credit}."
+        f"Run {run.run} was started elsewhere, {owner}. Whoever else goes on with it plays the "
+        f"same games. New finds here are credited to {credit}."
     )
 
 
 def _checked_games(games: int | None, search: Search) -> int | None:
-    """Checks `games`. A finite search rounds it up to whole batches, so as to count none twice."""
+    """Checks a limit on the run's games, and returns it. None means no limit.
+
+    For a finite search, such as a census, None becomes the search's total. Any other limit is
+    capped at that total, and rounded up to whole batches, since a resumed run plays a partial batch
+    again from its start, and no game may count twice.
+    """
     strategy, size = search.strategy, search.batch_games
     games = None if games is None else whole_number("games", games, 1, MAX_GAMES)
     if (total := strategy.total_games(search.settings)) is None:
@@ -268,9 +317,9 @@ def _checked_games(games: int | None, search: Search) -> int | None:
 
 
 @contextmanager
-def _crew_for(search: Search, stretch: _Stretch) -> Iterator[Crew]:
+def _workers_for(search: Search, stretch: _Stretch) -> Iterator[Workers]:
     with on_compiling(stretch.watcher.compiling):
-        crew = Crew(stretch.hardware, search, stretch.watcher.news, stretch.stop)
-    with closing(crew):
+        workers = Workers(stretch.hardware, search, stretch.watcher.news, stretch.stop)
+    with closing(workers):
         stretch.watcher.ready()
-        yield crew
+        yield workers

@@ -1,4 +1,9 @@
-"""Starts and resumes runs of `loops`, and sums up the cycles that they built."""
+"""Starts and resumes runs of `loops`, and sums up the cycles that they built.
+
+A *piece* is a stretch of cards that its player lays and wins back, over and over, against a *small
+hand* such as `J-`. A run joins pieces into cycles (see `pieces`). *Ring search* finds pieces and
+cycles from nothing (see `ring`). A *credit* says who found a cycle or a piece.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +15,12 @@ from typing import Any, Protocol, Unpack
 
 from ...engine.cards import Deck
 from ...engine.game import chosen_seed
-from ...engine.runs import Ledger, Run, Settings
+from ...tracking.runs import Run, Settings
+from ...tracking.storing import RunStore
 from ..hunt.reporting import Summary
 from ..hunt.start import How, hunt, resume
 from . import schedule
-from .layouts import is_sampled
+from .patterns import is_sampled
 from .starts import Known, written
 from .strategy import Loops, LoopsFromKnown, stages_done, template_batches
 from .survey import MOST_CARDS, MOST_TRICKS
@@ -22,20 +28,27 @@ from .survey import MOST_CARDS, MOST_TRICKS
 _MOST_KNOWN = 300
 
 
-class CycleLedger(Ledger, Protocol):
+class CycleStore(RunStore, Protocol):
     def cycles_to_start_from(self, deck: str) -> list[tuple[str, str, bool]]:
-        """Returns a cycle of each shape: its position, credit, and whether to try it first."""
+        """Returns stored cycles as (position, credit, whether it is a published one).
+
+        For each shape, it gives at most one published cycle and one other. Cycles have the same
+        shape if they differ only in where queens, kings and aces stand.
+        """
 
     def pieces_to_start_from(self, deck: str) -> list[tuple[str, str]]:
         """Returns each stored piece with its credit, longest first."""
 
     def deals_reaching(self, cycles: Iterable[str]) -> list[int]:
-        """Returns how many even deals reach each of these stored cycles."""
+        """Returns, for each of these stored cycles, how many deals of equal hands reach it."""
 
 
 @dataclass(frozen=True)
 class Built:
-    """Sums up what a run has built since it was started or last resumed, new or already stored."""
+    """Sums up the cycles that a run has built since it was started or last resumed.
+
+    The counts include cycles that the database already had.
+    """
 
     run: int
     seconds: float  # this and the fields from `pieces` on cover the whole run
@@ -45,17 +58,17 @@ class Built:
     new_cycles: int  # those that the database did not have
     pieces: int
     finished: bool
-    combined: bool = False  # whether every cycle that its pieces make has been gone through
+    combined: bool = False  # whether the run has played every cycle that its pieces make
     longest_period_cards: int | None = None  # among the cycles of its pieces so far
     longest_period_tricks: int | None = None
-    ring_bits: dict[str, int] = field(default_factory=dict)  # by passes, the last level completed
+    ring_bits: dict[str, int] = field(default_factory=dict)  # see the function `ring_bits`
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
 
 
 def loops(
-    ledger: CycleLedger,
+    store: CycleStore,
     deck: Deck | str = "standard",
     *,
     from_known: bool = False,
@@ -64,16 +77,20 @@ def loops(
     batches: int | None = None,
     **how: Unpack[How],
 ) -> Built:
-    """Builds cycles, from nothing or `from_known` ones, and stores the notable ones."""
+    """Starts a run that builds cycles, and stores the longest and those that a deal reaches.
+
+    The run finds its own first pieces, or with `from_known` takes them from the database. With
+    `store_all`, it stores every cycle. `batches` limits how many batches it plays.
+    """
     name, seed = Deck.parse(deck).name, chosen_seed(seed)
-    start = written(_known(ledger, name, seed)) if from_known else None
+    start = written(_known(store, name, seed)) if from_known else None
     builder = LoopsFromKnown if from_known else Loops
     settings = Settings(builder.name, name, 1 if store_all else None, start)
-    return _built(ledger, hunt(ledger, settings, seed=seed, games=batches, **how))
+    return _built(store, hunt(store, settings, seed=seed, games=batches, **how))
 
 
 def resume_loops(
-    ledger: CycleLedger,
+    store: CycleStore,
     run: int | None = None,
     *,
     deck: Deck | str | None = None,
@@ -83,31 +100,40 @@ def resume_loops(
     batches: int | None = None,
     **how: Unpack[How],
 ) -> Built:
-    """Goes on with a run of `loops`, by default the last one at work.
+    """Resumes a run of `loops`, by default the one that was last worked on.
 
     Any settings that are given must match those of the run.
     """
     strategy, min_cards = LoopsFromKnown.name if from_known else None, 1 if store_all else None
     asked = {"deck": deck, "strategy": strategy, "min_cards": min_cards}
     summary = resume(
-        ledger, run, games=batches, settings=asked, seed=seed, command=Loops.command, **how
+        store, run, games=batches, settings=asked, seed=seed, command=Loops.command, **how
     )
-    return _built(ledger, summary)
+    return _built(store, summary)
 
 
-def _known(ledger: CycleLedger, deck: str, seed: int) -> Sequence[Known]:
-    """Lists the favoured cycles, shuffled by the seed, and then other cycles and pieces in turn."""
-    cycles = ledger.cycles_to_start_from(deck)
+def _known(store: CycleStore, deck: str, seed: int) -> Sequence[Known]:
+    """Lists the stored cycles and pieces that a run starts from.
+
+    The cycles are shuffled by the seed, and the published ones come first. Then other cycles and
+    pieces alternate, up to _MOST_KNOWN of them in all.
+    """
+    cycles = store.cycles_to_start_from(deck)
     Random(seed).shuffle(cycles)
     favoured = [Known(False, text, credit) for text, credit, is_first in cycles if is_first]
     others = [Known(False, text, credit) for text, credit, is_first in cycles if not is_first]
-    pieces = [Known(True, piece, credit) for piece, credit in ledger.pieces_to_start_from(deck)]
+    pieces = [Known(True, piece, credit) for piece, credit in store.pieces_to_start_from(deck)]
     in_turn = filter(None, chain.from_iterable(zip_longest(others, pieces)))
     return [*favoured, *islice(in_turn, _MOST_KNOWN)]
 
 
 def ring_bits(run: Run) -> dict[str, int]:
-    """Maps each number of passes to the bits of the last ring search level that a run finished."""
+    """Returns how deep a run's ring search has got, as {passes: bits}.
+
+    *Passes* is how often a cycle goes through both hands, 1 or 2. *Bits* is the highest limit on
+    guessing under which the search for such cycles is complete (see `schedule`). The result is {}
+    for a run from known cycles, of a retired version, or that did not begin at batch 0.
+    """
     its = run.settings
     if its.strategy != Loops.name or its.is_retired or its.first_batch:
         return {}
@@ -117,21 +143,17 @@ def ring_bits(run: Run) -> dict[str, int]:
 
 
 def is_combined(run: Run) -> bool:
-    """Tells whether a run has gone through every cycle that its pieces make."""
+    """Tells whether a run has gone through every cycle that its pieces make. It is False for a deck
+    whose cycles are only sampled, a retired version, or a run that did not begin at batch 0."""
     its = run.settings
     if its.is_retired or its.first_batch or is_sampled(its.parsed_deck):
         return False
     return stages_done(its, run.games)[0] == template_batches(its.parsed_deck)
 
 
-def _longest(run: Run, key: str) -> int | None:
-    periods = (name.removeprefix(key) for name in run.tally if name.startswith(key))
-    return max(map(int, filter(str.isdecimal, periods)), default=None)
-
-
-def _built(ledger: CycleLedger, summary: Summary) -> Built:
-    run = ledger.load_run(summary.run)
-    reached = [deals for deals in ledger.deals_reaching(summary.cycles) if deals]
+def _built(store: CycleStore, summary: Summary) -> Built:
+    run = store.load_run(summary.run)
+    reached = [deals for deals in store.deals_reaching(summary.cycles) if deals]
     return Built(
         run=run.run,
         seconds=run.seconds,
@@ -142,7 +164,7 @@ def _built(ledger: CycleLedger, summary: Summary) -> Built:
         pieces=len(run.pieces),
         finished=summary.finished,
         combined=is_combined(run),
-        longest_period_cards=_longest(run, MOST_CARDS),
-        longest_period_tricks=_longest(run, MOST_TRICKS),
+        longest_period_cards=run.maxima.get(MOST_CARDS),
+        longest_period_tricks=run.maxima.get(MOST_TRICKS),
         ring_bits=ring_bits(run),
     )

@@ -1,4 +1,13 @@
-"""Grows the pieces that a run combines, by editing those from ring search or known cycles."""
+"""Builds the set of pieces that a run combines into cycles.
+
+A *piece* is a stretch of cards that its player lays and wins back, over and over, against a *small
+hand* such as `J-`. That player's *big hand* is a row of pieces and one plain card. Laying a piece
+and winning it back once is a *pass*, which may reorder its cards. The orders that it goes through
+are its *phases*, and the list of them is its *orbit*. `pieces` has the details.
+
+The first pieces, the *founders*, come from a search (see `ring`) or from known cycles. Random edits
+of the founders give the rest.
+"""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -10,18 +19,18 @@ from ...engine.arrays import to_array
 from ...engine.cards import Deck
 from . import piece_edits, ring_setup
 from .piece_play import new_bench, phases_of
-from .pieces import Piece, has_cards_for, layout_text
+from .pieces import Piece, has_cards_for, pattern_text
 from .rank_counts import most_of_each_kind
 
 SMALL_HANDS = ("J-", "Q--", "K---", "A----")
 
 _RING_BITS = 20
-_PARENTS = 1 << 16  # pieces to edit on the standard deck; the last new one comes in the first half
+_PARENTS = 1 << 16  # pieces to edit on the standard deck, where half as many find every new piece
 _PARENTS_FOR_OTHER_HANDS = 1 << 14
 
 
 class Orbit(NamedTuple):
-    """An orbit holds the pieces that passes turn into one another. The least comes first."""
+    """All the phases of one piece in the order of play, starting with the one that sorts first."""
 
     phases: tuple[Piece, ...]
     tricks: tuple[int, ...]  # the tricks of each phase's pass
@@ -29,7 +38,7 @@ class Orbit(NamedTuple):
 
 
 class Founder(NamedTuple):
-    cards: str  # without open ranks
+    cards: str  # with an exact rank for every card
     origin: str
 
 
@@ -38,7 +47,7 @@ def small_hands(deck: Deck) -> list[str]:
 
 
 def scaled(work: int, deck: Deck) -> int:
-    """Scales work meant for the standard deck, halving it for every four cards fewer."""
+    """Returns `work`, an amount for 52 cards, halved for every four cards that `deck` has fewer."""
     return max(work >> max(52 - deck.size, 0) // 4, 1)
 
 
@@ -50,7 +59,10 @@ def found_by_ring_search(deck: Deck, hand: str) -> list[Founder]:
 
 
 def split_up(cards: str, hand: str) -> list[str]:
-    """Splits a big hand, less its last card, into pieces. Empty if it never returns to itself."""
+    """Splits a big hand, given without the plain card that ends it, into pieces.
+
+    Returns an empty list if these cards never return to their order against the small `hand`.
+    """
     bench = new_bench()
     if not phases_of(bench, to_array(cards), len(hand)):
         return []
@@ -59,16 +71,17 @@ def split_up(cards: str, hand: str) -> list[str]:
 
 
 def orbit_of(cards: str, hand: str, origin: str) -> Orbit:
-    """Returns the orbit of a piece that is written without open ranks."""
+    """Returns all the phases of a piece, which must be given with an exact rank for every card."""
     bench = new_bench()
     count = phases_of(bench, to_array(cards), len(hand))
-    phases = [Piece(layout_text(bytes(row)), hand) for row in bench.phases[:count]]
+    phases = [Piece(pattern_text(bytes(row)), hand) for row in bench.phases[:count]]
     tricks, least = bench.tricks[:count].tolist(), phases.index(min(phases))
     return Orbit((*phases[least:], *phases[:least]), (*tricks[least:], *tricks[:least]), origin)
 
 
 def grow(deck: Deck, hand: str, founders: Iterable[Founder], seed: int) -> list[Orbit]:
-    """Returns the orbits of the founders and of the pieces edited from them, longest first."""
+    """Edits the founders at random to find more pieces against the small `hand`. Returns the orbits
+    of the founders and new pieces that the deck has room for, longest piece first."""
     pool, bench, founders = piece_edits.new_pool(), new_bench(), list(founders)
     room = piece_edits.Room(
         len(hand), most_of_each_kind(deck.cards) - most_of_each_kind(f"-{hand}")
@@ -80,7 +93,7 @@ def grow(deck: Deck, hand: str, founders: Iterable[Founder], seed: int) -> list[
     piece_edits.edit_pieces(pool, bench, room, seed, parents if given else 0)
     orbits = []
     for row in np.unique(pool.first_phases[: pool.sizes[0]]).tolist():
-        piece = Piece(layout_text(bytes(pool.ranks[row])), hand)
+        piece = Piece(pattern_text(bytes(pool.ranks[row])), hand)
         origin = founders[pool.founders[row]].origin
         if _has_room_for(deck, piece):
             orbits.append(
@@ -90,7 +103,9 @@ def grow(deck: Deck, hand: str, founders: Iterable[Founder], seed: int) -> list[
 
 
 def _has_room_for(deck: Deck, piece: Piece) -> bool:
-    """Tells whether the deck holds the piece, its small hand, and `--J` for each jack left."""
+    """Tells whether the deck has the cards for this piece and its small hand, with enough left over
+    to put each other jack in a piece of at least `--J`.
+    """
     cards = f"{piece.cards}-{piece.hand}"
     jacks_left = max(deck.courts[0] - cards.count("J") - cards.count("x"), 0)
     return has_cards_for(deck, cards + "--J" * jacks_left)

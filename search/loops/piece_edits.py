@@ -1,14 +1,19 @@
-"""Finds new pieces by editing known ones, and keeping those that still return to themselves.
+"""Finds new pieces by editing known ones at random, and keeping the results that are pieces too.
 
-An edit may change a piece's size and its cards, as an edit of a whole deck could not. Pieces that
-need too many cards of one rank are kept too, since an edit of one may fit the deck again.
+A *piece* is a stretch of cards that its player lays and wins back, over and over, against a *small
+hand* such as `J-`. The card orders that it goes through are its *phases* (see `pieces`). A card is
+given as its *penalty*: 0 if plain, and 1 to 4 for jack to ace. A `Bench` is the working memory in
+which `piece_play` tests a piece.
+
+An edit may add, remove, move or change cards. A piece that needs more queens, kings or aces than
+the deck has is kept too, if it has few phases, since a further edit may make it fit.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.chance import Stream, below, restart, scramble
+from ...engine.kernels.chance import RandomState, below, restart, scramble
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from .piece_play import MAX_CARDS, Bench, classify
 from .rank_counts import counts_of, fit_in
@@ -25,15 +30,15 @@ _ALL, _FITTING = range(2)
 
 
 class Pool(NamedTuple):
-    """The pool has a row for every phase of every piece so far. A piece's rows lie together."""
+    """Holds the pieces found so far, with a row for each phase. A piece's rows are adjacent."""
 
-    ranks: Bytes  # padded with zeros
+    ranks: Bytes  # each card's set of possible ranks, padded with zeros
     lengths: Integers
-    founders: Integers  # the number of the given piece that each descends from
-    first_phases: Integers  # the row of each one's first phase
+    founders: Integers  # for each row, the number of the offered piece that it descends from
+    first_phases: Integers  # for each row, the row of its piece's first phase
     fitting: Integers  # the rows that the deck has the cards for
     names: Integers  # a hash table of the pieces, with 0 for a free slot
-    sizes: Integers  # the entries in use: of all rows, and of `fitting`
+    sizes: Integers  # how many rows are in use, and how many entries of `fitting`
 
 
 class Room(NamedTuple):
@@ -49,7 +54,7 @@ def new_pool() -> Pool:
 
 @inline
 def _name(phases: Bytes, length: int) -> int:
-    """Hashes a piece's phases, to the same nonzero number whichever phase comes first."""
+    """Returns a nonzero hash of a piece's phases, which is the same whichever phase comes first."""
     name = np.uint64(0)
     for phase in range(len(phases)):
         hashed = np.uint64(length)
@@ -102,13 +107,22 @@ def _consider(pool: Pool, bench: Bench, room: Room, piece: Bytes, founder: int) 
 
 @kernel
 def offer(pool: Pool, bench: Bench, room: Room, piece: Bytes, founder: int) -> None:
-    """Adds cards, given as penalties, to the pool if they are a single piece that is new."""
+    """Adds the cards `piece` to the pool, if they are new and form exactly one piece.
+
+    They are left out if the pool is full, or if they are too far from fitting the deck. `founder`
+    is a number that the piece passes on to all that are edited from it.
+    """
     _consider(pool, bench, room, piece, founder)
 
 
 @step
-def _spell_out(stream: Stream, pool: Pool, row: int, piece: Bytes) -> int:
-    """Writes a row as penalties. Open cards share a rank if they can, so that it returns soon."""
+def _spell_out(stream: RandomState, pool: Pool, row: int, piece: Bytes) -> int:
+    """Writes a row of the pool to `piece` as penalties, and returns its length.
+
+    Cards with a choice of ranks all get one random rank above jack, or their lowest if they cannot
+    have that one. Equal cards can stand in for each other, so the piece then needs fewer passes to
+    return to its first order.
+    """
     wanted = _JACK + 1 + below(stream, _ACE - 1)
     for place in range(pool.lengths[row]):
         ranks, lowest = pool.ranks[row, place], 0
@@ -134,8 +148,11 @@ def _remove(piece: Bytes, length: int, place: int) -> int:
 
 
 @step
-def _edit(stream: Stream, piece: Bytes, length: int) -> int:
-    """Makes one random edit between the opening cards and the last jack. Returns the new length."""
+def _edit(stream: RandomState, piece: Bytes, length: int) -> int:
+    """Makes one random edit to `piece`, in place, and returns its new length.
+
+    The card to edit is chosen after the first two, which are plain, and before the final jack.
+    """
     place, kind = _HEAD + below(stream, length - _HEAD - 1), below(stream, 12)
     card, court = as_int64(piece[place]), _JACK + (1 + below(stream, 7)) // 2  # rarely a jack
     if kind < 4:
@@ -156,8 +173,8 @@ def _edit(stream: Stream, piece: Bytes, length: int) -> int:
 
 
 @inline
-def _splice(stream: Stream, piece: Bytes, length: int, other: Bytes) -> int:
-    """Replaces the end of a piece by about as much of another's."""
+def _splice(stream: RandomState, piece: Bytes, length: int, other: Bytes) -> int:
+    """Replaces the end of `piece` by a similar length of `other`'s end. Returns the new length."""
     kept = below(stream, length)
     taken = min(max(length - kept + below(stream, 7) - 3, 1), len(other) - 1)
     copy(piece[kept:], other[len(other) - taken :])
@@ -165,7 +182,7 @@ def _splice(stream: Stream, piece: Bytes, length: int, other: Bytes) -> int:
 
 
 @inline
-def _drawn(stream: Stream, pool: Pool) -> int:
+def _drawn(stream: RandomState, pool: Pool) -> int:
     if pool.sizes[_FITTING] == 0 or below(stream, _ANY_PARENT_ONE_IN) == 0:
         return below(stream, pool.sizes[_ALL])
     return as_int64(pool.fitting[below(stream, pool.sizes[_FITTING])])
@@ -173,7 +190,8 @@ def _drawn(stream: Stream, pool: Pool) -> int:
 
 @kernel
 def edit_pieces(pool: Pool, bench: Bench, room: Room, seed: int, parents: int) -> None:
-    """Draws `parents` pieces, favouring long ones, and tries some edits of each."""
+    """Draws a piece from the pool `parents` times, favouring long ones, and makes several edited
+    copies of each. Copies that are new pieces join the pool, on the terms of `offer`."""
     stream = np.zeros(1, np.uint64)
     rows = np.zeros((3, 2 * MAX_CARDS), np.uint8)
     parent, other, piece = rows[0], rows[1], rows[2]

@@ -1,7 +1,14 @@
 """Plays a piece against its small hand until it returns, and works out which ranks it could have.
 
-Cards are followed by their numbers: first the piece's, then the plain card that paid its last jack,
-then the small hand's. A court card's set of ranks narrows to those that would have played alike.
+A *piece* is a stretch of cards that its player lays and wins back, over and over, against a *small
+hand* such as `J-`. One such go is a *pass*, and the card orders that it goes through are its
+*phases*. It *returns* when it is back in its first order (see `pieces`). A card's *penalty* is 0 if
+plain, and 1 to 4 for jack to ace.
+
+Each card gets a number: first the piece's cards, then the plain card that follows them, which paid
+their last jack in the pass before, then the small hand's cards. Each court card starts with the set
+of all ranks, and play narrows it to the ranks that would have played the same way. A `Bench` is the
+working memory.
 """
 
 from typing import NamedTuple
@@ -10,9 +17,9 @@ import numpy as np
 
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 
-MAX_CARDS = 64  # in a piece, its payment and the small hand
-MAX_PASSES = 840  # within which the exact ranks must return
-MAX_PHASES = 16  # passes within which the sets of ranks must return
+MAX_CARDS = 64  # in a piece, the card that pays its last jack, and the small hand together
+MAX_PASSES = 840  # a piece's exact ranks must return within this many passes
+MAX_PHASES = 16  # its sets of ranks must return within this many passes
 ANY_COURT = 0b11110
 _MOST_LAID = 200  # in a pass
 _FAILED = -1
@@ -21,7 +28,7 @@ _FAILED = -1
 class Bench(NamedTuple):
     penalties: Bytes  # each card's, by its number
     ranks: Bytes  # each card's set of ranks, by its number
-    order: Bytes  # the numbers, as they lie between two passes
+    order: Bytes  # the cards' numbers, in the order in which the cards lie between two passes
     small: Bytes  # this, `won` and `pile` are the queues of one pass
     won: Bytes
     pile: Bytes
@@ -44,7 +51,12 @@ def _penalty(bench: Bench, number: int) -> int:
 
 @step
 def _play_pass(bench: Bench, length: int, hand: int) -> int:
-    """Plays a pass and returns its tricks, or _FAILED unless it leaves the small hand as it was."""
+    """Plays one pass of a piece of `length` cards against a small hand of `hand` cards.
+
+    Returns the number of tricks. Returns _FAILED unless the pass ends with the piece's last card,
+    and leaves the small hand with its first size and top rank. It also fails if the pass is too
+    long, or if a larger small hand shrinks to two cards.
+    """
     big_top, small_top, small_bottom, won, tricks, cuts = 0, 0, hand, 1, 0, 0
     copy(bench.small, bench.order[length + 1 : length + 1 + hand])
     bench.won[0], is_smalls_turn = bench.order[length], False
@@ -70,7 +82,7 @@ def _play_pass(bench: Bench, length: int, hand: int) -> int:
             continue
         copy(bench.won[won:], bench.pile[:laid])
         won, left = won + laid, small_bottom - small_top
-        if left == 2 < hand:  # the small hand is J-, so the cycle belongs to that template
+        if left == 2 < hand:  # the small hand has become J-, so the search against J- covers this
             return _FAILED
         if due == 1 and left == hand and _penalty(bench, bench.small[small_top]) == hand - 1:
             if big_top == length:
@@ -98,7 +110,8 @@ def _is_back(bench: Bench, by_number: Bytes, length: int) -> bool:
 
 @inline
 def _share_ranks_along_orbits(bench: Bench, cards: int) -> None:
-    """Narrows each card's ranks to those of every card whose place it takes in later rounds."""
+    """Narrows each card's set of ranks to those that it shares with every card whose place it takes
+    in later passes."""
     for number in range(cards):
         other = bench.order[number]
         while other != number:
@@ -110,7 +123,9 @@ def _share_ranks_along_orbits(bench: Bench, cards: int) -> None:
 def classify(bench: Bench, piece: Bytes, hand: int) -> int:
     """Writes the phases of a piece to `bench` and counts them, or returns 0 if it never returns.
 
-    `piece` holds penalties and `hand` is the small hand's size. Any `cuts` mean several pieces.
+    It also returns 0 if the piece needs more than MAX_PASSES passes, or has more than MAX_PHASES
+    phases. `piece` holds penalties and `hand` is the small hand's size. If `bench.cuts` is nonzero
+    afterwards, the cards are several pieces, and its bits say where they split.
     """
     length, cards = len(piece), len(piece) + 1 + hand
     bench.penalties[length:cards] = 0

@@ -1,7 +1,8 @@
-"""Checks whether a deck has the cards for some places, each of which takes a set of ranks.
+"""Checks whether a deck has the cards to fill some places, each of which allows a set of ranks.
 
-A set has bit p set if the penalty may be p. Every set that play gives is one rank, or "this or
-higher". So there are only eight kinds of card, and their counts fit in a word, a byte each.
+A set has bit 0 for a plain card, and bits 1 to 4 for jack to ace. Play only gives sets of one rank,
+or of a rank and all above it. So there are eight *kinds* of set, and a count for each fits in one
+word, a byte apiece.
 """
 
 import numpy as np
@@ -19,14 +20,17 @@ _COUNTS = np.array(
 
 
 def most_of_each_kind(cards: str) -> Integers:
-    """Counts how many of these cards can serve as each kind, which gives `fit_in` its limits."""
+    """Counts, for each kind, the cards whose rank is in its set. These are `fit_in`'s limits."""
     held = [cards.count(symbol) for symbol in "-JQKA"]
     return np.array([sum(n for p, n in enumerate(held) if kind >> p & 1) for kind in _KINDS])
 
 
 @inline
 def counts_of(ranks: int) -> int:
-    """Returns the packed counts of one place with this set of ranks. Sum them for `fit_in`."""
+    """Returns the word of counts for one place that allows the set `ranks`.
+
+    It has 1 in the byte of each kind that contains the set. `fit_in` takes a sum of such words.
+    """
     return as_int64(_COUNTS[ranks])
 
 

@@ -1,13 +1,18 @@
-"""Ring search finds cycles and pieces by playing all the passes of a period at once.
+"""Ring search finds cycles, and pieces of them (see `pieces`), by guessing cards as it plays.
 
-In a cycle, the cards won in one pass are those laid in the next. So each pass gets a *head*, which
-lays cards from two *tapes*, one for each player, and writes the piles onto the next head's tapes.
-The last head writes onto the first's. A head that reads an unknown card guesses it, and a later
-write must confirm the guess. It also guesses who wins each trick, so that every card can be
-written, and checked, as it is laid.
+A *pass* plays once through the hands. In a cycle, the cards won in one pass are those laid in the
+next. So all passes are played at once. Each gets a *head*, which lays cards from two *tapes*, a row
+of *cells* for each player, and writes the piles onto the next head's tapes. The last head writes
+onto the first's. A head that reads an unknown card guesses it, and a later write must confirm the
+guess. It also guesses who wins each trick, so that every card can be written, and checked, as it is
+laid.
 
-The search is depth first, and backtracks once its unconfirmed guesses cost more bits than a bound.
-Its time therefore doubles with each bit of the bound, whatever the length of what it finds.
+A guess that is right with chance p costs -log2(p) bits, until it is confirmed. The search is depth
+first, and backtracks once its unconfirmed guesses cost more than a bound. About 2**n sets of
+guesses cost n bits, so its time roughly doubles with each bit of the bound, whatever the length of
+what it finds. Each guess answers a yes-or-no *question*. A *frame*, usually called `at`, is the
+search's state at one guess (see `ring_rules`). A card's *penalty* is the number of cards that it
+demands.
 """
 
 from typing import NamedTuple
@@ -59,7 +64,7 @@ class Budget(NamedTuple):
     plain: int  # the cost of guessing that a card is plain
     court: int  # the cost of guessing that it is a court card
     ranks: Integers  # by set of ranks, the cost of narrowing a court card to that set
-    ending: Integers  # by penalty, the cost of assuming that a hand ends in its payment
+    ending: Integers  # by penalty, the cost of assuming that a hand's last court card has it
     part: int  # which of the `parts` of the search to do
     parts: int
 
@@ -81,7 +86,8 @@ def _is_known(cells: Cells, at: int) -> int:
 
 @inline
 def _promise(at: Frame, ring: Ring, cells: Cells, head: int) -> int:
-    """Scores a head as the next to move: higher if it meets known cards, or has read fewer."""
+    """Returns a head's priority to play next. It is higher if the cells that the head will read and
+    write are known, so that it need not guess, and if it has laid fewer cards."""
     lag = -at.read[2 * head] - (0 if ring.small_hand else at.read[2 * head + 1])
     turn, winner = as_int64(at.turn[head]), as_int64(at.winner[head])
     known = _is_known(cells, _cell_to_read(at, head, turn))
@@ -106,7 +112,10 @@ def _next_head(at: Frame, ring: Ring, cells: Cells) -> int:
 
 @inline
 def _confirm(at: Frame, cells: Cells, budget: Budget, read: int, written: int) -> bool:
-    """Merges a card read with the one written, and refunds the guess. False if they differ."""
+    """Checks a card that was read against the one written there. Returns False if they differ.
+
+    If they agree, they become one card, and the cost of the guess is taken off `at.bits`.
+    """
     if read == PLAIN or written == PLAIN:
         at.bits -= budget.plain
         return read == written
@@ -129,7 +138,10 @@ def _end_trick(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
 
 @inline
 def _lay_a_card(at: Frame, ring: Ring, cells: Cells, budget: Budget, head: int) -> bool:
-    """Lays the head's next card, or sets a question to answer first. False at a contradiction."""
+    """Lays the head's next card, or sets `at.question` if something must be guessed first.
+
+    Returns False at a contradiction.
+    """
     turn, winner = as_int64(at.turn[head]), as_int64(at.winner[head])
     if not may_lay(at, ring, head):
         return False
@@ -163,7 +175,10 @@ def _lay_a_card(at: Frame, ring: Ring, cells: Cells, budget: Budget, head: int) 
 
 @inline
 def _play_on(at: Frame, ring: Ring, cells: Cells, budget: Budget) -> bool:
-    """Lays cards, starting with `at.head`, until a question arises. False at a contradiction."""
+    """Lays cards until something must be guessed, or all heads are done.
+
+    It starts with the head `at.head`. Returns False at a contradiction.
+    """
     while at.question == NO_QUESTION:
         if at.is_done[0] and at.is_done[ring.heads - 1]:
             at.question = CLOSED
@@ -176,7 +191,12 @@ def _play_on(at: Frame, ring: Ring, cells: Cells, budget: Budget) -> bool:
 
 @inline
 def _answer(at: Frame, ring: Ring, cells: Cells, budget: Budget, yes: bool) -> bool:
-    """Answers the frame's question. False if that exceeds the bound or belongs to another part."""
+    """Answers the frame's question with yes or no, and adds the cost of that guess.
+
+    Returns False if the branch is to be dropped, as when its guesses cost more than the bound. A
+    search may be divided into `budget.parts` parts, and branches of the other parts are dropped
+    too.
+    """
     question, head = at.question, as_int64(at.head)
     at.question = NO_QUESTION
     if question == WINNER:
@@ -210,7 +230,11 @@ def _answer(at: Frame, ring: Ring, cells: Cells, budget: Budget, yes: bool) -> b
 def _search(
     frames: NDArray[np.void], ring: Ring, cells: Cells, budget: Budget, found: Bytes, count: int
 ) -> int:
-    """Searches on from frame 0. Each question gets yes in a copy of its frame, and later no."""
+    """Searches depth first from `frames[0]`, and appends its results to `found`.
+
+    `count` is the number of results so far, and the new number is returned. At each question it
+    tries yes first, in a copy of the frame, and backtracks to no.
+    """
     top = 0
     while top >= 0:
         at: Frame = frames[top]
@@ -251,9 +275,12 @@ def _assume_payment(cells: Cells, tape: int, end: int, penalty: int) -> bool:
 
 @inline
 def _assume_ending(at: Frame, ring: Ring, cells: Cells, tape: int, penalty: int) -> bool:
-    """Assumes that a hand ends in a court card and its payment, as all hands on a cycle do.
+    """Assumes that a tape's hand ends in a court card of this penalty and the cards that paid it.
 
-    The leader won the last trick, so the cards that end that hand were also the last to be laid.
+    Every hand on a cycle ends that way, since it ends in a pile that was won. The player who leads
+    a pass won the trick before it, so the cards that end that hand were also the last to be laid.
+    They are therefore assumed just before the start of the two tapes too. Returns False at a
+    contradiction.
     """
     at.courts += 1
     court = new_court(cells, as_int64(at.courts), 1 << penalty)
@@ -272,11 +299,14 @@ def _assume_ending(at: Frame, ring: Ring, cells: Cells, tape: int, penalty: int)
 
 @step
 def _set_up(at: Frame, ring: Ring, cells: Cells, budget: Budget, endings: int) -> bool:
-    """Prepares the first frame for one choice of endings. False if that choice is to be skipped.
+    """Prepares the first frame, for one choice of the court cards in which the hands end.
 
-    `endings` has a base-4 digit for each tape: the penalty that its hand ends in, less one. An
-    ending that no head would read is left open. The first head begins after a trick that a jack
-    has won, so that a cycle is not found again from each of its tricks.
+    `endings` has a base-4 digit for each tape: the penalty of its hand's last court card, less one.
+    Returns False if that choice is impossible, or if a digit that is not used is other than 0.
+
+    A digit is not used if no head would read that ending, or if the ending is fixed. A search for
+    pieces fixes them all. A search for cycles fixes the first leader's as a jack, so that a cycle
+    is found only from the tricks that follow a jack's win, and not again from every other trick.
     """
     for head in range(ring.heads):
         at.turn[head], at.winner[head] = ring.leaders[head], UNDECIDED
@@ -300,7 +330,10 @@ def _set_up(at: Frame, ring: Ring, cells: Cells, budget: Budget, endings: int) -
 
 @kernel
 def search_ring(ring: Ring, cells: Cells, budget: Budget, found: Bytes) -> int:
-    """Returns the number of results, and writes them to `found`, whose last row takes overflow."""
+    """Runs a ring search, writes its results to `found`, and returns how many there are.
+
+    Results for which `found` has no room overwrite its last row.
+    """
     frames, count = np.zeros(_MOST_GUESSES, FRAME), as_int64(0)
     blank = np.zeros(1, FRAME)
     for endings in range(_PENALTIES ** (2 * ring.heads)):

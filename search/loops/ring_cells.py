@@ -1,12 +1,13 @@
-"""Stores the cards of a ring search in tapes of cells, with a trail that can undo every change.
+"""Stores the cards that `ring` guesses, and logs changes on a *trail* so they can be undone.
 
-A cell is UNKNOWN, PLAIN, or the number of a court card. A court card has a set of ranks, with bit p
-set if its penalty may be p. Two that turn out to be one card are merged, by union-find.
+A *tape* is a row of *cells*, with the cards that one player lays in one go through the hands. A
+cell is UNKNOWN, PLAIN, or the number of a court card. A court card has a set of ranks, with bit p
+set if it may demand p cards. Numbers that turn out to be one card are merged, by union-find.
 
     memory   | tape 0 | tape 1 | tape 2 | tape 3 | merged into | ranks |     256 bytes each
 
-A tape's cell 0 is at _ORIGIN, since a head may write before it. With a deck of up to 64 cards and
-offsets of up to 40, every cell lies on its tape.
+A tape's cell 0 is at _ORIGIN, since the search may write before it. With a deck of up to 64 cards
+and offsets (see `ring_setup.Start`) of up to 40, every cell lies on its tape.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,7 @@ _RANKS = _MERGED_INTO + _TAPE
 
 class Cells(NamedTuple):
     memory: Bytes
-    trail: NDArray[np.int32]  # its height, then for each change the address and the old byte
+    trail: NDArray[np.int32]  # the count of changes, then each change's address and old byte
 
 
 def new_cells() -> Cells:
@@ -99,7 +100,10 @@ def merge(cells: Cells, one: int, other: int) -> bool:
 
 @inline
 def counted(cells: Cells, tape: int, cards: int) -> int:
-    """Counts the known cards among a tape's first `cards`, by kind, for `fit_in`."""
+    """Counts the known cards among a tape's first `cards`, by the ranks that each may have.
+
+    The counts are packed into one word, as `rank_counts.fit_in` takes them.
+    """
     counts = 0
     for index in range(cards):
         card = get(cells, address(tape, index))

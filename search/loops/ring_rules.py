@@ -1,9 +1,15 @@
-"""Defines what a ring search looks for: how heads are wired, when each stops, and when it closes.
+"""Defines the state of a ring search, when each head stops, and when the search has a result.
 
-Head h lays player x's cards from tape 2h + x. What that player wins goes onto an `onward` tape.
+Ring search (see `ring`) finds cycles by guessing cards as it plays. It also finds *pieces*:
+stretches of a *big hand* that are laid and won back against a *small hand* such as `J-`.
 
-    a cycle   Both hands go round once for each head, so both write onto the next head's tapes.
-    a piece   Player 0 is the big hand, which does so too. The small hand writes onto its own tape.
+A *head* plays one *pass*, once through the hands. A *tape* holds the cards that one player lays in
+a pass, and its *offset* is how many more they hold at first than they lay. Head h lays player x's
+cards from tape 2h + x, and writes what that player wins onto the tape `onward[2h + x]`. There are
+two kinds of search:
+
+    for a cycle   Each head plays through both hands, and writes both onto the next head's tapes.
+    for a piece   Only the big hand, player 0, is passed on. The small hand writes to its own tape.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -21,7 +27,7 @@ NO_QUESTION, WINNER, CARD, RANK, LAST_CUT, CLOSED = range(6)  # what the search 
 # the court card being paid, `paid` counts its payment so far, and `small_bottom` is where the small
 # hand ends on its tape. `bits` is the cost of the unconfirmed guesses, `trail` the height to undo
 # to, `courts` the last court card's number, and `length` that of the piece, or 0 while unknown.
-# `path` has a bit for each of the first answers.
+# `path` records the first answers, a bit each, to share the search out among its parts.
 FRAME = np.dtype(
     [
         ("cuts", np.int64, (MAX_HEADS,)),  # a bit for each length at which a piece could have ended
@@ -46,12 +52,13 @@ class Ring(NamedTuple):
     offsets: Integers  # for each tape, the cell of its onward tape at which writing begins
     leaders: Integers  # for each head, the player who leads its first trick
     deck: Integers  # the deck's limits, for `fit_in`
-    any_court: int  # the deck's ranks, as a set
+    any_court: int  # a bit for each penalty that the deck's court cards have
 
 
 @inline
 def cards_to_lay(ring: Ring, head: int) -> int:
-    """Returns how many cards a head lays in a cycle: the deck's size, less its two offsets."""
+    """Returns how many cards a head lays in its one pass, in a search for cycles. That is the
+    deck's size less the offsets of the head's two tapes."""
     return as_int64(ring.cards - ring.offsets[2 * head] - ring.offsets[2 * head + 1])
 
 
@@ -80,7 +87,11 @@ def _fits_the_deck(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
 
 @inline
 def _small_hand_is_back(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
-    """Checks only the small hand's size and top card. That is enough: it ends as a pile does."""
+    """Tells whether the small hand is as it began, judging only by its size and its top card.
+
+    For `J-` that is exact, since every hand ends in a court card and the plain cards that paid it.
+    The other cards of a larger hand are not checked.
+    """
     tape = 2 * head + SMALL
     if at.written[tape] - at.read[tape] != ring.small_hand:
         return False
@@ -108,7 +119,10 @@ def _goes_on_in_a_piece(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
 
 @inline
 def goes_on_after_trick(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
-    """Returns False at a dead end. May mark the head as done, or ask if its piece ends here."""
+    """Tells whether the search can go on after a head's trick, or has reached a dead end.
+
+    It may also set the head as done, or raise the question whether the piece ends here.
+    """
     if not _fits_the_deck(at, ring, cells, head):
         return False
     if ring.small_hand:
@@ -122,7 +136,8 @@ def goes_on_after_trick(at: Frame, ring: Ring, cells: Cells, head: int) -> bool:
 
 @inline
 def _laid_card(at: Frame, ring: Ring, cells: Cells, tape: int, index: int) -> int:
-    """Returns a player's card at any `index`, reading that player's tapes as one closed loop."""
+    """Returns a tape's card at `index`. An index below 0 reaches back into the cards that the same
+    player laid in earlier passes, and one past the cards laid goes on into later passes."""
     while index < 0:
         earlier = 0
         while ring.onward[earlier] != tape:
@@ -157,9 +172,10 @@ def _closes(at: Frame, ring: Ring, cells: Cells) -> bool:
 
 @inline
 def write_result(at: Frame, ring: Ring, cells: Cells, row: Bytes) -> bool:
-    """Writes a piece, or a cycle's two hands, as sets of ranks. False if the ring does not close.
+    """Writes the result, a piece or two hands, to `row`, with a set of ranks for each card.
 
-    The leader's hand comes first, and a 0 separates the hands.
+    The hand that lays next comes first, and a 0 separates the hands. Returns False, and writes
+    nothing, if the heads' hands do not join up into a cycle.
     """
     if not (ring.small_hand or _closes(at, ring, cells)):
         return False

@@ -1,4 +1,10 @@
-"""Sets up ring searches, for pieces against a small hand or for cycles without a template."""
+"""Sets up and runs ring searches: for pieces against a small hand, or for cycles of any form.
+
+*Ring search* (see `ring`) guesses cards as it plays, and `bits` limits how much it may guess. A
+*pass* plays once through the hands. A *piece* is a stretch of cards that its player lays and wins
+back, over and over, against a *small hand* such as `J-`. A *pattern* is a string of cards with some
+ranks left open (see `pieces`).
+"""
 
 import math
 from functools import cache
@@ -7,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.cards import Deck
-from .pieces import layout_text
+from .pieces import pattern_text
 from .rank_counts import most_of_each_kind
 from .ring import BIT, Budget, search_ring
 from .ring_cells import new_cells
@@ -17,9 +23,9 @@ _ENDING_BITS = (0, 1.25, 1.9, 2.5, 2.9)  # by penalty, about -log2 of how often 
 
 
 class Start(NamedTuple):
-    """A start says how the passes of a cycle line up. A search for cycles tries many starts."""
+    """The assumptions from which one search for cycles starts: how its passes join up."""
 
-    offsets: tuple[int, ...]  # for each pass and player: the cards in hand, less those laid in it
+    offsets: tuple[int, ...]  # by pass and player: cards held at its start, less cards laid in it
     second_leader: int  # the player who leads the second pass; 0 leads the first
     swaps_seats: bool  # whether the players have changed places after the last pass
 
@@ -56,7 +62,7 @@ def _results(ring: Ring, budget: Budget) -> list[str]:
         found = np.zeros((count + 1, ring.cards + 1), np.uint8)
         count = search_ring(ring, new_cells(), budget, found)
         if count < len(found):
-            return sorted({layout_text(bytes(row)) for row in found[:count]})
+            return sorted({pattern_text(bytes(row)) for row in found[:count]})
 
 
 def _next_tapes(passes: int, swaps_seats: bool) -> list[int]:
@@ -64,7 +70,11 @@ def _next_tapes(passes: int, swaps_seats: bool) -> list[int]:
 
 
 def cycles(deck: Deck, start: Start, bits: int, part: int = 0, parts: int = 1) -> list[str]:
-    """Returns layouts of positions on cycles. The deck may still lack the ranks for some."""
+    """Returns the patterns of the cycles that ring search finds from `start` within `bits` bits.
+
+    Only share number `part` of the search's `parts` is done. The deck may lack the ranks to fill
+    some of the patterns.
+    """
     ring = Ring(
         heads=start.passes,
         small_hand=0,
@@ -79,7 +89,8 @@ def cycles(deck: Deck, start: Start, bits: int, part: int = 0, parts: int = 1) -
 
 
 def pieces(deck: Deck, hand: str, passes: int, bits: int) -> list[str]:
-    """Returns the pieces against `hand` whose sets of ranks are back after `passes` passes."""
+    """Returns the pieces against the small `hand` that ring search finds within `bits` bits, among
+    those whose pattern recurs after `passes` passes."""
     onward = _next_tapes(passes, swaps_seats=False)
     onward[1::2] = range(1, 2 * passes, 2)
     ring = Ring(

@@ -1,7 +1,15 @@
-"""Orders the ring searches for cycles without a template, and divides them into batches.
+"""Decides in which order the ring searches run, and divides them into batches.
 
-A *level* tries every start whose offsets add up, without their signs, to at most its bits, and
-gives each that many bits. It takes about two and a half times as long as the level before.
+*Ring search* (see `ring`) finds cycles by guessing cards as it plays. A guess that is right with
+chance p costs -log2(p) *bits* until it is confirmed, and the search backtracks when the total
+passes a limit. A *pass* plays once through both hands. The cycles sought here take one or two.
+
+Each search begins with a `Start`, which assumes an *offset* for each pass and player: the cards
+that the player holds when the pass begins, minus the cards that they lay during it.
+
+The searches are grouped in *levels*. A level has a number of passes and a number B, which serves as
+two limits. It tries every `Start` whose offsets add up, without their signs, to at most B, and each
+search may spend B bits on guesses. Raising B by one makes a level take about 2.5 times as long.
 """
 
 from bisect import bisect_right
@@ -15,7 +23,7 @@ from .ring_setup import Start
 
 _FIRST_BITS, _MOST_BITS = 10, 30  # for two passes
 _MORE_FOR_ONE_PASS = 4  # extra bits, since one pass has far fewer starts
-_BITS_IN_A_BATCH = 22  # about a second
+_BITS_IN_A_BATCH = 22  # a search with this bound takes about a second
 _MOST_STARTS_IN_A_BATCH = 2048
 
 
@@ -29,7 +37,7 @@ class Level(NamedTuple):
 
     @property
     def parts(self) -> int:
-        """The search of each start is cut into this many parts."""
+        """Returns the number of parts, each for another batch, that one search is cut into."""
         return 1 << max(self.bits - _BITS_IN_A_BATCH, 0)
 
     @property
@@ -44,7 +52,10 @@ class Level(NamedTuple):
         return Start(offsets, second_leader, bool(swaps_seats))
 
     def work_of(self, batch: int) -> Iterator[tuple[Start, int]]:
-        """Yields a batch's starts, each with its part. Starts are dealt in turn, for even work."""
+        """Yields the starts that a batch searches, each with the part of its search to do.
+
+        Starts are dealt to the batches in turn, so that all batches take about as long.
+        """
         first, part = divmod(batch, self.parts)
         for number in range(first, self.starts, self.batches // self.parts):
             yield self.start(number), part
@@ -52,6 +63,7 @@ class Level(NamedTuple):
 
 @cache
 def _offset_count(tapes: int, total: int) -> int:
+    """Counts the lists of `tapes` offsets that add up, without their signs, to at most `total`."""
     if tapes == 0:
         return 1
     return sum(_offset_count(tapes - 1, total - abs(first)) for first in range(-total, total + 1))
@@ -94,5 +106,5 @@ def task(deck: Deck, batch: int) -> tuple[Level, int]:
 
 
 def completed(deck: Deck, batches: int) -> dict[int, int]:
-    """Maps each number of passes to the bits of the last level that `batches` batches finish."""
+    """Returns {passes: bits} for the highest levels that the first `batches` batches complete."""
     return dict(levels(deck)[: max(bisect_right(_level_starts(deck), batches) - 1, 0)])

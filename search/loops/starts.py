@@ -1,17 +1,20 @@
-"""Writes and reads the known cycles and pieces that `loops-from-known` starts from."""
+"""Writes and reads the known cycles and pieces that `loops-from-known` starts from.
+
+A *piece* is a stretch of cards from which cycles are built (see `pieces`).
+"""
 
 import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...engine.cards import Deck
-from ...engine.errors import BadInputError
 from ...engine.notation import read_deal
+from ...wording.errors import BadInputError
 from .pieces import Piece
 
 
 class Known(NamedTuple):
-    """A run can start from a known piece, or from a known position on a cycle."""
+    """A stored piece, or a position on a stored cycle, that a run can start from."""
 
     is_piece: bool
     text: str
@@ -19,7 +22,7 @@ class Known(NamedTuple):
 
 
 def written(known: Iterable[Known]) -> str:
-    """Returns the JSON for `Settings.start`, so that a run holds all that its batches need."""
+    """Returns the known pieces and cycles as JSON, to be kept in a run's `Settings.start`."""
     return json.dumps(list(known), separators=(",", ":"))
 
 

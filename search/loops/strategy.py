@@ -1,8 +1,20 @@
-"""Defines the strategies that build cycles, `loops` and `loops-from-known`.
+"""Defines the two strategies that build cycles.
 
-Both begin with *template* batches: one for each small hand, which grows its library of pieces, and
-then many that share out the layouts against `J-`. `loops` also runs ring search without a template:
-its short first level comes before the template batches, and all the other levels after them.
+`loops` starts from nothing, and `loops-from-known` from the stored cycles and pieces.
+
+In the cycles that they build, one player has a *small hand*, such as `J-`. The other's hand is made
+of *pieces*: stretches of cards that are laid and won back over and over. Joining pieces gives a
+*pattern*, which is a position on a cycle with some ranks still to be chosen (see `pieces`). A
+*template* holds the pieces and patterns for one small hand.
+
+Both strategies play these *template batches*:
+
+1. One for each small hand, which finds its pieces and, except for `J-`, tries its patterns.
+2. Many for `J-`, which has too many patterns for one batch. Each tries a share of them.
+
+`loops` also uses *ring search*, which finds pieces, and cycles of any form, by guessing cards as it
+plays (see `ring`). Its search for cycles goes in ever deeper levels (see `schedule`). The first
+level is short and comes before the template batches, and the others come after them.
 """
 
 import re
@@ -12,31 +24,31 @@ from threading import Lock
 from typing import ClassVar, NamedTuple
 
 from ...engine.cards import Deck, Position
-from ...engine.errors import BadInputError
 from ...engine.game import replay, trace
 from ...engine.notation import read_deal
-from ...engine.runs import Find, Settings
+from ...tracking.runs import Find, Settings
+from ...wording.errors import BadInputError
 from ..strategies import register
 from ..strategy import Batch, Strategy, Tally
 from . import library, ring_setup, schedule
-from .layouts import Layout, is_sampled, layouts
 from .library import SMALL_HANDS, Founder
+from .patterns import Pattern, is_sampled, patterns
 from .piece_play import MAX_CARDS
 from .pieces import Piece
 from .starts import read_known
 from .survey import Survey
 
 MAX_JACKS = 6
-_LAYOUT_BATCHES = 256  # on the standard deck
+_PATTERN_BATCHES = 256  # on the standard deck
 _GROWING = {hand: Lock() for hand in SMALL_HANDS}
 
 
 def template_batches(deck: Deck) -> int:
-    return len(library.small_hands(deck)) + library.scaled(_LAYOUT_BATCHES, deck)
+    return len(library.small_hands(deck)) + library.scaled(_PATTERN_BATCHES, deck)
 
 
 def stages_done(settings: Settings, batches: int) -> tuple[int, int]:
-    """Splits a run's first `batches` into counts of template batches and ring search batches."""
+    """Counts the template batches and the ring search batches among a run's first `batches`."""
     deck = settings.parsed_deck
     before = schedule.levels(deck)[0].batches if settings.strategy == Loops.name else 0
     of_templates = min(max(batches - before, 0), template_batches(deck))
@@ -45,7 +57,7 @@ def stages_done(settings: Settings, batches: int) -> tuple[int, int]:
 
 class _Template(NamedTuple):
     pieces: tuple[str, ...]
-    layouts: list[Layout]
+    patterns: list[Pattern]
 
 
 @lru_cache(maxsize=16)
@@ -55,14 +67,15 @@ def _grown(deck: Deck, hand: str, start: str | None, seed: int) -> _Template:
     )
     orbits = library.grow(deck, hand, founders, seed)
     return _Template(
-        tuple(str(orbit.phases[0]) for orbit in orbits), layouts(deck, hand, orbits, seed)
+        tuple(str(orbit.phases[0]) for orbit in orbits), patterns(deck, hand, orbits, seed)
     )
 
 
 def _template(batch: Batch, hand: str) -> _Template:
-    """Returns the pieces and layouts against a small hand, growing them once in each process.
+    """Returns the pieces and patterns for the small hand `hand`, computed once in each process.
 
-    `loops` ignores the seed unless the deck is sampled, so that every run has the same pieces.
+    The seed is used only by `loops-from-known`, or if the deck is so large that its patterns are
+    sampled. Otherwise every run gets the same pieces.
     """
     start = batch.settings.start
     with _GROWING[hand]:
@@ -77,7 +90,11 @@ def _known_founders(start: str, deck: Deck, hand: str) -> Iterator[Founder]:
 
 
 def _pieces_on_cycle(position: Position, hand: str) -> list[str]:
-    """Returns the pieces of the first big hand in this infinite game that splits into the most."""
+    """Returns the pieces against the small `hand` that occur in this infinite game.
+
+    Of all the big hands that face `hand`, it takes the first that splits into the most pieces. The
+    list is empty if none splits into pieces, or if the game ends.
+    """
     game = replay(position)
     later = (Position(t.hand1, t.hand2).led_by(t.winner) for t in trace(game) if game.cycle)
     big_hands = (big for big, small in later if small == hand and re.fullmatch("-.*J-", big))
@@ -90,13 +107,13 @@ def _combine_pieces(batch: Batch, number: int) -> Iterator[Find | Tally]:
     if number < len(hands):
         pieces, chosen = _template(batch, hands[number])
         yield Tally(pieces=pieces)
-        chosen = chosen if number else []  # later batches share out the many layouts against J-
+        chosen = chosen if number else []  # later batches share out the many patterns against J-
     else:
         parts, part = template_batches(batch.deck) - len(hands), number - len(hands)
-        every = _template(batch, hands[0]).layouts
+        every = _template(batch, hands[0]).patterns
         chosen = every[len(every) * part // parts : len(every) * (part + 1) // parts]
-    for layout in chosen:
-        survey.of_pieces(layout)
+    for pattern in chosen:
+        survey.of_pieces(pattern)
     yield from survey.results()
 
 
@@ -106,10 +123,10 @@ def _search_rings(batch: Batch, number: int) -> Iterator[Find | Tally]:
         level, number_in_level = schedule.task(deck, number)
         for start, part in level.work_of(number_in_level):
             batch.check_cancelled()
-            for layout in ring_setup.cycles(deck, start, level.bits, part, level.parts):
-                if layout not in seen:
-                    seen.add(layout)
-                    survey.of_a_ring(layout, f"ring search, offsets {list(start.offsets)}")
+            for pattern in ring_setup.cycles(deck, start, level.bits, part, level.parts):
+                if pattern not in seen:
+                    seen.add(pattern)
+                    survey.of_a_ring(pattern, f"ring search, offsets {list(start.offsets)}")
     return survey.results()
 
 
@@ -135,9 +152,9 @@ class _Builder(Strategy):
 
     def prepare(self, settings: Settings, backend: str) -> None:
         tiny = Batch(Settings(deck="6:J2"), seed=0, index=0, first_game=0, games=1)
-        survey, (layout, *_) = Survey(tiny), _template(tiny, SMALL_HANDS[0]).layouts
-        survey.of_pieces(layout)
-        survey.of_a_ring(layout.text, "")
+        survey, (pattern, *_) = Survey(tiny), _template(tiny, SMALL_HANDS[0]).patterns
+        survey.of_pieces(pattern)
+        survey.of_a_ring(pattern.text, "")
 
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
         of_templates, of_rings = stages_done(batch.settings, batch.index)
@@ -161,7 +178,10 @@ class Loops(_Builder):
 
 @register
 class LoopsFromKnown(_Builder):
-    """Builds cycles from known pieces and those of known cycles. Each seed tries other edits."""
+    """Builds cycles from stored pieces, the pieces of stored cycles, and random edits of both.
+
+    The seed picks the edits.
+    """
 
     name = "loops-from-known"
 

@@ -1,4 +1,9 @@
-"""Goes through every cycle of some layouts, and rewinds each to count the deals that reach it."""
+"""Plays every cycle of some patterns, and rewinds each to count the deals that reach it.
+
+A *pattern* is a position on a cycle, with some ranks left open. It is either joined from *pieces*,
+stretches of cards that repeat (see `pieces`), or found whole by *ring search* (see `ring`). Only
+deals with hands of equal size are counted.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,47 +15,54 @@ from ...engine.arrays import to_array, to_position
 from ...engine.game import MAX_TRICKS
 from ...engine.kernels.backward import new_workspace
 from ...engine.kernels.families import STACK_DEPTH
-from ...engine.kernels.forward import Outcome, settle_all
+from ...engine.kernels.forward import Outcome, play_all
 from ...engine.kernels.jit import Bytes, Integers
-from ...engine.runs import Find, Step
+from ...tracking.runs import Find, Step
 from ..strategy import Batch, Tally
 from . import ranks
-from .layouts import Layout, is_sampled
-from .pieces import layout_bits
+from .patterns import Pattern, is_sampled
+from .pieces import pattern_bits
 
-MOST_CARDS, MOST_TRICKS = "period_cards ", "period_tricks "  # prefixes of keys in a run's tally
-_MARK_AND_PERIOD = [Outcome._fields.index(name) for name in ("cycle_mark", "period_cards")]
+MOST_CARDS, MOST_TRICKS = "period_cards", "period_tricks"  # keys of a run's maxima
+_HASH_AND_PERIOD = [Outcome._fields.index(name) for name in ("cycle_hash", "period_cards")]
 _REWOUND_AT_ONCE = 512
 _POSITIONS_IN_A_SAMPLE = 64
 
 
 class Survey:
-    """Collects a batch's cycles. It reports all that a deal reaches, and the longest others."""
+    """Collects a batch's cycles, and the finds to report for them.
+
+    Those are the cycles that a deal reaches, the longest ones, and any whose period has at least
+    the run's `min_cards`.
+    """
 
     def __init__(self, batch: Batch) -> None:
         self._batch, self._cards = batch, to_array(batch.deck.cards)
         self._work = new_workspace(batch.deck.size, batch.deck.court_cards, STACK_DEPTH)
         self._is_sampled = is_sampled(batch.deck)
-        self._counts, self._marks = Counter[str](), list[int]()
+        self._counts, self._hashes = Counter[str](), list[int]()
         self._kept: list[Find] = []
         self._longest: dict[str, tuple[int, Find]] = {}  # by cards and by tricks
 
     def results(self) -> Iterator[Find | Tally]:
-        periods = {f"{key}{period}": 1 for key, (period, _) in self._longest.items()}
-        yield Tally({**self._counts, **periods}, cycles=tuple(self._marks))
+        periods = {key: period for key, (period, _) in self._longest.items()}
+        yield Tally(self._counts, cycles=tuple(self._hashes), maxima=periods)
         yield from self._kept
         yield from (find for _, find in self._longest.values())
 
-    def of_pieces(self, layout: Layout) -> None:
-        """Surveys a layout of pieces. No other has its cycles, so a run can add up the counts."""
-        positions, split = self._positions_of(layout.text)
-        cycles = ranks.cycles_of(self._work, positions, split, layout.tricks, not self._is_sampled)
+    def of_pieces(self, pattern: Pattern) -> None:
+        """Plays and counts the cycles of a pattern that is made of pieces.
+
+        No other such pattern has the same cycles, so a run can add up the counts of its batches.
+        """
+        positions, split = self._positions_of(pattern.text)
+        cycles = ranks.cycles_of(self._work, positions, split, pattern.tricks, not self._is_sampled)
         rows = _one_of_each(cycles)
         if not len(rows):
             return
-        marks, cards, tricks = cycles[rows].T
-        finds, deals = self._rewound(positions[rows], split, cards, layout.lineage)
-        self._marks += marks.tolist()
+        hashes, cards, tricks = cycles[rows].T
+        finds, deals = self._rewound(positions[rows], split, cards, pattern.lineage)
+        self._hashes += hashes.tolist()
         self._counts.update(
             reachable=int((deals != 0).sum()),
             unreached=int((deals == 0).sum()),
@@ -60,32 +72,36 @@ class Survey:
             if periods.max() > self._longest.get(key, (0,))[0]:
                 self._longest[key] = int(periods.max()), finds(int(periods.argmax()))
 
-    def of_a_ring(self, layout: str, origin: str) -> None:
-        """Surveys a ring search result. These are rare, so its longest cycle is always kept."""
-        positions, split = self._positions_of(layout)
-        cycles = settle_all(self._work.tables, positions, split, MAX_TRICKS)[:, _MARK_AND_PERIOD]
+    def of_a_ring(self, pattern: str, origin: str) -> None:
+        """Plays the cycles of a pattern from ring search. `origin` says how it was found.
+
+        Such patterns are rare, so the longest cycle is kept even if no deal reaches it.
+        """
+        positions, split = self._positions_of(pattern)
+        cycles = play_all(self._work.tables, positions, split, MAX_TRICKS)[:, _HASH_AND_PERIOD]
         rows = _one_of_each(cycles)
         if len(rows):
-            marks, cards = cycles[rows].T
-            finds, _ = self._rewound(positions[rows], split, cards, (Step(layout, origin),))
-            self._marks += marks.tolist()
+            hashes, cards = cycles[rows].T
+            finds, _ = self._rewound(positions[rows], split, cards, (Step(pattern, origin),))
+            self._hashes += hashes.tolist()
             self._kept.append(replace(finds(int(cards.argmax())), period=None))
 
-    def _positions_of(self, layout: str) -> tuple[Bytes, int]:
+    def _positions_of(self, pattern: str) -> tuple[Bytes, int]:
         self._batch.check_cancelled()
-        bits = np.frombuffer(bytearray(layout_bits(layout)), np.uint8)
+        bits = np.frombuffer(bytearray(pattern_bits(pattern)), np.uint8)
         if self._is_sampled:
             key, count = self._batch.key, _POSITIONS_IN_A_SAMPLE
-            return ranks.random_positions_of(bits, self._cards, key, count), layout.index("/")
-        return ranks.positions_of(bits, self._cards), layout.index("/")
+            return ranks.random_positions_of(bits, self._cards, key, count), pattern.index("/")
+        return ranks.positions_of(bits, self._cards), pattern.index("/")
 
     def _rewound(
         self, positions: Bytes, split: int, periods: Integers, lineage: tuple[Step, ...]
     ) -> tuple[Callable[[int], Find], Integers]:
-        """Rewinds the cycles, and keeps those that must be stored.
+        """Counts the deals that reach each position's cycle. It keeps a find for each cycle that is
+        reached, or whose period in cards, from `periods`, is at least the run's `min_cards`.
 
-        Returns a function that makes the find of a row, and the number of deals that reach each
-        row's cycle, which is negative if they are too many to count here.
+        Returns a function that makes the find for a row of `positions`, and each row's count of
+        deals, which is negative if they are too many to count here.
         """
         deals, examples = np.empty(len(positions), np.int64), np.empty_like(positions)
         splits = np.full(len(positions), split)
@@ -109,6 +125,6 @@ class Survey:
 
 
 def _one_of_each(cycles: Integers) -> Integers:
-    """Returns the first row of each cycle, in order. Rows of zeros have no cycle."""
-    marks, firsts = np.unique(cycles[:, 0], return_index=True)
-    return np.sort(firsts[marks != 0])
+    """Returns, in order, the index of the first row with each nonzero cycle hash."""
+    hashes, firsts = np.unique(cycles[:, 0], return_index=True)
+    return np.sort(firsts[hashes != 0])

@@ -10,24 +10,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...engine.arrays import checked_hands
 from ...engine.cards import Deck
-from ...engine.errors import whole_number
 from ...engine.game import MAX_TRICKS
 from ...engine.kernels.floyd import FINISHED, INFINITE
-from ...engine.kernels.forward import OUTCOME_FIELDS, TABLES, Outcome, settle_all
+from ...engine.kernels.forward import OUTCOME_FIELDS, TABLES, Outcome, play_all
 from ...engine.kernels.jit import Bytes, Integers
 from ...engine.kernels.tokens import new_tables
 from ...engine.rules import USUAL, Rules
 from ...engine.vectors import PORTABLE, VECTOR_WIDTHS, kernel_for
+from ...wording.errors import whole_number
 from ..backends.threads import Threads
 from ..devices.machine import thread_count
 from . import vector_play
-from .variant_play import settle_under
+from .variant_play import play_all_under
 
 FEWEST_FOR_VECTORS = 10_000  # games; a vector kernel is compiled for each count of court cards
 _STATUSES = np.array(["finished", "infinite", "undecided"])  # by the kernels' numbers
 _WORK_IN_A_BATCH = 2**25  # games times cards squared, as a game's length grows with that
 _MOST_IN_A_BATCH = 2**15
-_SAMPLE = 1000  # rows, whose commonest count of court cards the vector kernel is made for
+_SAMPLE = 1000  # rows sampled to choose the vector kernel's count of court cards
 
 
 def play_many(
@@ -39,11 +39,15 @@ def play_many(
     max_tricks: int = MAX_TRICKS,
     threads: int | None = None,
 ) -> dict[str, NDArray[Any]]:
-    """Plays each row of `hands1` against that of `hands2`: penalty values, top card first.
+    """Plays each row of `hands1` against the same row of `hands2`, and returns columns of results.
 
-    The columns are `status`, `infinite`, and the figures of a `Game`, with 0 for its None.
-    For any number of players, `hands1` alone is a list with each seat's array, or one array of
-    whole decks, which is split among the players of `rules`.
+    A hand is written top card first, with 0 for a plain card and 1 to 4 for jack to ace. Player
+    number `first` leads. The columns are `status`, `infinite`, `winner`, and the cards and tricks
+    of the game, its lead-in and its period. They are named as in `Game`, and have 0 where it has
+    None.
+
+    For any number of players, leave out `hands2`. Then `hands1` is a list with each player's array,
+    or one array with a whole deck in each row, which is split among the players of `rules`.
     """
     hands = checked_hands(hands1, hands2, rules := Rules.given(rules))
     rules = rules.for_hands(len(hands))
@@ -59,9 +63,9 @@ def play_many(
     def play(start: int) -> None:
         rows = slice(start, start + size)
         if rules == USUAL:
-            outcomes[:, rows] = _settled(_positions(hands, rows), sizes[0], max_tricks, deck).T
+            outcomes[:, rows] = _outcomes_of(_positions(hands, rows), sizes[0], max_tricks, deck).T
         else:
-            outcomes[:, rows] = settle_under(rules, _positions(hands, rows), sizes, max_tricks).T
+            outcomes[:, rows] = play_all_under(rules, _positions(hands, rows), sizes, max_tricks).T
 
     with Threads(play, threads) as workers:
         for _ in workers.results(range(0, games, size)):
@@ -76,27 +80,31 @@ def _positions(hands: list[NDArray[Any]], rows: slice) -> Bytes:
 
 
 def _deck_for_vectors(sample: Bytes) -> Deck | None:
-    """Returns a deck with the sample's commonest count of court cards, if vectors can play it."""
+    """Returns the deck to compile a vector kernel for: one with the count of court cards that is
+    commonest in the rows of `sample`. Returns None if no vector kernel can play it."""
     courts = int(np.bincount(np.count_nonzero(sample, axis=1)).argmax())
     deck = Deck(sample.shape[1], (courts, 0, 0, 0))
     return None if kernel_for(deck) == PORTABLE else deck
 
 
-def _settled(positions: Bytes, split: int, max_tricks: int, deck: Deck | None) -> Integers:
-    """Returns a row of `Outcome` fields for each position, even one that is not of `deck`."""
+def _outcomes_of(positions: Bytes, split: int, max_tricks: int, deck: Deck | None) -> Integers:
+    """Plays each row of `positions`, whose first `split` cards are the first hand, and returns a
+    row of `Outcome` fields for each. If a `deck` is given, the games with its number of court cards
+    are played on a vector kernel, which is faster."""
     cards = positions.shape[1]  # any of which may be a court card
     if deck is None:
-        return settle_all(new_tables(TABLES, cards), positions, split, max_tricks)
+        return play_all(new_tables(TABLES, cards), positions, split, max_tricks)
     width = VECTOR_WIDTHS[kernel_for(deck)]
     block, tables = vector_play.new_block(deck.court_cards, width), new_tables(width, cards)
     outcomes = vector_play.finish_all(block, tables, positions, split, min(max_tricks, cards**2))
     if (unfinished := outcomes[:, 0] != FINISHED).any():
-        outcomes[unfinished] = _settled(positions[unfinished], split, max_tricks, None)
+        outcomes[unfinished] = _outcomes_of(positions[unfinished], split, max_tricks, None)
     return outcomes
 
 
 def _columns(outcomes: dict[str, Integers], first: int, players: int) -> dict[str, NDArray[Any]]:
-    """Builds the result. The kernels give a lead-in as cards and tricks, and 0 for no figure."""
+    """Turns the kernels' outcomes into the columns of `play_many`. For an infinite game, the
+    kernels give the lead-in as `cards` and `tricks`. A missing figure is 0."""
     status, winner = outcomes["status"], outcomes["winner"]
     infinite = status == INFINITE
     columns = {

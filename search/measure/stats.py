@@ -1,4 +1,4 @@
-"""Gathers statistics of independent, uniformly shuffled deals. No guided find enters them."""
+"""Gathers statistics of independent, uniformly shuffled deals. No hunted game enters them."""
 
 from __future__ import annotations
 
@@ -10,26 +10,30 @@ from typing import Any
 
 from ...engine.arrays import to_array, to_hands
 from ...engine.cards import Deck
-from ...engine.errors import BadInputError, quoted, whole_number
 from ...engine.game import MAX_TRICKS, Game, chosen_seed
 from ...engine.kernels.chance import shuffled_deals
 from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
-from ...engine.kernels.forward import TABLES, settle_all
+from ...engine.kernels.forward import TABLES, play_all
 from ...engine.kernels.jit import Bytes
 from ...engine.kernels.tokens import new_tables
 from ...engine.rules import USUAL, Rules
-from ...engine.shell import command_line
 from ...engine.variants import replay_under
-from ...engine.version import VERSION
+from ...version import VERSION
+from ...wording.errors import BadInputError, whole_number
+from ...wording.quoting import quoted
+from ...wording.shell import command_line
 from ..samples import Estimate, Histogram, flattened, share_of, tallied
 from ..strategy import MAX_GAMES, dealable
-from .variant_play import settle_under
+from .variant_play import play_all_under
 from .win_rates import WinRate, tally_hands, win_rates
 
 
 @dataclass(frozen=True)
 class Stats:
-    """Statistics of random deals. Games that do not finish are counted, but in no mean or share."""
+    """Statistics of random deals. The lengths and the shares of wins are of finished games only.
+
+    The other games are counted in `infinite` and `undecided`.
+    """
 
     deck: str
     seed: int
@@ -108,7 +112,11 @@ def stats(
     threads: int | None = None,
     advance: Callable[[int], object] | None = None,
 ) -> Stats:
-    """Shuffles and plays `games` deals. A seed gives the same result on any number of threads."""
+    """Shuffles and plays `games` deals, and returns their statistics.
+
+    A seed gives the same result on any number of threads. To report progress, `advance` is called
+    after each batch with the number of games in it.
+    """
     games, rules = whole_number("games", games, 1, MAX_GAMES), Rules.given(rules)
     deck = dealable(deck, evenly=rules == USUAL)
     seed, sizes = chosen_seed(seed), rules.hand_sizes(deck.size)
@@ -118,9 +126,9 @@ def stats(
     def play(first: int) -> list[Counter[Any]]:
         deals = shuffled_deals(ordered, seed, first, min(size, games - first))
         if rules == USUAL:
-            outcomes = settle_all(new_tables(TABLES, deck.court_cards), deals, sizes[0], MAX_TRICKS)
+            outcomes = play_all(new_tables(TABLES, deck.court_cards), deals, sizes[0], MAX_TRICKS)
         else:
-            outcomes = settle_under(rules, deals, sizes, MAX_TRICKS)
+            outcomes = play_all_under(rules, deals, sizes, MAX_TRICKS)
         status, winners, cards, tricks = outcomes.T[:4]
         is_finished = status == FINISHED
         row = int((cards * is_finished).argmax())

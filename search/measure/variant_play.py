@@ -1,6 +1,7 @@
-"""Plays games under any variant in compiled code, a card at a time.
+"""Plays games under any variant of the rules in compiled code, a card at a time.
 
-A table is one array. Each seat has a ring for its hand:
+A game's state, called a table, is one array. Each player, or seat, keeps their hand in a ring
+buffer. A seat's top is the index of its top card in that ring, and its size is the cards it holds:
 
 | leader | each seat's top | each seat's size | each seat's ring ... | pile ... | a ring's size |
 """
@@ -21,7 +22,7 @@ _NOBODY = -1
 class _KernelRules(NamedTuple):
     players: int
     empty_loses: bool
-    penalties: tuple[int, ...]  # by the card, so that of a plain one is first
+    penalties: tuple[int, ...]  # indexed by card, with the plain card at 0
     ring: int  # slots, a power of two
 
 
@@ -37,7 +38,7 @@ def _size(table: State, seat: int) -> int:
 
 @inline
 def _seats_with_cards(table: State, players: int) -> int:
-    """Returns a bit for each."""
+    """Returns a bit mask of the seats that still hold cards."""
     seats = 0
     for seat in range(players):
         seats |= as_int64(_size(table, seat) > 0) << seat
@@ -67,7 +68,7 @@ def _draw(table: State, seat: int, ring: int) -> int:
 
 @step
 def _play_trick(table: State, rules: _KernelRules) -> tuple[int, bool]:
-    """Returns the cards laid, and whether the game is over."""
+    """Plays one trick. Returns the number of cards laid, and whether the game is over."""
     players, ring = rules.players, rules.ring
     pile, seats = RINGS + players * ring, _seats_with_cards(table, players)
     seat, winner, due, laid = as_int64(table[LEADER]), _NOBODY, 0, 0
@@ -132,7 +133,8 @@ def _load(table: State, cards: Bytes, sizes: Integers, ring: int) -> None:
 
 @step
 def _play_on(table: State, rules: _KernelRules, most_tricks: int, outcome: Integers) -> bool:
-    """Returns whether the game ends within so many tricks, and if so fills in its outcome."""
+    """Plays up to `most_tricks` tricks. Returns whether the game ended, and if so fills in
+    `outcome` with its status, winner, cards and tricks."""
     cards = 0
     for tricks in range(1, most_tricks + 1):
         laid, is_over = _play_trick(table, rules)
@@ -149,10 +151,10 @@ def _play_on(table: State, rules: _KernelRules, most_tricks: int, outcome: Integ
 
 
 @kernel
-def _settle_all(deals: Bytes, sizes: Integers, rules: _KernelRules, max_tricks: int) -> Integers:
+def _play_all(deals: Bytes, sizes: Integers, rules: _KernelRules, max_tricks: int) -> Integers:
     outcomes = np.zeros((len(deals), OUTCOME_FIELDS), np.int64)
     tables = np.zeros((3, RINGS + (rules.players + 1) * rules.ring + 1), np.int16)
-    cap = min(deals.shape[1] ** 2 // 4, max_tricks)  # only the few longer games pay for Floyd
+    cap = min(deals.shape[1] ** 2 // 4, max_tricks)  # only longer games need cycle detection
     for row in range(len(deals)):
         game, outcome = tables[0], outcomes[row]
         _load(game, deals[row], sizes, rules.ring)
@@ -168,8 +170,9 @@ def _settle_all(deals: Bytes, sizes: Integers, rules: _KernelRules, max_tricks: 
     return outcomes
 
 
-def settle_under(rules: Rules, deals: Bytes, sizes: list[int], max_tricks: int) -> Integers:
-    """Returns a row of `forward.Outcome`'s fields for each deal. The first hand leads."""
+def play_all_under(rules: Rules, deals: Bytes, sizes: list[int], max_tricks: int) -> Integers:
+    """Plays each row of `deals` under `rules`, and returns a row of `forward.Outcome`'s fields for
+    each. A row holds the hands in turn, of `sizes` cards each, and the first hand leads."""
     ring = 1 << (deals.shape[1] - 1).bit_length()
     its = _KernelRules(rules.players, rules.empty_loses, (0, *rules.penalties), ring)
-    return _settle_all(deals, np.array(sizes, np.int64), its, max_tricks)
+    return _play_all(deals, np.array(sizes, np.int64), its, max_tricks)

@@ -1,13 +1,16 @@
 """Plays many games exactly, with most of their tricks played a vector at a time.
 
-`vector_hands` follows a game only while both players hold a court card, which is all but its last
-few tricks. So a block of games is played in step, each game waiting where that ends, and `forward`
-then plays the rest of each. A block is the token rows of `vector_hands`, and under them:
+A block of games, one in each lane of a vector, is played a trick at a time by `vector_hands`. That
+module can follow a game only while both players hold a court card, which is all but its last few
+tricks. A game that gets that far waits in its lane. When few games are still going, or after
+MOST_TRICKS tricks, `forward` finishes each game on its own.
+
+A block has the token rows of `vector_hands`, then:
 
     LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_hands.Hands`
     GOING                                    1 until the game waits
     SECOND_LEADS                             1 if the left hand, which leads, is that of seat 2
-    TRICKS, CARDS_LOW, CARDS_HIGH            played so far
+    TRICKS, CARDS_LOW, CARDS_HIGH            played so far; the count of cards takes two bytes
 """
 
 from typing import Any
@@ -47,7 +50,8 @@ def new_block(court_cards: int, width: int) -> Blocks:
 
 
 def _emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
-    """Emits the code of one trick on the block at an address. It counts the games that moved."""
+    """Emits LLVM code that plays one trick in each lane of `block`, and returns how many of its
+    games played one."""
     align_the_stack(builder)
     memory = BlockMemory(builder, block, height, width)
     *tokens, courts, left, right, going, second_leads, tricks, low, high = memory.rows
@@ -83,7 +87,9 @@ def _courts(hand: Slots) -> int:
 
 @step
 def _to_lane(table: Table, rows: Bytes, lane: int) -> None:
-    """Copies a freshly loaded table into a lane. If it does not suit the block, the lane idles."""
+    """Copies a game that is about to start from `table` into a lane of the block `rows`. The lane
+    stays idle if a hand has no court card, or if the game's number of court cards is not the one
+    that the block was made for."""
     leader, other = get_hands(table)
     left, right, last = _courts(leader), _courts(other), len(rows) - EXTRA_ROWS - 1
     suits = left > 0 and right > 0 and left + right == last + 1
@@ -117,7 +123,8 @@ def _from_lane(table: Table, rows: Bytes, lane: int) -> None:
 
 @inline
 def _finish(table: Table, rows: Bytes, lane: int, max_tricks: int) -> Outcome:
-    """Plays on from where a lane stopped. If the lane never moved, its table is still as loaded."""
+    """Plays a lane's game to its end, or to `max_tricks`, and returns its outcome. If the lane
+    played no trick, the game starts from `table`, which still holds its first position."""
     tricks = as_int64(rows[TRICKS, lane])
     cards = 256 * as_int64(rows[CARDS_HIGH, lane]) + as_int64(rows[CARDS_LOW, lane])
     if tricks:
@@ -131,7 +138,7 @@ def _finish(table: Table, rows: Bytes, lane: int, max_tricks: int) -> Outcome:
 def _play_in_step(
     block: Blocks, tables: Table, positions: Bytes, split: int, max_tricks: int, outcomes: Integers
 ) -> None:
-    """Plays as many games as the block has lanes, or fewer."""
+    """Plays `positions`, at most one for each lane of the block, and fills in `outcomes`."""
     rows = block[0].rows
     for lane in range(rows.shape[1]):
         rows[GOING, lane] = 0
@@ -149,9 +156,13 @@ def _play_in_step(
 def finish_all(
     block: Blocks, tables: Table, positions: Bytes, split: int, max_tricks: int
 ) -> Integers:
-    """Plays like `forward.settle_all`, but seeks no cycle: a game that does not end is UNDECIDED.
+    """Plays each row of `positions`, and returns a row of `forward.Outcome`'s fields for each.
 
-    `tables` has one for each lane. A position that suits the block may have at most 63 plain cards.
+    A row's first `split` cards are the first hand. Cycles are not detected: a game that has not
+    ended after `max_tricks` is UNDECIDED. `tables` is scratch memory, a table for each lane.
+
+    Positions with the number of court cards that `block` was made for are played in its lanes, and
+    must have at most 63 plain cards. Any others are played one at a time.
     """
     outcomes = np.empty((len(positions), OUTCOME_FIELDS), np.int64)
     for first in range(0, len(positions), len(tables)):

@@ -1,4 +1,7 @@
-"""Counts how often a hand wins, by the court cards that it starts with."""
+"""Counts how often a hand wins, by the court cards that it starts with.
+
+A kind of card is jack, queen, king, ace, or "court" for all four together.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -13,11 +16,12 @@ from ..samples import share_of
 KINDS = ("court", *COURTS)
 _BITS = 12  # for each count in a word, which holds one for each kind
 
-Tally = Counter[tuple[int, ...]]  # hands, by: kind, count, hands of that game with that count, won
+# Counts hands by (kind of card, how many the hand had, hands of its game with as many, won).
+Tally = Counter[tuple[int, ...]]
 
 
 class WinRate(NamedTuple):
-    """Of the `hands`, in any seat of a finished game, that began with `count` cards of a kind."""
+    """How often the hands that began with `count` cards of a kind won, in finished games."""
 
     kind: str
     count: int  # type: ignore[assignment]
@@ -50,14 +54,21 @@ def _count(deals: Bytes, sizes: Integers, winners: Integers, tally: Integers) ->
 
 
 def tally_hands(deals: Bytes, sizes: list[int], winners: Integers) -> Tally:
-    """`winners` has each game's seat, or 0 if it did not finish."""
+    """Counts the hands in `deals` by how many cards of each kind they hold, and whether they won.
+
+    `sizes` are the hands' sizes. `winners` has each game's winning seat, or 0 to leave it out.
+    """
     tally = np.zeros((len(KINDS), sizes[0] + 1, len(sizes) + 1, 2), np.int64)
     _count(deals, np.array(sizes, np.int64), np.ascontiguousarray(winners), tally)
     return Counter({tuple(key): int(tally[tuple(key)]) for key in np.argwhere(tally).tolist()})
 
 
 def win_rates(tally: Tally) -> list[WinRate]:
-    """Hands of one game are not independent, since only one wins, so an error goes by games."""
+    """Returns the win rate for each kind of card and each count of it in a hand.
+
+    The hands of one game are not independent, since only one of them can win. So the standard
+    errors treat each game, and not each hand, as one sample.
+    """
     sums: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for (kind, count, alike, won), hands in tally.items():
         sums[kind, count].update(

@@ -1,1 +1,1 @@
-"""The plain hunts, which deal every game afresh: `random`, `rewind` and `climb`."""
+"""The plain hunts, which are simpler than breeding: `random`, `rewind` and `climb`."""

@@ -1,7 +1,8 @@
 """The strategy `climb`: plain hill-climbing, by swapping a card, moving one, or rewinding.
 
-Play is chaotic, so only the rewinding gains anything over random deals. It serves as the baseline
-that breeding is measured against, and for decks that cannot breed from a given game.
+Swapping or moving a card changes the whole game after it, so the result is no better than a random
+deal, and only the rewinding gains anything. The strategy is the baseline that breeding is measured
+against, and it handles `--from` on decks that cannot be bred.
 """
 
 from collections.abc import Iterator
@@ -10,13 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...engine.arrays import deal_text, to_array
-from ...engine.errors import BadInputError
 from ...engine.game import MAX_TRICKS, replay
 from ...engine.kernels.backward import new_workspace
 from ...engine.kernels.families import STACK_DEPTH
 from ...engine.kernels.floyd import FINISHED
 from ...engine.notation import read_deal
-from ...engine.runs import Find, Settings, Step
+from ...tracking.runs import Find, Settings, Step
+from ...wording.errors import BadInputError
 from ..screened import Compiled, is_first_of_its_cycle, scaled
 from ..strategies import register
 from ..strategy import Batch
@@ -25,7 +26,7 @@ from . import climbing
 
 @register
 class Climb(Compiled):
-    """Climbs with random restarts. Each batch's first climb is from the given start, if any."""
+    """Hill-climbs from random deals. Each batch's first climb is from the `--from` deal, if any."""
 
     name = "climb"
     mutations = ("swap", "move", "rewind")
@@ -57,11 +58,11 @@ class Climb(Compiled):
             batch.check_cancelled()
             deals[0] = to_array(start) if start else ordered
             limits = (batch.games - played, MAX_TRICKS)
-            games, last, status, cards, mark = climbing.climb(
+            games, last, status, cards, cycle_hash = climbing.climb(
                 work, trail, (key, played), limits, not start
             )
             if status != FINISHED:
-                if is_first_of_its_cycle(status, mark, cycles):
+                if is_first_of_its_cycle(status, cycle_hash, cycles):
                     yield self._find(trail, last, None)
             elif cards >= batch.bar.cards:
                 yield self._find(trail, last, cards)

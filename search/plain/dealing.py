@@ -1,4 +1,8 @@
-"""Deals the pools of hands that `pools` pairs up, and the deals of single starts.
+"""Deals the hands that a hunt pairs up into its numbered deals, which are called *starts*.
+
+A *pool* is one *split* of the deck into halves, with SIDE shuffles of each half. Each pair of a
+first and a second hand of a pool is a start. A *round* is POOLS pools, which are dealt together
+(see `pools`). A hand's *row* is its number among the first hands, or among the second.
 
 Each hand has its own random stream, so a GPU's thread or the host can deal any one of them alone.
 """
@@ -7,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.kernels.chance import Stream, below, restart, shuffle
+from ...engine.kernels.chance import RandomState, below, restart, shuffle
 from ...engine.kernels.jit import Bytes, Integers, as_int64, copy, inline, kernel, step
 from .pools import POOLS, ROUND, SIDE, pairing
 
@@ -15,8 +19,12 @@ TRIES = 100  # a limit, since some hands have too few plain cards to end as a pi
 
 
 class Dealer(NamedTuple):
-    """Plain pools split the deck at random, so each start is a uniform deal. Promising ones share
-    out each rank evenly, and every hand ends as a pile ends, as in the middle of a long game."""
+    """Says how hands are dealt. Normally a pool splits the deck at random, so deals are uniform.
+
+    With `promising`, each rank is shared between the two hands as evenly as possible. Each hand is
+    then shuffled to end, if it can, in a court card and the plain cards that pay it. That is how a
+    won pile ends, so such deals resemble positions from the middle of a long game.
+    """
 
     deck: Bytes  # in order of penalty
     seed: int
@@ -24,8 +32,12 @@ class Dealer(NamedTuple):
 
 
 @step
-def _shuffle_to_end_as_a_pile(stream: Stream, hand: Bytes) -> None:
-    """Shuffles from the bottom up, again and again until the last court card is exactly paid."""
+def _shuffle_to_end_as_a_pile(stream: RandomState, hand: Bytes) -> None:
+    """Shuffles a hand so that it ends in a court card and exactly the plain cards that pay it.
+
+    It shuffles from the bottom up, and starts again after a wrong ending. After TRIES tries it
+    gives up, and keeps the wrong ending.
+    """
     last = len(hand)
     for _ in range(TRIES):
         for last in range(len(hand) - 1, -1, -1):
@@ -39,13 +51,16 @@ def _shuffle_to_end_as_a_pile(stream: Stream, hand: Bytes) -> None:
 
 
 @inline
-def _restart_for(stream: Stream, dealer: Dealer, pool: int, hand: int) -> None:
+def _restart_for(stream: RandomState, dealer: Dealer, pool: int, hand: int) -> None:
     restart(stream, dealer.seed, pool * (2 * SIDE + 1) + hand)
 
 
 @step
-def split_deck(stream: Stream, dealer: Dealer, pool: int, cards: Bytes) -> None:
-    """Splits the deck for a pool: even places go to the first hand, and odd ones to the second."""
+def split_deck(stream: RandomState, dealer: Dealer, pool: int, cards: Bytes) -> None:
+    """Writes the split of pool number `pool` to `cards`.
+
+    Cards at even indices are for the first hand, and those at odd ones for the second.
+    """
     _restart_for(stream, dealer, pool, as_int64(2 * SIDE))
     copy(cards, dealer.deck)
     if dealer.promising:
@@ -57,9 +72,12 @@ def split_deck(stream: Stream, dealer: Dealer, pool: int, cards: Bytes) -> None:
 
 @step
 def deal_hand(
-    stream: Stream, dealer: Dealer, row: int, side: int, split: Bytes, hand: Bytes
+    stream: RandomState, dealer: Dealer, row: int, side: int, split: Bytes, hand: Bytes
 ) -> None:
-    """Deals one hand from its pool's `split`. Rows count through the whole run, SIDE to a pool."""
+    """Deals the first (`side` 0) or second hand of a row into `hand`, from its pool's `split`.
+
+    Rows are numbered through the whole run, and each pool has SIDE of them.
+    """
     _restart_for(stream, dealer, row // SIDE, side * SIDE + row % SIDE)
     for index in range(len(hand)):
         hand[index] = split[2 * index + side]
@@ -71,7 +89,7 @@ def deal_hand(
 
 @kernel
 def deal_round(dealer: Dealer, number: int) -> tuple[Bytes, Bytes]:
-    """Returns the first hands and the second hands of a round's pools."""
+    """Deals all the pools of round `number`, and returns their first hands and second hands."""
     hands = np.empty((2, POOLS * SIDE, len(dealer.deck) // 2), np.uint8)
     split, stream = dealer.deck.copy(), np.zeros(1, np.uint64)
     for pool in range(POOLS):
@@ -86,7 +104,7 @@ def deal_round(dealer: Dealer, number: int) -> tuple[Bytes, Bytes]:
 
 @inline
 def rows_of(start: int) -> tuple[int, int]:
-    """Returns the rows of a start's hands like `pairing`, but numbered through the whole run."""
+    """Returns the rows of a start's first and second hand, numbered through the whole run."""
     first, second = pairing(start)
     earlier = as_int64(np.uint64(start) // np.uint64(ROUND)) * (POOLS * SIDE)
     return earlier + as_int64(first), earlier + as_int64(second)

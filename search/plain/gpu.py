@@ -1,4 +1,8 @@
-"""Deals and screens starts on GPUs. The kernels are in `screening.c` and `word_trick.c`."""
+"""Deals and screens a hunt's numbered deals, or *starts*, on GPUs.
+
+Starts are dealt in *rounds* of ROUND (see `pools`). A *stream* is one of a GPU's queues of work.
+The kernels are in `screening.c` and `word_trick.c`.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -31,7 +35,8 @@ def source() -> str:
 def _screened(
     stream: Stream, dealer: Dealer, starts: range, threshold: int
 ) -> tuple[int, Integers]:
-    """Screens the first starts in one launch. Returns how many it played, and their survivors.
+    """Screens as many of the first `starts` as suit one launch of the kernel. Returns how many it
+    screened, and the sorted numbers of those that survive.
 
     If the survivors overflow their buffer, it tries again with half as many rounds.
     """
@@ -57,12 +62,16 @@ def _screened(
 
 
 def survivors(gpu: Gpu, dealer: Dealer, starts: range, threshold: int) -> Iterator[Integers]:
-    """Yields the same survivors as `screening.survivors`. The threshold must be above 0."""
+    """Yields, in parts, the numbers of the `starts` that outlast `threshold` cards.
+
+    They are the same as those of `screening.survivors`. The threshold must be above 0.
+    """
     return gpu.in_launches(lambda stream, left: _screened(stream, dealer, left, threshold), starts)
 
 
 def check_against_the_cpu(gpu: Gpu, deck: Deck) -> None:
-    """Raises WorkError unless every stream gives the same survivors as the CPU."""
+    """Screens a fixed sample of starts on each of the GPU's streams, and raises WorkError unless
+    they all give the same survivors as the CPU."""
     dealers = [Dealer(to_array(deck.cards), 1, promising) for promising in (False, True)]
     starts, threshold = _CHECKED_STARTS, deck.size**2 // 4
     gpu.must_agree(

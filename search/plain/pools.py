@@ -1,8 +1,9 @@
-"""Pairs the hands of pools into starts, and screens them in a way that works on any CPU.
+"""Pairs hands into *starts*, the numbered deals of a hunt, and screens them on any CPU.
 
-A pool is SIDE first hands and SIDE second hands that complete the deck, which make SIDE squared
-starts for 2 * SIDE shuffles. A pool splits the deck in one way only, so the POOLS pools of a round
-take turns, SIDE starts at a time. `firsts` and `seconds` hold their hands, pool after pool.
+A *pool* splits the deck in two, and shuffles each half SIDE times. Pairing each first hand with
+each second hand gives SIDE squared starts for 2 * SIDE shuffles. All of a pool's starts share one
+split of the deck, so for variety POOLS pools take turns, SIDE starts at a time. All the starts of
+those pools make a *round*. `firsts` and `seconds` hold a round's hands, pool after pool.
 """
 
 import numpy as np
@@ -18,7 +19,10 @@ ROUND = POOLS * SIDE * SIDE
 
 @inline
 def pairing(start: int) -> tuple[np.uint64, np.uint64]:
-    """Returns the rows of a start's two hands. Within one turn, no hand is used twice."""
+    """Returns the indices of a start's two hands in `firsts` and `seconds`.
+
+    No hand occurs twice among the SIDE starts of one pool's turn.
+    """
     number, side, pools = np.uint64(start), np.uint64(SIDE), np.uint64(POOLS)
     turn = number // side
     pool = turn % pools * side
@@ -36,7 +40,11 @@ def _deal(firsts: Bytes, seconds: Bytes, start: int, deal: Bytes) -> None:
 def screen(
     table: Table, firsts: Bytes, seconds: Bytes, start: int, end: int, threshold: int
 ) -> Integers:
-    """Screens like `vector_screen.screen`, but one game at a time, for any deck on any CPU."""
+    """Returns, in order, the starts in `range(start, end)` that survive `threshold` cards.
+
+    A game survives if both hands hold a court card after the trick that reaches the threshold.
+    Unlike `vector_screen.screen`, this plays one game at a time, and works for any deck and CPU.
+    """
     deal = np.empty(2 * firsts.shape[1], np.uint8)
     survivors, found = np.empty(end - start, np.int64), 0
     for number in range(start, end):

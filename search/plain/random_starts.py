@@ -1,7 +1,8 @@
 """The strategies that deal every game afresh: `random` and `rewind`.
 
-Both screen dealt starts, and play only the survivors exactly. `rewind` then plays each survivor
-backwards too, so it finds a long family from a start anywhere along it, not only from its first.
+Both *screen* their deals, or *starts*: a fast kernel picks the *survivors* that outlast a
+threshold, and only those are played exactly. `rewind` then plays each survivor backwards too. So a
+start that lies in the middle of a long game is enough for it to find the whole game.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,11 +15,11 @@ from ...engine.arrays import deal_text, to_array
 from ...engine.game import MAX_TRICKS
 from ...engine.kernels import families
 from ...engine.kernels.backward import new_workspace
-from ...engine.kernels.forward import TABLES, settle_all
+from ...engine.kernels.forward import TABLES, play_all
 from ...engine.kernels.jit import Bytes
 from ...engine.kernels.tokens import new_tables
-from ...engine.runs import Find, Settings, Step
 from ...engine.tail import tail_of
+from ...tracking.runs import Find, Settings, Step
 from ..devices import choice
 from ..screened import SLICE, Screened, most_cards_once_decided, notable_rows, survivor_threshold
 from ..strategies import register
@@ -32,7 +33,7 @@ _FINDS_IN_A_PART, _SMALLEST_PART = 256, 4096  # finds and games in a part of a `
 def _survivors(batch: Batch, dealer: Dealer, starts: range, threshold: int) -> Iterator[Bytes]:
     """Yields the deals that survive `threshold` cards, up to SLICE at a time."""
     held = np.empty(0, np.int64)
-    if batch.backend == choice.CPU or threshold <= 0:  # then all survive, without a game played
+    if batch.backend == choice.CPU or threshold <= 0:  # at 0, every start survives unplayed
         parts = screening.survivors(batch.deck, dealer, starts, threshold)
     else:
         parts = gpu.survivors(choice.gpu(batch.backend), dealer, starts, threshold)
@@ -48,7 +49,12 @@ def _survivors(batch: Batch, dealer: Dealer, starts: range, threshold: int) -> I
 
 
 def _parts(batch: Batch) -> Iterator[range]:
-    """Splits a batch into growing parts, so that a low bar rises before most games are screened."""
+    """Splits a batch's game numbers into ranges, each at least twice as large as the one before,
+    apart from the last.
+
+    The caller screens each range with a threshold that follows the bar. Finds in the early, small
+    ranges raise the bar, so fewer games of the large ones survive and have to be played exactly.
+    """
     starts, tail, size = batch.game_numbers, tail_of(batch.deck), _SMALLEST_PART // 2
     while starts:
         size = max(2 * size, _FINDS_IN_A_PART * tail.games_for_one_of(batch.bar.cards))
@@ -57,12 +63,12 @@ def _parts(batch: Batch) -> Iterator[range]:
 
 
 class _Dealing(Screened):
-    """Screens starts that are dealt from pools."""
+    """The base of both strategies, which pair up shuffled hands into starts and screen them."""
 
     def prepare(self, settings: Settings, backend: str) -> None:
         if backend != choice.CPU:
             gpu.check_against_the_cpu(choice.gpu(backend), settings.parsed_deck)
-        super().prepare(settings, backend)  # a single game needs no screening
+        super().prepare(settings, backend)  # its one game skips screening, so compile that below
         batch = Batch(settings, 0, 0, 0, 1)
         list(_survivors(batch, self.dealer(batch), batch.game_numbers, threshold=1))
 
@@ -80,7 +86,7 @@ class _Dealing(Screened):
 
 @register
 class Random(_Dealing):
-    """Plays uniformly random deals, which it screens on the vector kernel."""
+    """Screens uniformly random deals, and reports those that reach the bar or do not end."""
 
     name = "random"
 
@@ -95,7 +101,7 @@ class Random(_Dealing):
         for starts in _parts(batch):
             threshold = max(batch.bar.cards - most_cards_once_decided(deck), 0)
             for deals in _survivors(batch, dealer, starts, threshold):
-                outcomes = settle_all(tables, deals, deck.size // 2, MAX_TRICKS)
+                outcomes = play_all(tables, deals, deck.size // 2, MAX_TRICKS)
                 for row, cards in notable_rows(outcomes, batch.bar, cycles):
                     yield Find(deal_text(deals[row]), cards)
 
@@ -106,13 +112,14 @@ class Rewind(_Dealing):
 
     name = "rewind"
     one_survivor_in: ClassVar[int] = 1024
-    inexhaustible = 2**52  # deals; a smaller deck's promising starts could all miss its best family
+    inexhaustible = 2**52  # with fewer deals, promising starts might never meet the best family
 
     def dealer(self, batch: Batch) -> Dealer:
         return super().dealer(batch)._replace(promising=batch.deck.deals > self.inexhaustible)
 
     def _starts(self, batch: Batch) -> Iterator[Bytes]:
-        """Yields the survivors, or the batch's first deals if none survives."""
+        """Yields the deals to rewind, up to SLICE at a time. They are the batch's survivors. If
+        there are none, they are its first SLICE deals, so that the batch still has a best game."""
         dealer, threshold = self.dealer(batch), survivor_threshold(batch, self.one_survivor_in)
         survivors = _survivors(batch, dealer, batch.game_numbers, threshold)
         first = next(survivors, None)

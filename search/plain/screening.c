@@ -4,7 +4,7 @@
 
 #define TRICKS_IN_A_TURN 3
 
-// Shuffles from the bottom up, again and again until the last court card is exactly paid.
+// Shuffles a hand so that it ends in a court card and exactly the plain cards that pay it.
 FN void shuffle_to_end_as_a_pile(u64 *stream, u8 *hand, int count) {
     int last = count;
     for (int tries = 0; tries < TRIES; tries++) {
@@ -50,10 +50,11 @@ FN PackedGame dealt(GLOBAL const PackedHand *hands, u32 start) {
     return game;
 }
 
-// Counts the survivors, and keeps as many as there is room for.
+// Screens the starts from `first` to `end`. Counts the survivors, and stores as many as fit.
 //
-// It is one loop, a few tricks a turn, so that threads stay in step however their games differ.
-// The refill comes first: after the tricks, the compiler would play each game to its end.
+// One loop plays all of a thread's games, a few tricks at a time, so that threads stay in step
+// however their games differ. Taking the next game comes first in the loop: if it came after the
+// tricks, the compiler would make an inner loop that plays each game to its end.
 KERNEL screen(GLOBAL const PackedHand *hands, u64 first, u64 end, u64 threshold,
               GLOBAL u32 *survivors, GLOBAL u32 *count) {
     int start = first + THREAD, last = end - 1, to_lay = threshold;

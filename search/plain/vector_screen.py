@@ -1,31 +1,29 @@
-"""Runs `vector_trick` over a stream of starts, refilling each lane when its game stops.
+"""Screens numbered deals, or *starts*, a vector at a time, refilling a lane when its game stops.
 
-A block is the rows of `vector_hands` for one vector of games, and under them five more:
-
-    LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM   as in `vector_hands.Hands`
-    TO_LAY_LOW, TO_LAY_HIGH                  cards still to be laid before the game is a survivor
+A block (see `screening_blocks`) has a *column* of bytes for each game, which holds a *left* and a
+*right* hand. Each start pairs a hand of `firsts` with one of `seconds` (see `pools`).
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ...engine.kernels.blocks import BlockMemory, Blocks, align_the_stack, aligned_blocks, shape_of
+from ...engine.kernels.blocks import Blocks, aligned_blocks
 from ...engine.kernels.jit import Bytes, Integers, as_int64, inline, kernel, step
-from ...engine.kernels.lanes import emit
+from ...engine.kernels.screening_blocks import (
+    EXTRA_ROWS,
+    LEFT_BOTTOM,
+    LEFT_COURTS,
+    RIGHT_BOTTOM,
+    TO_LAY_HIGH,
+    TO_LAY_LOW,
+    play_block,
+    play_short_block,
+)
 from ...engine.kernels.tokens import ONE_PLAIN
-from ...engine.kernels.vector_hands import SHORT_PILE, Hands
-from ...engine.kernels.vector_trick import play_short_trick, play_trick
 from .pools import pairing
 
-LEFT_COURTS, LEFT_BOTTOM, RIGHT_BOTTOM, TO_LAY_LOW, TO_LAY_HIGH = range(-5, 0)
-EXTRA_ROWS = 5
 SHORT_TRICKS = 3  # before each full one
-MAX_THRESHOLD = 127 * 256
 BLOCKS = 4  # played in turn, so that a refill has reached memory before its block is loaded again
 
 
@@ -33,41 +31,13 @@ def new_blocks(court_cards: int, width: int) -> Blocks:
     return aligned_blocks(BLOCKS, court_cards + EXTRA_ROWS, width)
 
 
-def emit_trick(builder: Any, block: Any, height: int, width: int, is_short: bool) -> Any:
-    """Emits the code of one trick on the block at an address. Its value has a bit for each game
-    that stops. No game stops in a short trick."""
-    align_the_stack(builder)
-    memory = BlockMemory(builder, block, height, width)
-    *tokens, courts, left, right, low, high = memory.rows
-    hands, decided = Hands(tokens, courts, left, right), courts.filled(0) > 0
-    if not is_short:
-        hands, cards, decided = play_trick(hands)
-        cards = decided.pick(0, cards)
-    elif len(tokens) > SHORT_PILE:
-        hands, cards = play_short_trick(hands, most_cards=high.equals(0).pick(low, 255))
-    else:
-        cards = courts.filled(0)
-    high = low.is_under(cards).pick(high - 1, high)
-    rows, stops = [*hands.tokens, *hands[1:], low - cards, high], decided | (high < 0)
-    emit(stops, *rows[-EXTRA_ROWS:], *hands.tokens)
-    memory.store(rows)
-    return stops.bits()
-
-
-def _trick_on(block: Any, is_short: bool) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return emit_trick(builder, arguments[0], *shape_of(block), is_short)
-
-    return types.uint64(block), generate
-
-
-_play_block = intrinsic(lambda _, block: _trick_on(block, is_short=False))
-_play_short_block = intrinsic(lambda _, block: _trick_on(block, is_short=True))
-
-
 @step
 def _encode(hands: Bytes, bottom_row: int, columns: Bytes) -> None:
-    """Writes each hand as its share of a block's column. A start is the union of two."""
+    """Writes each of `hands` to `columns`, as a block's column with zeros in the other hand's rows.
+
+    `bottom_row` is LEFT_BOTTOM for left hands, and RIGHT_BOTTOM for right ones. The bitwise OR of a
+    left hand's column and a right hand's is then the column of their deal.
+    """
     on_left, last_token = bottom_row == LEFT_BOTTOM, columns.shape[1] - EXTRA_ROWS - 1
     for index in range(len(hands)):
         column, courts, above = columns[index], 0, 0
@@ -94,7 +64,10 @@ def _run(
     lanes: tuple[Integers, NDArray[np.uint64], NDArray[np.uint64]],
     survivors: Integers,
 ) -> int:
-    """Screens `starts` into `survivors`, and returns how many there are."""
+    """Screens `range(*starts)`, writes the survivors to `survivors`, and returns how many they are.
+
+    `shares` has the columns that `_encode` made of the first hands, and those of the second.
+    """
     # `playing` has each lane's start. `in_use` and `stopped` have a bit for each lane of a block.
     (firsts, seconds), (start, end), (playing, in_use, stopped) = shares, starts, lanes
     found, busy = 0, True
@@ -116,10 +89,10 @@ def _run(
                     in_use[block] ^= np.uint64(1) << lane
         for turn in range(SHORT_TRICKS * BLOCKS):
             if in_use[turn % BLOCKS]:
-                _play_short_block(blocks[turn % BLOCKS])
+                play_short_block(blocks[turn % BLOCKS])
         for block in range(BLOCKS):
             if in_use[block]:
-                stopped[block] = _play_block(blocks[block])
+                stopped[block] = play_block(blocks[block])
                 busy = True
     return found
 
@@ -128,9 +101,10 @@ def _run(
 def screen(
     blocks: Blocks, firsts: Bytes, seconds: Bytes, start: int, end: int, threshold: int
 ) -> Integers:
-    """Returns the survivors among the starts from `start` to `end`, unsorted. `blocks` must be new.
+    """Returns the survivors among the starts in `range(start, end)`, unsorted.
 
     A game survives if both hands hold a court card after the trick that reaches `threshold` cards.
+    `blocks` must come unused from `new_blocks`.
     """
     height, width = blocks[0].rows.shape
     left = np.zeros((len(firsts), height), np.uint8)

@@ -1,8 +1,8 @@
 // Plays one trick of one game in registers, without a loop. A GPU screens starts in this way.
 //
 // A hand is up to 16 one-byte tokens in two 64-bit words, top card in the lowest byte and zeros
-// after the last. Play is followed while both hold a court card. Gaps and payments are counted as
-// in a token, ONE_PLAIN for a card.
+// after the last. A token is a court card with the gap of plain cards above it. A game is played
+// only while both players hold a court card. Gaps and payments count ONE_PLAIN for each card.
 
 #define FIRST_TWO_OF_EACH 0x5140
 #define NEXT_TWO_OF_EACH 0x7362
@@ -19,7 +19,7 @@ typedef struct {
     u64 tokens;
     int courts;
     int cards;    // up to the last court card
-    int payment;  // that this card asks for
+    int payment;  // what that last court card asks for
     bool is_paid;
 } Pile;
 
@@ -36,7 +36,8 @@ FN u64 with_gap_changed(u64 tokens, int change) {
     return joined((u32)tokens + change, tokens >> 32);
 }
 
-// `count` is at most 4, so each half of the result comes from two neighbouring halves.
+// Removes a hand's top `count` tokens. `count` is at most 4, so each 32 bits of the result come
+// from two neighbouring 32-bit words.
 FN PackedHand without_top(PackedHand hand, int count) {
     u64 middle = joined(hand.low >> 32, hand.high);
     hand.low = joined(shifted_right(hand.low, 8 * count), shifted_right(middle, 8 * count));
@@ -70,7 +71,8 @@ FN int sum_where(u64 values, u64 mask) {
     return -(int)weighted_sum(values >> 32, mask >> 32, weighted_sum(values, mask, 0));
 }
 
-// Lays four tokens of each in turn, up to the first that is paid by the gap after it.
+// Returns the pile that the top four tokens of each hand make when they are laid in turn. It ends
+// at the first court card that the next token's gap pays.
 FN Pile cut_pile(PackedGame game, bool other_opens) {
     u64 opener = other_opens ? game.other.low : game.leader.low;
     u64 answerer = other_opens ? game.leader.low : game.other.low;

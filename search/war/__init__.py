@@ -1,1 +1,1 @@
-"""Answers the questions about War that take many games: census, chain, statistics and hunts."""
+"""Holds all of War that takes many games: censuses, Markov chains, statistics and hunts."""

@@ -1,6 +1,8 @@
-"""Plays War backwards to find the states that lead to a given one, without the whole game's graph.
+"""Plays War backwards to find the states (pairs of hands) that lead to a given one.
 
-Each way to cut a pile off a hand is dealt back, and kept if a move then gives the state again.
+A *move* is one pile won. This tries each way to cut a pile off the bottom of a hand and put its
+cards back on top of the two hands, and keeps the result if one move from it gives the original
+state. So it needs no graph of the whole game.
 """
 
 from __future__ import annotations
@@ -9,11 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...engine.errors import BadInputError, WorkError, whole_number
 from ...engine.tree import Edge
 from ...engine.war.notation import WrittenDeal, dealt, read_deal
 from ...engine.war.reference import Referee, State, gathered
 from ...engine.war.rules import Pack, Rules, variant_name
+from ...wording.errors import BadInputError, WorkError, whole_number
 
 MAX_STATE_CARDS = 500_000  # in all the states of a tree
 MAX_PILES = 400_000  # the most piles that are dealt back for one tree
@@ -21,7 +23,11 @@ MAX_PILES = 400_000  # the most piles that are dealt back for one tree
 
 @dataclass(frozen=True)
 class WarTree:
-    """Holds the moves that lead to `start`. With chance a state has two, so edges can cycle."""
+    """Holds the states and moves that lead to the state `start`.
+
+    Despite the name, the edges can form cycles: `start` may lie on one, and if won cards go under
+    in random order, a state has two possible moves.
+    """
 
     deck: str
     start: str
@@ -33,7 +39,7 @@ class WarTree:
 
 
 def _pile_splits(held: int, pack: Pack, rules: Rules) -> list[tuple[int, int]]:
-    """Lists how many cards the winner and the loser can have laid in a pile of up to `held`."""
+    """Lists the possible (winner's cards, loser's cards) counts of a pile of up to `held` cards."""
     if pack.suits == 1:
         return [(1, 1)] if held >= 2 else []
     whole_wars = range(1, held, rules.face_down + 1)
@@ -45,7 +51,9 @@ def _pile_splits(held: int, pack: Pack, rules: Rules) -> list[tuple[int, int]]:
 def _dealt_back(
     state: State, winner: int, own: int, other: int, own_last: bool, rules: Rules
 ) -> State:
-    """Deals back the pile at the bottom of a hand, of which its winner had laid `own` cards."""
+    """Returns the state before a move, supposing that `winner` laid `own` cards and the loser
+    `other`. `own_last` says whether the winner put their own cards under last.
+    """
     kept, pile = state[winner][: -own - other], state[winner][-own - other :]
     places = tuple(range(own + other))
     came_from = gathered(rules, places[:own], places[own:], winner + 1, own_last)
@@ -92,7 +100,11 @@ def _too_much(limit: str) -> WorkError:
 def backward_tree(
     deal: WrittenDeal, rules: Rules | None = None, *, suits: int | None = None, moves: int = 0
 ) -> WarTree:
-    """Finds the moves that lead to a state, in ranks, up to `moves` back; 0 means no limit."""
+    """Returns the states and moves that lead to `deal`, up to `moves` moves back (0: no limit).
+
+    States are told apart by their ranks alone, and `suits` serves only to read `deal`. Raises
+    WorkError if the search passes MAX_STATE_CARDS or MAX_PILES.
+    """
     start, rules = read_deal(deal, suits), rules or Rules()
     moves, rewinder = whole_number("moves", moves, 0), _Rewinder(start.pack, rules)
     waiting, most = [State(start.left, start.right)], MAX_STATE_CARDS // len(start.names)

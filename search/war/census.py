@@ -1,4 +1,4 @@
-"""Plays every deal of a small deck of War under a fixed order."""
+"""Plays every deal of a small deck of War, under rules that leave nothing to chance."""
 
 import math
 from collections import Counter
@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine.errors import BadInputError
 from ...engine.kernels.floyd import FINISHED, INFINITE
 from ...engine.war.notation import dealt
 from ...engine.war.rules import Pack, Rules, variant_name
+from ...wording.errors import BadInputError
 from ..backends.threads import Threads
 from ..devices.machine import thread_count
 from ..samples import Histogram
@@ -61,7 +61,11 @@ def census(
     threads: int | None = None,
     advance: Callable[[int], object] | None = None,
 ) -> Census:
-    """Plays every deal of so many numbered cards. Memory does not grow with their number."""
+    """Plays every deal of a deck of `cards` cards in `suits` suits, and sums up the results.
+
+    `rules` must leave nothing to chance. If `advance` is given, it is called after each batch with
+    the number of deals in that batch.
+    """
     pack = census_pack(cards, suits)
     rules.require_fixed_order("a census")
 

@@ -1,4 +1,8 @@
-"""Solves War as a Markov chain, to learn whether it ends, how soon, and who wins."""
+"""Solves War as a Markov chain, to learn whether it ends, how soon, and who wins.
+
+A *state* is a pair of hands, and a *move* is one pile won. Chance lies in the order in which the
+won cards go under the hand.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -9,9 +13,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import linalg
 
-from ...engine.errors import BadInputError, WorkError
 from ...engine.war.notation import Deal, WrittenDeal, read_deal
 from ...engine.war.rules import STANDARD, Pack, Rules, variant_name
+from ...wording.errors import BadInputError, WorkError
 from .graph import (
     BYTES_FOR_A_STATE,
     BYTES_TO_SOLVE_A_STATE,
@@ -32,7 +36,10 @@ _DIGITS = 10
 
 @dataclass(frozen=True)
 class Chain:
-    """The figures from `mean_moves` on are for `deal`, or else averaged over the even deals."""
+    """Describes the Markov chain of one variant of War.
+
+    The figures from `mean_moves` on are for `deal`, or if that is None the average over all deals.
+    """
 
     deck: str
     states: int
@@ -84,7 +91,13 @@ def chain(
     solve: bool | None = None,
     threads: int | None = None,
 ) -> Chain:
-    """Builds the graph, and solves for lengths and chances if `solve` (by default, if small)."""
+    """Analyses War for a deck of `cards` cards, or for one `deal`. It finds out whether an end can
+    still be reached from every position.
+
+    With `solve`, it also computes the mean length and the chance of each result. By default it does
+    so if there are at most SOLVED_BY_DEFAULT states. It raises if the states would not fit in
+    memory.
+    """
     (pack, start), rules = _pack_and_deal(cards, deal, suits), rules or Rules()
     solve = pack.states <= SOLVED_BY_DEFAULT if solve is None else solve
     refuse_what_cannot_fit(pack, BYTES_TO_SOLVE_A_STATE if solve else BYTES_FOR_A_STATE)
@@ -124,7 +137,15 @@ def _transitions(graph: Graph) -> Any:
 
 
 def _expectations(graph: Graph, starts: Mask, at_risk: Mask) -> dict[str, float]:
-    """Computes each figure x from (I - Q) x = b, where Q has the moves among states that go on."""
+    """Returns the mean number of moves, and the chance of each result, averaged over `starts`.
+
+    `at_risk` marks the states from which the game may never end. If one of `starts` is among them,
+    the mean is infinite.
+
+    Each figure x solves x = b + Q x, where Q holds the chances of moves among unfinished states.
+    For the mean, b is 1. For a result, b is each state's chance of reaching that result in one
+    move.
+    """
     transitions, going_on = _transitions(graph), ~graph.final & ~graph.wandering
 
     def average(among: Mask, gain: Vector) -> float:
@@ -153,7 +174,11 @@ def _expectations(graph: Graph, starts: Mask, at_risk: Mask) -> dict[str, float]
 
 
 def _solved(system: Any, gain: Vector, is_sparse_enough: bool) -> Vector:
-    """Solves directly, or iterates for a large chain with choices, whose factors fill in."""
+    """Solves `system @ x = gain`, directly if the system is small or `is_sparse_enough`.
+
+    Otherwise it iterates, because a direct solution's LU factors would take too much memory. It
+    raises if the answer is not accurate.
+    """
     values: Vector
     if is_sparse_enough or len(gain) <= _SOLVED_DIRECTLY:
         values = linalg.spsolve(system.tocsc(), gain)

@@ -1,4 +1,6 @@
-"""Builds the graph of all states of a small game of War, with an edge for each possible move."""
+"""Builds the graph of a small game of War: a node for each state (a pair of hands), and an edge for
+each possible move (one pile won).
+"""
 
 import os
 from decimal import Decimal
@@ -7,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import BadInputError
 from ...engine.kernels.arrangements import number_of
 from ...engine.war.notation import Deal, dealt
 from ...engine.war.rules import Pack, Rules
+from ...wording.errors import BadInputError
 from ..backends.threads import Threads
 from ..devices.machine import thread_count
 from .kernels import UNREACHED, in_degrees, link_states, spread_back
@@ -44,7 +46,13 @@ def refuse_what_cannot_fit(pack: Pack, bytes_for_a_state: int) -> None:
 
 
 class Graph:
-    """States are numbered as in `link_states`. After the last comes one more node: the draw."""
+    """Holds the two states that can follow each state. In `successors`, column 0 is for a move in
+    which the winner's own card goes under the hand first, and column 1 for one in which it goes
+    last. If the rules leave no choice, the two are the same.
+
+    States are numbered as in `kernels.link_states`. One more node, after the last, stands for a
+    draw.
+    """
 
     def __init__(self, pack: Pack, rules: Rules, threads: int | None = None) -> None:
         if rules.order == "shuffle" and pack.suits > 1:

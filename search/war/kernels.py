@@ -1,4 +1,9 @@
-"""Compiled loops play many games of War: random deals, all deals, climbs, and the state graph."""
+"""Compiled loops that play many games of War, for hunts, censuses and the graph of all states.
+
+A position is an array of `ranks`, of which the first `split` are the left hand. A `Player` holds
+the deck, the rules and working memory. A *move* is one pile won. A game's *outcome* is a row of
+numbers with the fields of `moves.Outcome`.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -28,7 +33,9 @@ class Player(NamedTuple):
 @inline
 def _play(player: Player, ranks: Ranks, stream: NDArray[np.uint64], row: Integers) -> None:
     split = (len(ranks) + 1) // 2
-    outcome = moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves)
+    outcome = moves.play_exactly(
+        player.states, ranks, split, player.rules, stream, player.max_moves
+    )
     for column in range(OUTCOME_FIELDS):
         row[column] = outcome[column]
 
@@ -36,12 +43,15 @@ def _play(player: Player, ranks: Ranks, stream: NDArray[np.uint64], row: Integer
 @kernel
 def play_position(player: Player, ranks: Ranks, split: int) -> moves.Outcome:
     stream = np.zeros(1, np.uint64)
-    return moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves)
+    return moves.play_exactly(player.states, ranks, split, player.rules, stream, player.max_moves)
 
 
 @kernel
 def play_random(player: Player, seed: int, first: int, count: int) -> tuple[Ranks, Integers]:
-    """Returns independent uniform deals and their outcomes. Game i depends only on seed and i."""
+    """Plays `count` random deals, numbered from `first`. Returns the deals and their outcomes.
+
+    The deals are independent and uniform, and a game depends only on the seed and its number.
+    """
     deals, outcomes = (
         np.empty((count, len(player.pack)), np.int16),
         np.empty((count, OUTCOME_FIELDS), np.int64),
@@ -57,9 +67,11 @@ def play_random(player: Player, seed: int, first: int, count: int) -> tuple[Rank
 
 @kernel
 def climb(player: Player, seed: int, count: int) -> tuple[Ranks, Integers, Integers]:
-    """Hill-climbs by swapping two cards, with a random restart when patience runs out.
+    """Plays `count` deals in search of a long game. It starts from a random deal, and makes each
+    later one by swapping two cards of the best since that start: the one with the longest game that
+    ends. After PATIENCE tries without a longer game, it starts again.
 
-    Returns every deal tried, its outcome, and the row of its parent or -1.
+    Returns every deal tried, its outcome, and the row of the deal that it was made from, or -1.
     """
     deals, outcomes = (
         np.empty((count, len(player.pack)), np.int16),
@@ -89,7 +101,8 @@ def climb(player: Player, seed: int, count: int) -> tuple[Ranks, Integers, Integ
 
 @kernel
 def play_in_order(player: Player, ranks: Ranks, count: int) -> Integers:
-    """Returns the outcomes of `count` deals in dictionary order, from `ranks` on."""
+    """Returns the outcomes of `count` deals in dictionary order, starting with the deal `ranks`,
+    which it overwrites."""
     outcomes, stream = np.empty((count, OUTCOME_FIELDS), np.int64), np.zeros(1, np.uint64)
     for row in range(count):
         _play(player, ranks, stream, outcomes[row])
@@ -99,10 +112,11 @@ def play_in_order(player: Player, ranks: Ranks, count: int) -> Integers:
 
 @kernel
 def play_to_the_last_move(player: Player, ranks: Ranks, split: int) -> int:
-    """Replaces a position that ends by the hands before its last move. Returns the left one's
-    size."""
+    """Replaces `ranks` by the position before its game's last move. Returns the new `split`."""
     seats, stream = player.states[0], np.zeros(1, np.uint64)
-    length = moves.settle(player.states, ranks, split, player.rules, stream, player.max_moves).moves
+    length = moves.play_exactly(
+        player.states, ranks, split, player.rules, stream, player.max_moves
+    ).moves
     moves.load(seats, ranks, split)
     moves.play_on(seats, player.rules, stream, length - 1)
     moves.unload(seats, ranks)
@@ -119,10 +133,14 @@ def link_states(
     successors: Edges,
     winners: NDArray[np.uint8],
 ) -> None:
-    """Fills in the states of the arrangements from `ranks` on, which is number `first`.
+    """Writes each state's two `successors`, and who wins its next move, for a range of states.
 
-    State a * (n + 1) + s is arrangement a with s cards in the left hand. Its successors are those
-    with the winner's own card first and last. A final state, and the draw, lead to themselves.
+    A state is a position. Number a * (n + 1) + s has the n cards in their a-th arrangement, in
+    dictionary order, and s of them in the left hand. The range begins with arrangement number
+    `first`, which is `ranks`.
+
+    `orders` has the rules for each successor: the winner's own card goes under first, or last. A
+    move that ends in a draw leads to the number `draw`. A state with an empty hand leads to itself.
     """
     splits, stream = len(ranks) + 1, np.zeros(1, np.uint64)
     after, counts = np.empty_like(ranks), np.zeros(ranks.max() + 1, np.int64)
@@ -144,7 +162,8 @@ def link_states(
 
 @kernel
 def spread_back(successors: Edges, distances: NDArray[np.int32]) -> None:
-    """Turns UNREACHED into the fewest moves to a state at distance 0, where there is a way."""
+    """Fills in `distances` with each state's fewest moves to a target. On entry, the targets have 0
+    and all other states UNREACHED. A state that cannot get to a target stays UNREACHED."""
     waiting, level = np.empty(len(distances), np.int32), 0
     count = 0
     for state in range(len(distances)):

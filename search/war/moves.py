@@ -1,6 +1,13 @@
-"""Plays War in compiled code. `Seats` holds both hands in one ring, the left in the even slots:
+"""Plays War in compiled code. A *move* is one pile won, with any *wars* (cards laid after a tie).
 
-| left's top | right's top | left's size | right's size | ring ... |
+A `Seats` is an array that holds one position. Seat 0 is the left player, and seat 1 the right.
+After a header comes a ring buffer, with the left hand in its even slots and the right hand in its
+odd ones. The header says where in the ring each hand's top card is, and how many cards the hand
+has:
+
+    | left's top | right's top | left's size | right's size | ring ... |
+
+A card's *depth* is its place in its hand, where the top card has 0.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -8,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.kernels.chance import Stream, below, happens
+from ...engine.kernels.chance import RandomState, below, happens
 from ...engine.kernels.floyd import FINISHED, UNDECIDED, detector
 from ...engine.kernels.jit import as_int64, inline, step
 from ...engine.war.rules import PILES, Pack, Rules
@@ -31,7 +38,7 @@ class KernelRules(NamedTuple):
     short_is_draw: bool
     one_high: bool
     sorts: bool
-    wars_shrink: bool  # to the cards that the shorter hand has left
+    wars_shrink: bool  # whether a war takes fewer cards when a hand is too short for it
     pile: int
 
 
@@ -64,7 +71,8 @@ def kernel_rules(rules: Rules, pack: Pack) -> KernelRules:
 
 
 def new_states(pack: Pack) -> Seats:
-    """Allocates seats for a game, a tortoise and a hare, with room for a full hand and pile."""
+    """Allocates three `Seats`: one for a game, and two for detecting its cycle. Each has room for a
+    full hand and pile."""
     return np.zeros((3, HEADER + (2 << (2 * pack.size).bit_length())), np.int16)
 
 
@@ -103,7 +111,8 @@ def unload(seats: Seats, ranks: Ranks) -> None:
 
 @inline
 def _put_under(seats: Seats, winner: int, end: int, seat: int, depths: tuple[int, int]) -> int:
-    """Copies a stretch of a seat's cards to the end of the winner's. Returns the new end."""
+    """Copies the cards of player `seat` in the range `depths` into the winner's hand, from depth
+    `end` on. Returns the depth after the last of them."""
     for depth in range(depths[0], depths[1]):
         seats[_slot(seats, winner, end)] = card(seats, seat, depth)
         end += 1
@@ -114,7 +123,13 @@ def _put_under(seats: Seats, winner: int, end: int, seat: int, depths: tuple[int
 def _gather_wars(
     seats: Seats, winner: int, first: int, laid: tuple[int, int], rules: KernelRules
 ) -> None:
-    """Puts a pile under the winner's hand in one of the ways that are not blocks."""
+    """Puts the pile of a move with wars under the winner's hand. `laid` counts each player's cards.
+
+    If `rules.pile` is LATEST_FIRST, the cards go under war by war, from the last war back to the
+    first tie. If it is DECIDERS_FIRST, the two cards that decided the move go first, and then the
+    others as they were laid. Within a war, or of those two cards, player `first`'s go first. The
+    caller handles BLOCKS.
+    """
     end, most, war = size(seats, winner), max(laid[0], laid[1]), rules.war_cards
     if rules.pile == LATEST_FIRST:
         for stop in range(1 + (most + war - 2) // war * war, 0, -war):
@@ -132,7 +147,8 @@ def _gather_wars(
 
 @step
 def _sort(seats: Seats, winner: int, bottom: int, end: int, one_high: bool) -> None:
-    """Sorts a stretch of a hand by insertion, the highest card first."""
+    """Sorts the winner's cards from depth `bottom` to just before `end`, the strongest first. With
+    `one_high`, a smaller number is stronger."""
     for last in range(bottom + 1, end):
         for place in range(last, bottom, -1):
             upper, lower = _slot(seats, winner, place - 1), _slot(seats, winner, place)
@@ -143,9 +159,10 @@ def _sort(seats: Seats, winner: int, bottom: int, end: int, one_high: bool) -> N
 
 @inline
 def _collect(
-    seats: Seats, winner: int, laid: tuple[int, int], rules: KernelRules, stream: Stream
+    seats: Seats, winner: int, laid: tuple[int, int], rules: KernelRules, stream: RandomState
 ) -> None:
-    """Puts the laid cards under the winner's hand."""
+    """Moves the laid cards from the tops of both hands to under the winner's, in the order that
+    `rules` asks for. `laid` counts each player's cards."""
     bottom = size(seats, winner)
     end, first = bottom + laid[0] + laid[1], winner ^ happens(stream, rules.own_card_last[winner])
     if end - bottom == 2 or rules.pile == BLOCKS:
@@ -169,7 +186,7 @@ def _collect(
 
 
 @inline
-def play_move(seats: Seats, rules: KernelRules, stream: Stream) -> int:
+def play_move(seats: Seats, rules: KernelRules, stream: RandomState) -> int:
     """Plays a move with its wars. Returns the game's result, or GOING_ON."""
     left = right = 1
     lead = card(seats, 0, 0) - card(seats, 1, 0)
@@ -195,8 +212,13 @@ def play_move(seats: Seats, rules: KernelRules, stream: Stream) -> int:
 
 
 @step
-def play_on(seats: Seats, rules: KernelRules, stream: Stream, max_moves: int) -> tuple[int, int]:
-    """Returns the result or GOING_ON, and the moves played."""
+def play_on(
+    seats: Seats, rules: KernelRules, stream: RandomState, max_moves: int
+) -> tuple[int, int]:
+    """Plays until the game ends, or for `max_moves` moves. Returns (result, moves played).
+
+    The result is LEFT_WINS, RIGHT_WINS or DRAW, or GOING_ON if the game has not ended.
+    """
     result, moves = GOING_ON, 0
     while result == GOING_ON and moves < max_moves:
         result = play_move(seats, rules, stream)
@@ -205,7 +227,7 @@ def play_on(seats: Seats, rules: KernelRules, stream: Stream, max_moves: int) ->
 
 
 @step
-def _advance(seats: Seats, context: tuple[KernelRules, Stream]) -> tuple[int, bool]:
+def _advance(seats: Seats, context: tuple[KernelRules, RandomState]) -> tuple[int, bool]:
     return 0, play_move(seats, context[0], context[1]) != GOING_ON
 
 
@@ -224,11 +246,16 @@ _follow = detector("war", _advance, _same)
 
 
 @step
-def settle(
-    states: Seats, ranks: Ranks, split: int, rules: KernelRules, stream: Stream, max_moves: int
+def play_exactly(
+    states: Seats, ranks: Ranks, split: int, rules: KernelRules, stream: RandomState, max_moves: int
 ) -> Outcome:
-    """Plays a position out, whose left hand is the first `split` cards. Under a fixed order, one
-    that outlasts a cap goes to Floyd's detection."""
+    """Plays a position to its end or its cycle. The left hand is the first `split` of `ranks`, and
+    `states` is working memory from `new_states`.
+
+    It looks for a cycle, by Floyd's method, only in a long game whose rules leave nothing to
+    chance. The status is UNDECIDED if it finds neither an end nor a cycle within the limit
+    `max_moves`.
+    """
     game = states[0]
     load(game, ranks, split)
     cap = min(len(ranks) ** 2 // 2, max_moves) if rules.is_fixed else max_moves

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...engine.errors import whole_number
 from ...engine.game import chosen_seed
 from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
-from ...engine.shell import command_line
-from ...engine.version import VERSION
 from ...engine.war.game import MAX_MOVES
 from ...engine.war.rules import Pack, Rules, variant_name
+from ...version import VERSION
+from ...wording.errors import whole_number
+from ...wording.shell import command_line
 from ..samples import Estimate, Histogram, flattened, share_of, tallied
 from ..strategy import MAX_GAMES
 from .kernels import play_random
@@ -21,7 +21,7 @@ from .players import MOVES, RESULT, STATUS, games_in_a_batch, new_player
 
 @dataclass(frozen=True)
 class WarStats:
-    """Means and shares are of the games that finish; the others are only counted."""
+    """Sums up a sample of games. Means, and shares of wins and draws, cover only finished games."""
 
     deck: str
     seed: int
@@ -32,7 +32,7 @@ class WarStats:
     wins_of_left: int
     moves: Histogram
     rules: Rules
-    command: str  # that gives this sample again, on any number of threads
+    command: str  # the command line that repeats this sample, on any number of threads
     version: str = VERSION
 
     @property
@@ -64,7 +64,10 @@ def stats(
     max_moves: int = MAX_MOVES,
     advance: Callable[[int], object] | None = None,
 ) -> WarStats:
-    """Plays independent uniform deals. A seed gives the same result on any number of threads."""
+    """Plays `games` random deals, and returns their statistics.
+
+    A seed gives the same result on any number of threads. `advance` is called to report progress.
+    """
     games = whole_number("games", games, 1, MAX_GAMES)
     pack, rules = Pack.parse(deck, suits), rules or Rules()
     seed, size = chosen_seed(seed), games_in_a_batch(pack, rules)

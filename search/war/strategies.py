@@ -1,4 +1,4 @@
-"""These strategies hunt long and endless games of War. `Settings.deck` names the variant."""
+"""These strategies hunt long and endless games of War. `Settings.deck` names deck and rules."""
 
 from collections.abc import Iterator
 from itertools import chain, takewhile
@@ -7,13 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from ...engine.card_games import WAR
-from ...engine.errors import BadInputError
 from ...engine.kernels.floyd import FINISHED, INFINITE, UNDECIDED
 from ...engine.kernels.jit import Integers
-from ...engine.runs import Find, Settings, Step
-from ...engine.war.game import family_id
+from ...engine.war.game import war_family_id
 from ...engine.war.notation import dealt
 from ...engine.war.rules import Pack, Rules, variant, variant_name
+from ...tracking.runs import Find, Settings, Step
+from ...wording.errors import BadInputError
 from ..strategies import register
 from ..strategy import Batch, Strategy, Tally
 from . import kernels
@@ -45,12 +45,16 @@ class WarStrategy(Strategy):
         hands, rules = WAR.read(deal, settings.deck)
         ranks = np.array(hands.left + hands.right, np.int16)
         split = kernels.play_to_the_last_move(new_player(hands.pack, rules), ranks, len(hands.left))
-        return family_id(settings.deck, ranks[:split].tolist(), ranks[split:].tolist())
+        return war_family_id(settings.deck, ranks[:split].tolist(), ranks[split:].tolist())
 
     def _finds(
         self, batch: Batch, deals: Ranks, outcomes: Integers, parents: Integers
     ) -> Iterator[Find | Tally]:
-        """Yields a tally, the games that clear the bar, and the endless one of longest period."""
+        """Yields the batch's count of endless and undecided games, then the games that reach the
+        bar, longest first, and last the endless game with the longest period, if there is one.
+
+        `parents` gives the row of `deals` from which each deal was made by a swap, or -1.
+        """
         pack, status = variant(batch.settings.deck)[0], outcomes[:, STATUS]
         infinite, undecided = (int((status == kind).sum()) for kind in (INFINITE, UNDECIDED))
         yield Tally({"infinite": infinite, "undecided": undecided})
@@ -79,7 +83,8 @@ class WarRandom(WarStrategy):
 
 @register
 class WarClimb(WarStrategy):
-    """Climbs by swapping two cards, with random restarts."""
+    """Swaps two cards of its best deal, and keeps the swap if the game gets longer. It starts again
+    from a random deal when that stops helping."""
 
     name = "war-climb"
 

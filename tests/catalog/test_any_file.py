@@ -74,16 +74,19 @@ def written(deal, n, chance):
             f"[{items(one)}], [{items(two)}]",
             "\n".join(whole[at : at + width] for at in range(0, len(whole), width)),
             "\n".join(str(deal)[at : at + width] for at in range(0, len(str(deal)), width)),
-            f"const game{n} = {json.dumps({'id': n + 10, 'hands': [word(one), word(two)]})};",
+            f'const game{n} = {{"id": {n + 10}, "hands": ["{word(one)}", "{word(two)}"]}};',
             json.dumps({"message": f"found {line}", "at": 12}),
         ]
     )
 
 
 def read(text, **options):
+    """Each deal, leader first; and whether anything with cards was refused or noted as skipped."""
     Path("file").write_text(text, encoding="utf-8", newline="")
-    entries = list(bmn.read_deals("file", **options))
-    return [str(e.written.position.led_by(e.written.first)) for e in entries if e.written], entries
+    notes = []
+    entries = list(bmn.read_deals("file", report=notes.append, **options))
+    deals = [str(e.written.position.led_by(e.written.first)) for e in entries if e.written]
+    return deals, [e.error for e in entries if e.error] + [n for n in notes if "with cards" in n]
 
 
 def test_any_spelling_in_any_surroundings():
@@ -101,11 +104,11 @@ def test_any_spelling_in_any_surroundings():
             other = chance.choice(["20:J2Q2K2", "26:J2Q2K2A2", "30:J3Q3"])
             lines += ["And of another deck:", *map("".join, random_deals(other, 4, seed))]
         text = chance.choice(["\n", "\r\n"]).join(lines)
-        found, entries = read(text)
+        found, troubles = read(text)
         wanted = list(map(str, deals))
+        found = sorted(found, key=wanted.index) if "<td>" in text else found  # tables come first
         assert [deal for deal in wanted if deal in found] == found, text
-        assert not any(entry.written and entry.written.claims for entry in entries), text
-        assert found == wanted or any(entry.error for entry in entries), text
+        assert found == wanted or troubles, text
         outcomes.update(deal in found for deal in wanted)
     assert outcomes[False] < 0.03 * outcomes.total()
 
@@ -117,9 +120,9 @@ def test_a_mistyped_deal_among_deals_in_pieces_makes_no_other():
         lines = [hand for deal in deals for hand in deal]
         spoilt = chance.randrange(len(lines))
         lines[spoilt] = chance.choice(["", lines[spoilt][1:], "Z" + lines[spoilt][1:]])
-        found, entries = read("\n".join(lines))
+        found, troubles = read("\n".join(lines))
         assert set(found) <= set(map(str, deals)), lines
-        assert any(entry.error for entry in entries) or not lines[spoilt]
+        assert troubles or not lines[spoilt]
         kept += len(found)
     assert kept > 0.9 * 200 * 7
 
@@ -128,35 +131,19 @@ def test_a_mistyped_deal_among_deals_in_pieces_makes_no_other():
 def test_whole_small_decks_are_not_paired_into_larger_ones(joined):
     deals = list(random_deals("20:J2Q2K2", 4))
     text = joined(["".join(deal).translate(DIGITS) for deal in deals])
-    found, entries = read(text)
-    assert (found, "--deck 20:J2Q2K2" in entries[0].error) == ([], True)
+    found, troubles = read(text)
+    assert (found, "--deck 20:J2Q2K2" in troubles[0]) == ([], True)
     assert read(text, deck="20:J2Q2K2")[0] == list(map(str, deals))
     assert len(read(text, deck="camicia")[0]) == 2
 
 
-@pytest.mark.parametrize(
-    ("text", "claims"),
-    [
-        ("The record stands at 8344 cards, and this is my best so far: {}", {}),
-        ("{} is short of the 8344 cards of the record", {}),
-        ("{}, 26 cards each", {}),
-        ("7157 cards: {}", {"cards": 7157}),
-        ("{} after 7157 cards and 1007 tricks", {"cards": 7157, "tricks": 1007}),
-        ("seed=5 deal={} thread=7 turns=7157", {"cards": 7157}),
-    ],
-)
-def test_a_number_is_a_claim_only_beside_the_deal_or_with_a_key(text, claims):
-    assert read(text.format(MANN_AND_WU))[1][0].written.claims == claims
-
-
-def test_json_in_a_script_keeps_its_fields():
+def test_json_in_a_script_is_plain_text():
     deals = list(map(str, random_deals("camicia", 2)))
     rows = [
-        {"deck": deal.replace("/", "").translate(DIGITS), "cards": n}
+        {"deck": deal.replace("/", "").translate(DIGITS), "cards": n + 99}
         for n, deal in enumerate(deals)
     ]
-    found, entries = read(f"const GAMES = {json.dumps(rows)};")
-    assert (found, [entry.fields["cards"] for entry in entries]) == (deals, [0, 1])
+    assert read(f"const GAMES = {json.dumps(rows)};") == (deals, [])
 
 
 def test_a_long_file_of_hands_is_read_across_its_passages(monkeypatch):
@@ -167,7 +154,7 @@ def test_a_long_file_of_hands_is_read_across_its_passages(monkeypatch):
 
 def test_a_deck_on_two_uneven_lines_could_be_a_position():
     cards = MANN_AND_WU.replace("/", "")
-    assert "put a / between" in read(f"{cards[:30]}\n{cards[30:]}")[1][0].error
+    assert "put a / between" in read(f"{cards[:30]}\n{cards[30:]}")[1][0]
 
 
 def test_a_number_far_above_splits_no_list_of_small_decks():
@@ -177,14 +164,14 @@ def test_a_number_far_above_splits_no_list_of_small_decks():
     assert read(f"1: {MANN_AND_WU[:26]}\n2: {MANN_AND_WU[27:]}\n{prose}{rows}")[0] == [MANN_AND_WU]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize(("on", "off"), [("\x1b[1;32m", "\x1b[0m"), ("\x1b[31m\x1b[K", "\x1b[m")])
 def test_a_log_in_colour_is_read_as_it_is_shown(encoding, on, off):
     one, two = MANN_AND_WU.split("/")
     log = f"{on}Zoë{off} found {on}{one}{off}/{on}{two}{off} cards={on}7157{off}\n"
     Path("hunt.log").write_text(log, encoding)
     [entry] = bmn.read_deals("hunt.log")
-    assert (str(entry.written.position), entry.written.claims) == (MANN_AND_WU, {"cards": 7157})
+    assert str(entry.written.position) == MANN_AND_WU
 
 
 def test_colour_codes_in_a_name_stay_in_it():
@@ -194,4 +181,4 @@ def test_colour_codes_in_a_name_stay_in_it():
 
 
 def test_source_code_holds_no_hands():
-    assert read('Self::Jack => "J",\nint maxCards = 0, maxTricks = 0;\nturnA = 1,\n')[1] == []
+    assert read('Self::Jack => "J",\nint maxCards = 0, maxTricks = 0;\nturnA = 1,\n') == ([], [])

@@ -46,22 +46,35 @@ def test_a_database_of_each_format_opens_whole_and_its_runs_go_on(cli, number):
     for view, rows in rows_of_views().items():
         assert rows
         for old in before[view] if view != "records" else ():  # publications join those
-            assert any(old.items() <= new.items() for new in rows), old
+            stored = {(name, value) for name, value in old.items() if value is not None}
+            assert any(stored <= new.items() for new in rows), old
     assert cli("hunt", "--resume", 1, "--games", 200_000, "--json").row["games"] == 200_000
 
 
 BRED_BY_VERSION_1 = "-----Q-Q-K--AJ---Q-A-A---K/---K-----J---------KQJA--J"  # in run 8
 
 
-def test_a_find_of_the_first_breeding_keeps_its_descent_and_verify_follows_it(cli):
+def test_a_find_of_the_first_breeding_keeps_its_descent_as_text(cli):
     database_of_format(3)
     shown = cli("show", BRED_BY_VERSION_1, "--json").row
-    assert (len(shown["swaps"]), shown["island"]) == (12, None)
-    assert bmn.rewind(shown["swaps"][-1]["position"]).deal == BRED_BY_VERSION_1
-    assert "child 12 " in cli("show", BRED_BY_VERSION_1).out
-    assert "only the descent was followed" in cli(*shown["reproduce"].split()[1:]).out
-    query("results.db", "UPDATE find SET ancestors = replace(ancestors, 'swaps ', 'swaps 1')")
-    assert "its swaps" in cli("verify", status=1).err
+    assert (shown["parents"][-1]["mutation"].count(":"), shown["island"]) == (12, None)
+    assert "(swaps 0:3-17 4:31-3 " in cli("show", BRED_BY_VERSION_1).out
+    assert "cannot derive it from its seed" in cli(*shown["reproduce"].split()[1:]).out
+
+
+def test_facts_that_were_written_into_text_become_fields(cli):
+    database_of_format(4)
+    tally = '{"period_cards 99": 1, "period_cards 100": 2, "period_tricks 7": 1, "deals": 3}'
+    query("results.db", f"UPDATE run SET backend = 'cuda cluster', tally = '{tally}' WHERE id = 11")
+    query("results.db", "UPDATE find SET source = 'bmn rewind J-/--' WHERE id = 1")
+    with bmn.Catalog() as catalog:
+        run, other = catalog.find_run(11), catalog.find_run(1)
+    assert (run.backend, run.on_cluster, other.on_cluster) == ("cuda", True, False)
+    assert (run.maxima, other.maxima) == ({"period_cards": 100, "period_tricks": 7}, {})
+    assert query("results.db", "SELECT backend FROM runs WHERE run = 11") == [("cuda cluster",)]
+    assert query("results.db", "SELECT parent, mutation FROM find WHERE id = 1") == [
+        ("J-/--", "rewind")
+    ]
 
 
 @pytest.fixture
@@ -86,7 +99,8 @@ def unfinished_breeding():
 def test_an_unfinished_run_of_the_first_breeding_goes_on_as_a_new_one(
     cli, unfinished_breeding, how
 ):
-    finds_before = query("results.db", "SELECT * FROM finds WHERE run = 8")
+    its_finds = "SELECT deal, cards, finder, found_at, batch, ancestors FROM finds WHERE run = 8"
+    finds_before = query("results.db", its_finds)
     result, new = cli("hunt", *how.split(), "--json"), unfinished_breeding
     assert f"goes on as run {new}, with the same name and options" in result.err
     assert (result.row["run"], result.row["games"], result.row["name"]) == (new, 300_000, "mine")
@@ -95,7 +109,7 @@ def test_an_unfinished_run_of_the_first_breeding_goes_on_as_a_new_one(
         (1, 100_000, None, "me", 1, 2900, 1200),
         (2, 300_000, "mine", "me", 1, 2900, 1200),
     ]
-    assert query("results.db", "SELECT * FROM finds WHERE run = 8") == finds_before
+    assert query("results.db", its_finds) == finds_before != []
 
     for again in (["--resume", 8], ["--name", "mine"], ["--resume"]):  # none starts a third
         row = cli("hunt", *again, "--games", "4e5", "--json").row

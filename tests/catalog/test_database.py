@@ -219,7 +219,7 @@ def test_verify_names_a_bad_row(cli, few_cycles, tampering, named):
 
 @pytest.fixture
 def only_the_best(monkeypatch):
-    monkeypatch.setattr("bmn.engine.standings.STANDINGS", 1)
+    monkeypatch.setattr("bmn.tracking.standings.STANDINGS", 1)
 
 
 @pytest.mark.usefixtures("only_the_best")

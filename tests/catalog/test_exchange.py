@@ -84,12 +84,11 @@ def test_files_as_people_save_them(data):
         (f"deal,finder\n{A},Wu,extra\n", "3 cells"),
         (f'deal,finder\n{A},"Wu\n{B},Mann\n', "quote is left open"),
         (f"deal,first\n{A},3\n", "leader must be 1 or 2"),
-        ('{"deal": "J/-"\n', "not valid JSON"),
-        (f'[{{"deal": "{A}", "finder": "Wu"}},]\n', "not valid JSON"),
+        ('{"event": "start"}\n{"deal": "J/-"\n', "not valid JSON"),
         ('{"deal": 5}\n', "text or a sequence"),
-        ("-" * 30_000 + "\n", "characters"),
+        ("deal\nJ/" + "-" * 30_000 + "\n", "the limit"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_bad_row_names_its_cause(data, cause):
     (error,) = deals_in(data)
@@ -98,7 +97,7 @@ def test_a_bad_row_names_its_cause(data, cause):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"PK\x03\x04", "workbook"), (b"\x89PNG\0\0\1\2\3\4\5\6", "not a text"), (b"", "no deal")],
+    [(b"PK\x03\x04", "workbook"), (bytes(range(256)), "not text"), (b"", "no deal")],
 )
 def test_a_file_of_something_else(cli, data, cause):
     Path("file").write_bytes(data)
@@ -122,15 +121,15 @@ def test_standard_input(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("claim", "said"),
     [
-        ("7158 cards", "failed attempt"),
-        ("1006 tricks", "leaves out the last pile"),
-        ("9000 cards", "claimed as 9000, but the replay gives 7157\n"),
-        ("player 1 wins", "winner is claimed as 1"),
-        ("infinite", "the replay is finished"),
+        ("cards\n{},7158", "failed attempt"),
+        ("tricks\n{},1006", "leaves out the last pile"),
+        ("cards\n{},9000", "claimed as 9000, but the replay gives 7157\n"),
+        ("winner\n{},1", "winner is claimed as 1"),
+        ("status\n{},infinite", "the replay is finished"),
     ],
 )
 def test_a_wrong_claim_is_corrected_aloud(cli, claim, said):
-    Path("claim.txt").write_text(f"{MANN_AND_WU} {claim}")
+    Path("claim.txt").write_text("deal," + claim.format(MANN_AND_WU))
     result = cli("import", "claim.txt", "--json")
     assert said in result.err
     assert result.row["corrected"] == 1
@@ -207,8 +206,8 @@ def test_a_name_is_read_as_it_was_saved(encoding, name, plain, rows_above):
 
 
 def test_an_encoding_that_changes_past_the_sample_is_an_error_and_no_guess(monkeypatch):
-    monkeypatch.setattr("bmn.catalog.files.textfile._SAMPLE_BYTES", 64)
-    with pytest.raises(bmn.BadInputError, match="changes its encoding"):
+    monkeypatch.setattr("bmn.catalog.files.opening._SAMPLE_BYTES", 64)
+    with pytest.raises(bmn.BadInputError, match="not text in one encoding"):
         deals_in(f"deal,finder\n{A},Wu\n{B},Zoë\n".encode("cp1252"))
 
 
@@ -235,19 +234,31 @@ def busy(cli):
 
 
 @pytest.mark.parametrize(
-    "options", [[], ["--json"], ["--csv"], ["--out", "all.csv"], ["--out", "all.jsonl"]]
+    "options",
+    [
+        [],
+        ["--json"],
+        ["--csv"],
+        ["--out", "all.csv"],
+        ["--out", "all.jsonl"],
+        ["--xlsx", "all.xlsx"],
+    ],
 )
 def test_export_then_import_loses_nothing(cli, busy, options):
     Path("all").write_bytes(cli("export", *options, "--db", busy).out.encode())
-    result = cli("import", options[1] if "--out" in options else "all", "--json")
+    result = cli("import", options[1] if options[1:] else "all", "--json")
     assert result.row["corrected"] == 0
     assert contents("results.db") == contents(busy)
 
 
-def test_csv_from_top_is_text_to_a_spreadsheet_and_imports_again(cli, busy):
+def test_csv_has_exact_deals_guards_names_and_imports_again(cli, busy):
     text = cli("top", "--all", "--limit", 0, "--csv", "--db", busy).out
-    cells = [cell for row in csv.reader(io.StringIO(text, newline="")) for cell in row]
-    assert not [cell for cell in cells if cell.startswith(("=", "-", "+", "@"))]
+    rows = list(csv.DictReader(io.StringIO(text, newline="")))
+    exact = cli("top", "--all", "--json", "--db", busy).rows
+    for name in ("deal", "found_at", "family"):
+        assert [row[name] for row in rows] == [row[name] or "" for row in exact]
+    assert {"'007", '\'=HYPERLINK("x")'} <= {row["finder"] for row in rows}
+    assert "'=HYPER" in cli("sql", "select finder as x from finds", "--csv", "--db", busy).out
     Path("top.csv").write_bytes(text.encode())
     cli("import", "top.csv")
     assert set(AWKWARD) <= {name for (name,) in query("results.db", "SELECT finder FROM finds")}

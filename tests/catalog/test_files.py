@@ -1,9 +1,12 @@
 """Files as hunters publish them: logs, code, JSON, and tables under any header."""
 
 import json
+import tracemalloc
+from datetime import date
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 from known import query, random_deals
 
 import bmn
@@ -48,13 +51,20 @@ def read(text, **options):
         (json.dumps({"Ann": A, "Bob": {"x": list(B1), "y": list(B2)}}, indent=1), [A, B]),
         (json.dumps([[A1, A2], [B1, B2]]), [A, B]),
         (json.dumps({"deals": [A, B]}), [A, B]),
+        (json.dumps([{"deal": A, "lead_in_cards": None}, {"deal": B, "first": 1}]), [A, B]),
+        (json.dumps({"deal": A, "about": {"to_move": 2}}), [1]),
         (json.dumps({"deal": A}, indent=1) + "\n" + json.dumps({"deal": B}, indent=1), [A, B]),
         (f'{{"event": "start"}}\n{{"message": "found {A}"}}\n{{"deal": "{B}\n', [A, 3]),
         ('{"playerA": ["3", "8"], "playerB": ["2", "7", "9"]}', ["--/---"]),
         (f"{A}\n{B[:9]}X{B[10:]}\nDeal\n{C}\n", [A, 2, C]),
-        (f"7: {DIGITS[1:]}\n", [1]),
-        (f"p1: Z{A1[1:]}\np2: {A2}\np1: {B1}\np2: {B2}\n", [1, B]),
-        (f"{A}\nPlayer 2 leads\n", [A, 2]),
+        (f"7: {DIGITS[1:]}\n", []),
+        (f"p1: Z{A1[1:]}\np2: {A2}\np1: {B1}\np2: {B2}\n", [B]),
+        (f"{A}\nPlayer 2 leads\n", [1]),
+        (f"dealer: 0\n\n{A}\n{B} first=1\n", [3, B]),
+        (f"deal,remark\n{A},player 2 leads\n{B},a good one\n", [2, B]),
+        ("J--/-Q\nJ--Q -Q-J\np1: J-- p2: -Q\n", ["J--/-Q", "J--Q/-Q-J", "J--/-Q"]),
+        ("we found J--/-Q today\n'K', '6',\n12/30\n", []),
+        (f"{A[1:20]}\n{A[20:40]}\n{A[40:]}\n", []),
         (f'{{"deal": "Z{A}", "parent": "{B}"}}', [1]),
     ],
     ids=lambda _: "",
@@ -150,14 +160,99 @@ H9 DA SA CK CQ C3 HT SQ H8 S7 ST H2 D2
 
 def test_decks_over_several_lines():
     deals, *_ = read(f"{UVA_162.replace('H4 ', '')}{UVA_162}{UVA_162}#\n", last_on_top=True)
-    assert deals[0] == 1
-    assert deals[1:] == [str(bmn.read_deal(UVA_162, last_on_top=True).position)] * 2
+    assert deals == [str(bmn.read_deal(UVA_162, last_on_top=True).position)] * 2
     *_, last = bmn.trace(bmn.play(deals[1]))
     assert (last.winner, len(last.hand2) - len(last.pile)) == (2, 44)
-    assert read("J--Q\n-QJ-\n", alternate=True)[0] == ["J-/-Q", "-J/Q-"]
+    assert read("J--Q\n-QJ-\n", alternate=True, deck="4:J1Q1")[0] == ["J-/-Q", "-J/Q-"]
 
 
-def test_mixed_encodings_are_refused():
-    Path("file").write_bytes(f"deal,finder\n{A},Zoë\n".encode() + f"{B},Zoë\n".encode("cp1252"))
-    with pytest.raises(bmn.BadInputError, match="changes its encoding"):
-        list(bmn.read_deals("file"))
+def digits(hand, between=""):
+    return between.join(hand.translate(str.maketrans("-JQKA", "01234")))
+
+
+@pytest.mark.parametrize(
+    ("text", "deals"),
+    [
+        (
+            f"<table><tr><th>Player 1</th><th>Player 2</th></tr><tr><td>{A1}</td><td>{A2}</td></tr>"
+            f"<tr><td>{B1}<td>{B2}</table><p>And <b>also</b> {C}<br>{SMALL}</p>",
+            [A, B, C, SMALL],
+        ),
+        (f'rows[] = {{\n  {{"game 1", "{(A1 + A2).replace("-", "2")}"}},\n}};', [A]),
+        (f"{digits(A1, ' ')}  - {digits(A2, ' ')} \n", [A]),
+        (json.dumps({"best": {"A": A1, "B": A2}, "block": {"piece": B1[2:]}}, indent=1), [A]),
+        (f'[{{"deal": "{A}", "cards": 99}},]\n', [A]),
+        ("const first = [\n  '5', 'K', '3', '9', 'J',\n  'K', '6',\n];\n", []),
+    ],
+    ids=["table on one line", "rows in braces", "dash", "fragment", "not JSON", "wrapped list"],
+)
+def test_each_kind_is_read_as_that_kind(text, deals):
+    assert read(text)[0] == deals
+
+
+def test_a_leader_in_a_label_is_never_dropped():
+    labels = [{"label": f"A:{digits(A1)}  B:{digits(A2)}  P:  L:{seat}"} for seat in (0, 1)]
+    for text in (f"const GRAPH = {json.dumps(labels)};", json.dumps(labels)):
+        assert ["--first" in entry.error for entry in read(text)[1]] == [True, True]
+        assert read(text, first=2)[0] == [f"{A2}/{A1}"] * 2
+
+
+def test_a_list_that_is_cut_in_the_middle_says_so(cli):
+    text = f"int pack[] = {{{digits(A1, ', ')},\n {digits(A2, ', ')}}};"
+    assert (read(text)[0], "--alternate" in read(text)[2]) == ([A], True)
+    assert "--alternate" not in read(text, alternate=True)[2] + read(A)[2] + cli("play", A).err
+    assert "--alternate" in cli("play", text).err
+
+
+def test_a_piece_of_a_deck_is_skipped_in_one_note():
+    assert read(f"{A1}\n{B}\nnext: {A2[2:]}\n")[2] == (
+        "skipped 2 lines with cards that make no whole deck: 1, 3"
+    )
+
+
+@pytest.mark.parametrize("deal", [A, "J--/-Q"])
+def test_the_text_of_a_proof_imports_with_its_credit(cli, deal):
+    Path("file").write_text(f"deal,finder,date\n{deal},Zoë,2020-02-02\n", "utf-8")
+    cli("import", "file", "--db", "theirs.db")
+    Path("claim.py").write_text(cli("prove", deal, "--db", "theirs.db").out, "utf-8")
+    assert cli("import", "claim.py", "--json").row["added"] == 1
+    shown = cli("show", deal, "--json").row
+    assert (shown["finder"], shown["found_at"]) == ("Zoë", "2020-02-02")
+
+
+def test_each_sheet_of_a_workbook_is_a_table():
+    with xlsxwriter.Workbook("deals.xlsx", {"default_date_format": "dd/mm/yy"}) as workbook:
+        one, two = workbook.add_worksheet(), workbook.add_worksheet()
+        one.write_row("A1", ["My deals"])
+        one.write_row("B3", ["Deal", "Finder", "Date", "Cards"])
+        one.write_row("B4", [A, " 'Zoë <b>", date(2012, 5, 4), 1684])
+        two.write_row("A1", [7, B1, B2])
+    first, second = bmn.read_deals("deals.xlsx")
+    assert (str(first.written.position), first.line, str(second.written.position)) == (A, 4, B)
+    assert first.fields == {
+        "deal": A,
+        "finder": " 'Zoë <b>",
+        "found_at": "2012-05-04",
+        "cards": "1684",
+    }
+
+
+@pytest.mark.parametrize("name", ["«JOSÉ»", "«\xa0André\xa0»", "'t Hart", "A &amp; <i>B</i>"])
+def test_a_cell_is_never_rewritten(name):
+    Path("file").write_text(f"deal,finder\n{A},{name}\n", "cp1252")
+    assert [entry.fields["finder"] for entry in bmn.read_deals("file")] == [name]
+
+
+def test_memory_grows_only_with_the_size_of_a_page_of_open_tags():
+    text = ("<a " * 6000 + "</a>\n") * 30
+    read("<p>")
+    tracemalloc.start()
+    deals = read(text + A)[0]
+    _, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (deals, most < 60_000_000) == ([A], True)
+
+
+@pytest.mark.parametrize("symbol", ["a", "A", "1", "-", "J "])
+def test_a_long_word_of_one_symbol_is_passed_over(symbol):
+    assert read(f"{symbol * 3000}z\n\n{A}\n")[0] == [A]

@@ -13,9 +13,10 @@ import pytest
 from known import CASELLA, DATA, NESSLER, Shuffling, hunted, posix_only, query, random_deals
 
 import bmn
-from bmn.catalog.store import connection, keeper, starter
+from bmn.catalog.store import connection, starter
+from bmn.catalog.store import writer as writer
 from bmn.catalog.store.journal import Journal
-from bmn.engine.shell import command_line
+from bmn.wording.shell import command_line
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -57,19 +58,19 @@ def journal():
 @pytest.fixture
 def impatience(monkeypatch):
     monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.3)
-    monkeypatch.setattr(keeper, "_SECONDS_BETWEEN_WRITES", 0)
-    monkeypatch.setattr(keeper, "_SECONDS_TO_KEEP_QUIET", 0)
+    monkeypatch.setattr(writer, "_SECONDS_BETWEEN_WRITES", 0)
+    monkeypatch.setattr(writer, "_SECONDS_TO_KEEP_QUIET", 0)
 
 
 def test_a_find_is_on_the_disk_before_the_database_hears_of_it(catalog, cli, monkeypatch):
-    synced, fsync, store = [], os.fsync, bmn.Catalog.store_commits
+    synced, fsync, store = [], os.fsync, writer.store_commits
 
     def checked(self, commits):
         assert all(game.deal in synced[-1] for one in commits for game, _ in one.finds)
         return store(self, commits)
 
     monkeypatch.setattr(os, "fsync", lambda it: fsync(it) or synced.append(journal().read_text()))
-    monkeypatch.setattr(bmn.Catalog, "store_commits", checked)
+    monkeypatch.setattr(writer, "store_commits", checked)
     hunt(catalog)
     assert [path.name for path in Path().glob("results*")] == ["results.db"]
     imported = cli("import", journal(), "--db", "other.db")
@@ -185,7 +186,7 @@ def test_finds_that_neither_file_takes_are_printed(impatience, cli, monkeypatch)
     options = ("--strategy", Shuffling.name, "--games", BATCH, "--seed", 1, "--json")
     with monkeypatch.context() as patch:
         patch.setattr(Journal, "append", full)
-        patch.setattr(bmn.Catalog, "store_commits", full)
+        patch.setattr(writer, "store_commits", full)
         failed = cli("hunt", *options, status=1)
     assert ("--resume 1" in failed.err, hunted("results.db")) == (True, [])
     cli("hunt", "--resume")
@@ -213,9 +214,9 @@ def test_an_import_notices_that_its_database_was_overwritten(catalog, monkeypatc
         yield from bmn.read_deals("deals.txt")
         elsewhere(MISHAPS["overwritten"])()
 
-    monkeypatch.setattr("bmn.catalog.exchange._ROWS_IN_A_TRANSACTION", 1)
+    monkeypatch.setattr("bmn.catalog.team.exchange._ROWS_IN_A_TRANSACTION", 1)
     monkeypatch.setattr(
-        "bmn.catalog.exchange.replayed",
+        "bmn.catalog.team.exchange.replayed",
         lambda its: ((e, bmn.play(e.written.position)) for e in its),
     )
     bmn.Catalog("new.db").close()

@@ -4,8 +4,9 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from io import StringIO
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,8 @@ from hypothesis import strategies as st
 from known import DATA, NESSLER, ROOT, hunted, query
 
 import bmn
-from bmn.catalog.effort import Efforts
 from bmn.catalog.store import schema, starter
+from bmn.catalog.team.effort import Efforts
 from bmn.cli.main import run
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
@@ -33,7 +34,7 @@ def originals(tmp_path_factory, published_starter):
         patch.setattr(starter, "STARTER", published_starter)
         with bmn.Catalog(folder / "hunt.db") as catalog:
             bmn.hunt(catalog, seed=1, games=GAMES, finder="Ann")
-        patch.setattr("bmn.engine.standings.STANDINGS", 1)
+        patch.setattr("bmn.tracking.standings.STANDINGS", 1)
         with bmn.Catalog(folder / "small.db") as catalog:
             bmn.hunt(catalog, bmn.Settings("rewind"), seed=1, games=1000, name="a")
             bmn.census(catalog, DECK)
@@ -75,7 +76,7 @@ def test_an_honest_run_is_left_as_it_is(cli, theirs, send):
     [
         ("seed = seed", 1.5),
         ("strategy = 'rewind'", 3),  # whose games are worth half as much
-        ("true_standings = 0", 1.5),
+        ("true_standings = 0", 10),
         ("true_standings = 0, min_cards = 9000", 10),
         ("survivor_cards = 20000", 100),  # each worth next to nothing
     ],
@@ -98,7 +99,8 @@ def test_invented_games_and_standings_count_for_nothing(cli, theirs, send, disgu
 
 def test_relatives_of_known_families_bear_out_nothing(cli, theirs):
     cli("merge", "theirs.db")
-    relatives = [list(bmn.rewind_all(find[0]))[1] for find in hunted("theirs.db") if find[1] > 3300]
+    families = (bmn.rewind_all(find[0]) for find in hunted("theirs.db") if find[1] > 3300)
+    relatives = [next(islice(deals, 1, None)) for deals in families]
     Path("relatives.txt").write_text("\n".join(game.deal for game in relatives))
     cli("import", "relatives.txt", "--db", "theirs.db")
     query("theirs.db", "DELETE FROM find WHERE run")
@@ -133,7 +135,10 @@ def test_the_runs_of_every_release_are_believed(source):
         shutil.copy(ROOT / "results.db", "old.db")
     with bmn.Catalog("old.db") as catalog:
         efforts = Efforts(catalog)
-        judged = {run.run: efforts.games_borne_out(run) for run in efforts.runs.values()}
+        judged = {
+            run.run: efforts.credible_games(replace(run, received=True))
+            for run in efforts.runs.values()
+        }
     assert any(judged.values())
     assert all(games in (None, efforts.runs[run].games) for run, games in judged.items())
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from known import CASELLA, LONG_38, LONG_1284, MANN_AND_WU, NESSLER, PUBLISHED
+from known import CASELLA, LONG_38, LONG_1284, MANN_AND_WU, NESSLER, PUBLISHED, random_deals
 from playwright.sync_api import sync_playwright
 
 import bmn
@@ -235,8 +235,8 @@ def test_a_game_has_an_address(visit, pages):
     press(page, "ArrowRight")
     load(page, CASELLA)
     press(page, "ArrowRight", "ArrowRight")
-    page.press("#link", "Enter")
-    assert clipboard(page, "link") == f"{pages['camicia']}#deal={CASELLA}&trick=2"
+    page.wait_for_url(f"{pages['camicia']}#deal={CASELLA}&trick=2")
+    assert not page.is_visible("#link")  # it would be a path on this machine
     page.reload()
     assert shows(page, CASELLA).startswith("Trick 2 ")
     page.go_back()
@@ -313,13 +313,16 @@ def test_the_page_on_standard_output(cli, few_cycles):
 def test_a_game_has_a_page_of_its_own(cli, tab, visit, width, tmp_path):
     best = cli("hunt", "--seed", 1, "--games", 1 << 22, "--finder", MARKUP, "--json").row["best"]
     cli("report", best["deal"])
-    longer = {bmn.play(row["deal"]).family for row in PUBLISHED if int(row["cards"] or 0) > 4663}
+    (listed,) = [line for line in cli("top", "-n", 0).out.splitlines()[:-1] if best["deal"] in line]
     tab.set_viewport_size({"width": width, "height": 800})
     try:
         tab.goto((tmp_path / f"{best['family']}.html").as_uri() + f"#deal={NESSLER}&trick=3")
         assert tab.inner_text("#finder b") == MARKUP
-        assert int(tab.inner_text("#rank b").split()[1]) > len(longer)
-        assert tab.inner_text(".command") == f"bmn play {best['deal']}"
+        assert tab.inner_text("#rank b").replace(",", "") == f"No. {listed.split()[0]}"
+        tab.press(".command .copy", "Enter")
+        command = clipboard(tab, "command").split()
+        assert tab.inner_text("samp") in cli(*command[1:]).out
+        tab.focus("#trick")
         assert tab.locator(".dealt .court").count() == 16
         assert press(tab, "ArrowRight").startswith(f"Trick 4 of {best['tricks']}")
         assert tab.evaluate("document.documentElement.scrollWidth") <= width
@@ -330,15 +333,34 @@ def test_a_game_has_a_page_of_its_own(cli, tab, visit, width, tmp_path):
 @pytest.mark.parametrize(
     ("deal", "words"),
     [
-        (NESSLER, ["Nessler", "No. 1<", "2022"]),
+        (NESSLER, ["Nessler", "No. 1<", "2022", "lasts 255 cards", "one deal in 360 quadrillion"]),
         (CASELLA, ["Casella", "never ends", "arxiv.org"]),
-        ("J-/-Q", ["Not known", "4:J1Q1"]),
+        ("J-/-Q", ["Not known", "4:J1Q1", "with this deck lasts"]),
     ],
 )
 def test_the_page_of_a_game_draws_it_without_a_script(catalog, deal, words):
     page = bmn.report_game(catalog, deal)
     assert [word for word in words if word not in page] == []
     assert 'id="sizes1" points="0.0,50.0 ' in page
+
+
+def test_a_game_that_is_not_on_the_record_list_has_no_rank(catalog):
+    deal = next(deal for deal in random_deals("standard", 999) if bmn.play(*deal).cards < 50)
+    page = bmn.report_game(catalog, str(deal))
+    assert ("No. " in page, "most deals last longer" in page) == (False, True)
+
+
+def test_a_served_page_copies_its_link(tab, catalog):
+    page = tab.context.browser.new_page(
+        offline=True, permissions=["clipboard-read", "clipboard-write"]
+    )
+    address = "https://bmn.invalid/game.html"
+    body = bmn.report_game(catalog, CASELLA)
+    with closing(page):
+        page.route(address, lambda route: route.fulfill(content_type="text/html", body=body))
+        page.goto(address)
+        page.press("#link", "Enter")
+        assert clipboard(page, "link") == f"{address}#deal={CASELLA}&trick=0"
 
 
 @contextmanager

@@ -69,7 +69,7 @@ def test_a_printed_hint_keeps_the_database(cli):
     options = ("--deck", "camicia", "--games", "1e12", "--time", "1ms", "--db", "my hunts.db")
     lines = cli("hunt", *options).out.splitlines()
     hints = [shlex.split(line)[-2:] for line in lines if line.startswith("to ")]
-    assert hints == [["--db", "my hunts.db"]] * 2
+    assert hints == [["--db", "my hunts.db"]] * 3
 
 
 def test_a_received_run_moves_on_with_its_owner(cli, merged):
@@ -86,7 +86,7 @@ def test_a_received_run_moves_on_when_its_new_best_was_known(cli, merged, comman
     go_on_elsewhere(cli, "ahead.db")
     ((_, _, best),) = query("ahead.db", RUN)
     assert query("results.db", "SELECT * FROM find WHERE deal = ?", best) == []
-    Path("known.txt").write_text(best)
+    Path("known.txt").write_text(f"deal,date\n{best},2020")
     cli("import", "known.txt", "--finder", "Bob", "--db", known_in)
 
     go_on_elsewhere(cli)
@@ -94,6 +94,15 @@ def test_a_received_run_moves_on_when_its_new_best_was_known(cli, merged, comman
     cli(command, "ann.db" if command == "merge" else "ann.jsonl")
     assert query("results.db", RUN) == [("Ann", 4 * BATCH, best)]
     assert cli("show", best, "--json").row["finder"] == "Bob"
+
+
+@pytest.mark.parametrize(("file", "received"), [("ann.db", 0), ("ann.jsonl", 1)])
+def test_mine_takes_the_runs_of_a_database_and_says_that_an_export_will_not_do(cli, file, received):
+    cli(*HUNT, "--finder", "Ann", "--db", "ann.db")
+    cli("export", "--db", "ann.db", "--out", "ann.jsonl")
+    said = cli("merge", file, "--mine").err
+    assert query("results.db", "SELECT received FROM runs") == [(received,)]
+    assert ("--mine needs the database itself" in said) == received
 
 
 @pytest.mark.parametrize("command", ["merge", "import"])
@@ -112,7 +121,7 @@ def test_a_copy_of_our_own_run_adds_finds_and_changes_nothing(cli, command):
 @pytest.mark.parametrize(
     ("tampering", "cause", "status"),
     [
-        ("UPDATE run SET finder = 'Thief'", "another finder", 0),
+        ("UPDATE run SET started_at = '2001'", "another start", 0),
         ("UPDATE run SET seconds = 0", "less time", 0),
         (f"UPDATE run SET best = '{NESSLER}', best_cards = 8344", "not among its finds", 0),
         ("UPDATE find SET cards = 1 WHERE batch = 3", "were refused", 1),
@@ -125,6 +134,13 @@ def test_a_received_run_is_extended_only_consistently(cli, merged, tampering, ca
     query("ann.db", tampering)
     assert cause in cli("merge", "ann.db", status=status).err
     assert query("results.db", "SELECT * FROM run") == before
+
+
+def test_a_name_that_is_no_correction_is_not_taken(cli, merged):
+    go_on_elsewhere(cli)
+    query("ann.db", "UPDATE run SET finder = 'Thief'")
+    cli("merge", "ann.db")
+    assert query("results.db", "SELECT finder, games FROM runs") == [("Ann", 4 * BATCH)]
 
 
 def test_a_new_run_gets_no_best_that_is_nowhere_among_the_finds(cli):

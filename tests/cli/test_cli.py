@@ -78,7 +78,7 @@ def test_trace(cli):
 
 
 def test_play_a_file(cli):
-    Path("deals.txt").write_text(f"{NESSLER}\nZ/Z\n{MANN_AND_WU}\n")
+    Path("deals.txt").write_text(f"{NESSLER}\n--JZ/--Q\n{MANN_AND_WU}\n")
     result = cli("play", "--file", "deals.txt", "--max-tricks", 1100, "--json", status=2)
     assert [row["status"] for row in result.rows] == ["undecided", "finished"]
     assert "line 2" in result.err
@@ -92,7 +92,7 @@ def test_play_a_file(cli):
         (["play", NESSLER, "--file", "x"], "not both"),
         (["play", NESSLER, "--plot", "game.doc"], ".png"),
         (["play", NESSLER, "--plot", "no/game.png"], "no folder"),
-        (["top", "--json", "--csv"], "not both"),
+        (["top", "--json", "--csv"], "only one of"),
         (["top", "--limit", "-1"], "limit must be at least 0"),
         (["top", "--limit", "1e30"], "limit must be at most"),
         (["top", "--deck", "tarot"], "unknown deck"),

@@ -24,12 +24,12 @@ from known import (
 )
 
 import bmn
-from bmn.catalog.effort import LongFinds
+from bmn.catalog.luck import LongFinds
 from bmn.catalog.store.ranks import shipped_families
 from bmn.cli.watching import TerminalWatcher
-from bmn.engine import odds
-from bmn.engine.runs import now
-from bmn.engine.shell import command_line
+from bmn.tracking import odds
+from bmn.wording.shell import command_line
+from bmn.wording.times import now
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 

@@ -148,9 +148,9 @@ def remembered(cli, monkeypatch):
 def test_a_name_alone_goes_on_as_before(cli, remembered, again):
     assert "As before: --finder, --on-find" in cli("hunt", *again, "--games", 36).err
     assert ([alert["finder"] for alert in sent()], 99 in remembered) == (["Ann"] * 12, True)
-    cli("hunt", *again, "--games", 48, "--finder", "Bob")
+    cli("hunt", *again, "--games", 48, "--duty", 98)
     cli("hunt", *again, "--games", 60)
-    assert [alert["finder"] for alert in sent()[12:]] == ["Bob"] * 24
+    assert (len(sent()), max(set(remembered[-3:]) - {100})) == (36, 98)
     cli("hunt", *again, "--games", 72, "--forget-options")
     cli("hunt", *again, "--games", 84)
     assert len(sent()) == 36

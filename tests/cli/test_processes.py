@@ -211,7 +211,16 @@ def test_the_installed_package_works_beside_a_users_own_modules(tmp_path, source
         path.relative_to(tmp_path / "site" / "bmn")
         for path in (tmp_path / "site" / "bmn").rglob("*")
     }
-    for folder in ("catalog", "cli", "engine", "plots", "search", "unattended"):
+    for folder in (
+        "catalog",
+        "cli",
+        "engine",
+        "plots",
+        "search",
+        "tracking",
+        "unattended",
+        "wording",
+    ):
         assert {path.relative_to(copy) for path in (copy / folder).rglob("*")} <= shipped
     shutil.rmtree(copy)
 

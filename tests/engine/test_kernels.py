@@ -30,7 +30,7 @@ DECKS = ["standard", "camicia", "20:J2Q2K2", "12:J2", "8:J3A3", "104:J8Q8K8A8", 
 def settled(position, max_tricks=MAX_TRICKS):
     tables = new_tables(forward.TABLES, position.deck.court_cards)
     cards = to_array(str(position))[None]
-    return forward.Outcome(*forward.settle_all(tables, cards, len(position.hand1), max_tricks)[0])
+    return forward.Outcome(*forward.play_all(tables, cards, len(position.hand1), max_tricks)[0])
 
 
 def assert_agrees(position):
@@ -70,13 +70,13 @@ def test_a_game_past_the_limit_is_undecided():
     assert settled(bmn.Position.split(MANN_AND_WU), 1007).cards == 7157
 
 
-def test_the_cycle_mark_tells_cycles_apart():
-    marks = [
-        {settled(deal).cycle_mark for deal in deals_reaching(bmn.play(one))}
+def test_the_cycle_hash_tells_cycles_apart():
+    hashes = [
+        {settled(deal).cycle_hash for deal in deals_reaching(bmn.play(one))}
         for one in (CASELLA, LONG_38)
     ]
-    assert [len(mark) for mark in marks] == [1, 1]
-    assert marks[0] != marks[1]
+    assert [len(cycle_hash) for cycle_hash in hashes] == [1, 1]
+    assert hashes[0] != hashes[1]
 
 
 def test_shuffles_are_uniform():

@@ -87,12 +87,9 @@ def test_a_stated_leader(remark):
         read_deal(f"{MANN_AND_WU} {remark}", first=1)
 
 
-def test_claims_are_kept_apart_from_the_cards():
-    written = read_deal(
-        f"Mann and Wu (2007): {MANN_AND_WU}, 7,157 cards, tricks: 1007, player 2 wins"
-    )
-    assert written.claims == {"cards": 7157, "tricks": 1007, "winner": 2}
-    assert read_deal(f"12. {MANN_AND_WU} 7,157 1007").claims == {}
+def test_figures_beside_a_deal_are_passed_over():
+    text = f"Mann and Wu (2007): {MANN_AND_WU}, 7,157 cards, seed=1 tricks: 1007, player 2 wins"
+    assert read_deal(text) == read_deal(MANN_AND_WU)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +105,7 @@ def test_claims_are_kept_apart_from_the_cards():
         ("J\u2013/--", "--deck", {"deck": "4:J1"}, "J-/--"),
         *(
             (f"{MANN_AND_WU} {words}", "--first", {"first": 2}, MANN_AND_WU)
-            for words in ("2", "(Bob leads)", "dealer=1", "in the first 2 million")
+            for words in ("2", "(Bob leads)", "dealer=1", "in the first 2 million", "L:1", "turn=B")
         ),
     ],
 )
@@ -150,14 +147,6 @@ def test_the_last_card_dealt_may_be_on_top():
     pack = "".join(a + b for a, b in zip(ONE[::-1], TWO[::-1], strict=True))
     lines = "\n".join(pack[start : start + 13] for start in range(0, 52, 13))
     assert str(read_deal(lines, alternate=True, last_on_top=True).position) == MANN_AND_WU
-
-
-@pytest.mark.parametrize(
-    "words",
-    ["CourtCardsSeen=17", "court cards: 16", "trick 5", "max turns: 900", "loop 7:", "infinite=0"],
-)
-def test_a_figure_of_something_else_is_no_claim(words):
-    assert read_deal(f"{words} {MANN_AND_WU}, CardsPlayed=7157").claims == {"cards": 7157}
 
 
 def test_numbers_that_can_only_be_ranks():

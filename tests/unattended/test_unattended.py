@@ -36,7 +36,9 @@ from bmn.catalog.store.database import Catalog
 from bmn.cli import main
 from bmn.search.backends.device import CardStaysOut
 from bmn.search.hunt import loop
-from bmn.unattended import courier, courtesy, minder, notices, service_files, services, settings
+from bmn.unattended import courtesy, notices, service_files, services, settings
+from bmn.unattended import sending as sender
+from bmn.unattended.watcher import UnattendedWatcher
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -60,7 +62,7 @@ def phone(monkeypatch):
             pass
 
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr(courier, "_SECONDS_WHEN_STOPPING", 0.3)
+    monkeypatch.setattr(sender, "_SECONDS_WHEN_STOPPING", 0.3)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
         its.url = f"json://127.0.0.1:{server.server_port}/{SECRET}"
@@ -139,14 +141,14 @@ def test_top_ends_with_the_users_own_best(cli, catalog):
     assert "Your best" not in cli("top").out
     best = bmn.play(cli(*HUNT, "--games", 12, "--json").row["best"]["deal"])
     assert (
-        f"number {catalog.rank(best)}, with {best.cards} cards" in cli("top").out.split("\n\n")[1]
+        f"number {catalog.rank(best)}, with {best.cards} cards" in cli("top").out.split("\n\n")[-1]
     )
 
 
 def test_setup_asks_tests_and_keeps_the_answers_for_every_hunt(
     cli, phone, quick_bench, monkeypatch
 ):
-    answers = iter(["Zoë", phone.url])
+    answers = iter(["Zoë", phone.url, '"our team"'])
     monkeypatch.setattr(sys, "stdin", Mock(isatty=lambda: True))
     monkeypatch.setattr("click.prompt", lambda *_, **__: next(answers))
     monkeypatch.setattr("click.confirm", lambda *_, **__: False)
@@ -157,6 +159,7 @@ def test_setup_asks_tests_and_keeps_the_answers_for_every_hunt(
     settings.settings_file().write_text(edited, "utf-8-sig", newline="\r\n")  # as Notepad saves it
     cli(*HUNT, "--games", 1, "--alert-cards", 1)
     assert (len(phone.messages), query("results.db", "SELECT finder FROM runs")) == (2, [("Zoé",)])
+    assert len(list(Path("our team").glob("run-*.jsonl"))) == 1
     settings.settings_file().write_text("notfy = []")
     assert "unknown field `notfy`" in cli(*HUNT, status=2).err
 
@@ -239,9 +242,9 @@ def test_an_error_is_told_once_even_if_the_phone_is_down_at_the_time(cli, phone,
 
 
 def test_a_card_that_stays_out_and_a_week_of_hunting_are_news(cli, phone, monkeypatch):
-    ready = minder.Minder.ready
+    ready = UnattendedWatcher.ready
     monkeypatch.setattr(
-        minder.Minder, "ready", lambda it: it.news(CardStaysOut("out")) or ready(it)
+        UnattendedWatcher, "ready", lambda it: it.news(CardStaysOut("out")) or ready(it)
     )
     for days, games in ((0, 12), (6, 24), (7.5, 36)):
         monkeypatch.setattr(notices, "time", SimpleNamespace(time=lambda d=days: 2e9 + d * 86_400))
@@ -300,7 +303,7 @@ def test_a_program_frees_the_card_and_the_machine_may_sleep_meanwhile(cli, plug_
         events.append(psutil.pid_exists(card.processes()[0]))
         games[0].kill()
 
-    monkeypatch.setattr(minder.Minder, "advanced", advanced)
+    monkeypatch.setattr(UnattendedWatcher, "advanced", advanced)
     monkeypatch.setattr(courtesy.Wakefulness, "hold", lambda _: events.append("awake"))
     monkeypatch.setattr(courtesy.Wakefulness, "release", release)
     options = (
@@ -322,6 +325,13 @@ def test_a_laptop_pauses_on_battery_unless_told_not_to(cli, monkeypatch):
     assert "Paused" not in cli(*HUNT, "--games", 12, "--on-battery").err
     result = cli(*HUNT, "--games", 24, "--forget-options", "--json")
     assert ("Paused on battery" in result.err, result.row["games"]) == (True, 24)
+
+
+def test_a_program_whose_name_cannot_be_read_is_passed_over(monkeypatch):
+    hidden, game = Mock(), Mock()
+    hidden.name.side_effect, game.name.return_value = OSError("Invalid parameter"), "Game.exe"
+    monkeypatch.setattr(psutil, "process_iter", lambda: [hidden, game])
+    assert courtesy.Lookout(["game"], False).reason_to_pause() == "while Game.exe runs"
 
 
 def test_a_machine_that_cannot_be_kept_awake_says_so_once(cli, monkeypatch):

@@ -53,5 +53,11 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   choose(gameIn(link.hash).get("deal"));
 });
+// The address of a file is a path on this machine, which is private and of no use to anybody else.
+element("link").hidden = !["http:", "https:"].includes(location.protocol);
+element("link").addEventListener("click", () => {
+  writeAddress();
+  copy(location.href, "link", "The link is in the address bar.");
+});
 addEventListener("hashchange", followAddress);
 followAddress();

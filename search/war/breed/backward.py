@@ -1,7 +1,16 @@
 """Walks the tree of a position's earlier positions in War, in compiled code.
 
-A position is a row of bytes: the size of the left hand, and then the ranks of the left hand and
-of the right. Rows lie end to end, with some spare bytes after the last.
+The search goes back from each of a game's first few positions, which are its *roots*. A *move* is
+one pile won, and a *war* is the extra cards laid after a tie. A *way* is one order in which a war's
+cards can have gone under a hand (see `RewindingTables`).
+
+A *pair* is two adjacent cards whose ranks are in an order in which a move can put them under that
+hand. A search that *prunes* skips a position if the cards that it has just put back on a hand do
+not form pairs, counted from the hand's bottom. `rewinding` says why that helps.
+
+A position is a row of bytes: the size of the left hand, and then the ranks of the left hand and of
+the right. Rows lie end to end, with some spare bytes after the last, and `row` and `to` are offsets
+in bytes.
 """
 
 from typing import NamedTuple
@@ -23,15 +32,17 @@ NODES, WAITING, ROOTS, BEST_LENGTH = range(4)
 
 
 class Walk(NamedTuple):
-    """Holds a depth-first search. It goes through the tree above the first position of a game, and
-    then through the branches that join the game later, in order."""
+    """Holds the state of a depth-first search backwards from the roots.
+
+    It searches all that leads to the first root, and then the branches that join at each later one.
+    """
 
     roots: Bytes  # the first positions of the game
-    length: int  # of the game from the first of them
-    prunes: bool  # leaves out hands that are not made of pairs, and takes uneven ones as the best
+    length: int  # the moves of the game from the first root
+    prunes: bool  # if so, hands not made of pairs are skipped, and `best` need not be an even deal
     waiting: Bytes  # a stack of positions
     lengths: Integers  # of their games
-    counts: Integers  # the nodes and roots so far, the waiting positions, and the best's length
+    counts: Integers  # indexed by NODES, WAITING, ROOTS (begun so far) and BEST_LENGTH
     best: Bytes  # all zero until a position is found
 
 
@@ -54,7 +65,11 @@ def _byte(rows: Bytes, index: int) -> int:
 
 @inline
 def _laid(tables: RewindingTables, way: int, player: int, depth: int, rows: Bytes, end: int) -> int:
-    """Returns a card that a player had laid, if the hand that stops at `end` won in this way."""
+    """Returns the card that `player` laid in the last move after `depth` cards of their own.
+
+    It supposes that the hand that ends at byte `end` won that move, and took the pile in this
+    `way`.
+    """
     return _byte(rows, end - _byte(tables.sources, (way * 2 + player) * MAX_CARDS + depth))
 
 
@@ -89,7 +104,8 @@ def _is_same(rows: Bytes, one: int, others: Bytes, other: int, width: int) -> bo
 def _take_war_back(
     tables: RewindingTables, way: int, winner: int, rows: Bytes, row: int, earlier: Bytes, to: int
 ) -> bool:
-    """Writes the position before a move. Tells whether the cards that came back form pairs."""
+    """Takes back a move with wars that `winner` won in this `way`, and writes the earlier position
+    to `earlier[to:]`. Tells whether the cards that came back form pairs."""
     cards, laid, size = tables.cards, tables.laid[at(way)], _byte(rows, row)
     end, new_size = row + 1 + (cards if winner else size), size + (laid if winner else -laid)
     earlier[at(to)], is_paired = new_size, True
@@ -116,8 +132,11 @@ def _add_plain_move(
     earlier: Bytes,
     to: int,
 ) -> int:
-    """Takes back a move without a war. To spare a branch, it writes even an impossible position,
-    and only the byte that it returns says whether that counts."""
+    """Takes back a move without a war that `winner` won. Returns the next free byte of `earlier`.
+
+    To avoid a branch, it always writes a position at `to`. If that position is impossible or
+    pruned, it returns `to` itself, so that the next position overwrites it.
+    """
     cards, size = tables.cards, _byte(rows, row)
     end, held = (row + 1 + cards, cards - size) if winner else (row + 1 + size, size)
     upper, lower = _byte(rows, end - 2), _byte(rows, end - 1)
@@ -135,7 +154,10 @@ def _add_plain_move(
 
 @inline
 def _largest_war(tables: RewindingTables, rows: Bytes, end: int, held: int) -> int:
-    """Returns a bound on the cards of a war's pile at the bottom of a hand. Mostly it is 0."""
+    """Returns the most cards at the bottom of a hand that could be a war's pile: usually 0.
+
+    The hand has `held` cards, and ends at byte `end`.
+    """
     lowest, second = _byte(rows, end - 1), _byte(rows, end - 2)
     if not tables.sorts:
         return 0 if tables.wars_end_in_a_tie and lowest != second else held
@@ -168,7 +190,7 @@ def _add_wars(
             break
         if _was_won(tables, way, winner, rows, end):
             is_kept = _take_war_back(tables, way, winner, rows, row, earlier, to) | (not prunes)
-            for twin in range(first, to, cards + 1):  # from three equal ranks in a sorted pile
+            for twin in range(first, to, cards + 1):  # three equal ranks can give duplicates
                 is_kept &= not _is_same(earlier, twin, earlier, to, cards + 1)
             to += (cards + 1) * is_kept
     return to
@@ -178,7 +200,8 @@ def _add_wars(
 def _add_earlier(
     tables: RewindingTables, prunes: bool, rows: Bytes, row: int, earlier: Bytes, to: int
 ) -> int:
-    """Writes the positions that lead to one, from the byte `to` on. Returns the next free byte."""
+    """Writes to `earlier[to:]` the positions one move before the one at `row`, and returns the next
+    free byte. It leaves out those that are pruned, and wars for which `tables` has no way."""
     to = _add_plain_move(tables, prunes, as_int64(0), rows, row, earlier, to)
     to = _add_plain_move(tables, prunes, as_int64(1), rows, row, earlier, to)
     for winner in range(2 if tables.ways else 0):
@@ -188,7 +211,8 @@ def _add_earlier(
 
 @inline
 def _add_branches(tables: RewindingTables, walk: Walk, root: int) -> int:
-    """Fills the empty stack with the positions that lead to a root, but for the root before it."""
+    """Fills the empty stack with the positions one move before root number `root`, and returns how
+    many they are. It leaves out the previous root, which has been searched already."""
     width, count, waiting = tables.cards + 1, 0, walk.waiting
     end = _add_earlier(tables, walk.prunes, walk.roots, root * width, waiting, as_int64(0))
     for row in range(0, end, width):
@@ -210,9 +234,11 @@ def _offer(walk: Walk, rows: Bytes, row: int, length: int) -> None:
 
 @inline
 def _strays(walk: Walk, rows: Bytes, row: int, length: int) -> bool:
-    """Tells whether a position is far from even hands, and has not made straight for them.
+    """Tells whether a position's hands differ too much in size to search further back from it.
 
-    An unpruned walk leaves those out, or it could spend all its nodes where no deal is even.
+    They do if a hand is more than _MOST_UNEVEN cards from its size in a deal, unless every move
+    back from the root made them more even. Without this limit, a search that does not prune could
+    spend its whole budget far from any deal.
     """
     root, even = walk.counts[ROOTS] - 1, len(walk.best) // 2
     moves_back = length - (walk.length - root)
@@ -222,7 +248,8 @@ def _strays(walk: Walk, rows: Bytes, row: int, length: int) -> bool:
 
 @kernel
 def walk_on(tables: RewindingTables, walk: Walk, nodes: int) -> bool:
-    """Goes on until it has seen `nodes` positions in all. Returns whether any are left."""
+    """Continues a search until it has visited at least `nodes` positions since it began, and
+    returns True. Returns False if it runs out of positions first. The result is in `walk.best`."""
     width, counts, count = tables.cards + 1, walk.counts, walk.counts[WAITING]
     taken, lengths = np.zeros(_AT_ONCE * width + SPARE, np.uint8), np.empty(_AT_ONCE, np.int64)
     full = _WAITING - 2 * tables.ways - 3
@@ -246,7 +273,7 @@ def walk_on(tables: RewindingTables, walk: Walk, nodes: int) -> bool:
             ):
                 to = _add_earlier(tables, walk.prunes, taken, place * width, walk.waiting, to)
             walk.lengths[at(count)] = walk.lengths[at(count + 1)] = lengths[place] + 1
-            count += (count * width < to) + (count * width + width < to)  # mostly that is all
+            count += (count * width < to) + (count * width + width < to)  # usually at most two
             while count * width < to:
                 walk.lengths[at(count)], count = lengths[place] + 1, count + 1
         counts[NODES], counts[WAITING] = counts[NODES] + at_once, count
@@ -255,7 +282,7 @@ def walk_on(tables: RewindingTables, walk: Walk, nodes: int) -> bool:
 
 @kernel
 def first_positions(player: Player, start: Bytes, count: int) -> Bytes:
-    """Returns the first `count` positions of a game, which must have so many."""
+    """Returns the first `count` positions of the game from `start`, which must be that long."""
     seats, stream, width = player.states[0], np.zeros(1, np.uint64), len(start)
     ranks: Ranks = start[1:].astype(np.int16)
     rows = np.zeros(count * width + SPARE, np.uint8)

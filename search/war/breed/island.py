@@ -1,13 +1,20 @@
-"""Breeds games of War in compiled code. `reference` says what it must find.
+"""Breeds games of War in compiled code. `reference` does the same in plain Python, for the tests.
+
+Two cards of neighbouring ranks can be swapped without changing any move, for as long as neither is
+compared with a card of those two ranks. A comparison of two cards of equal or neighbouring ranks is
+called a *meeting*. Just before a meeting, breeding may make a *child*: a copy of the game with such
+a swap, which has the same recent past and a new future.
 
 A game is two *tapes*, one for each player: every card that they have laid or now hold, in order.
-Both players always lay the same number, so the cards at one index of the two tapes met each other.
-A *moment* of a game is that index and the size of the left hand, packed into one number, in which
-later moments are larger. With the tapes, a moment gives the position at that time.
+Both players always lay the same number, so one index serves for the top of both hands. A *moment*
+of a game is that index and the size of the left hand, packed into one number, in which later
+moments are larger. With the tapes, a moment gives the position at that time.
 
-Each card has two *stamps*. Its UP stamp is the moment since which it has met neither its own rank
-nor the next above, and its DOWN stamp is the same for the next below. Two cards of neighbouring
-ranks can be swapped without changing any move since the later of the stamps that face each other.
+Each card has two *stamps*, which say how far back a swap changes nothing. Its UP stamp holds the
+moment since which it has met neither its own rank nor the next above, and its DOWN stamp the same
+for the next below. They are at `UP + card` and `DOWN + card` in a game's array of stamps. A card's
+UP stamp and the DOWN stamp of any card of the next rank above are *partners*. Swapping those two
+cards changes no move since the later of the two stamps.
 """
 
 from typing import NamedTuple
@@ -15,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....engine.kernels.chance import Stream, shuffle
+from ....engine.kernels.chance import RandomState, shuffle
 from ....engine.kernels.floyd import FINISHED, INFINITE
 from ....engine.kernels.jit import Bytes, Integers, as_int64, inline, kernel, step
 from .. import moves
@@ -28,7 +35,7 @@ TAPE = 32_000  # a game that fills it is cut short
 ROOM = 256  # for waiting games
 _RIGHT = TAPE + 5 * MAX_CARDS  # where the right tape begins
 _INDEX = 256  # a moment is index * _INDEX + the size of the left hand
-_MEETINGS = 4 * TAPE  # past so many, the next war cuts a game short
+_MEETINGS = 4 * TAPE  # a game with more meetings than this is cut short at its next war
 _MEETINGS_IN_A_WAR = MAX_CARDS**2
 WAITING, ENDLESS, UNDECIDED = range(3)  # an island's counts
 
@@ -46,14 +53,14 @@ class Island(NamedTuple):
 
     tapes: Bytes
     stamps: NDArray[np.int32]
-    starts: Integers  # the moment from which a row's game is known, whose index is 0
+    starts: Integers  # for each row, the first known moment of its game, which has index 0
     births: Integers  # the moment from which it has yet to be played
     stack: Integers  # the rows: first the waiting ones, and last the one that is being played
     meetings: Integers  # of equal or neighbouring ranks in the game being played; see `_note`
-    stream: Stream
+    stream: RandomState
     counts: Integers
     longest: Kept
-    endless: Kept  # one game: the first of the longest period
+    endless: Kept  # one game: the first that was found with the longest period
 
 
 def new_island(cards: int, kept: int, seed: int) -> Island:
@@ -81,8 +88,11 @@ def _pair(tapes: Bytes, index: int) -> np.uint64:
 
 @inline
 def _note(meetings: Integers, met: int, before: int, after: int, stamps: int) -> int:
-    """Writes down the moments around a meeting's move, and the two stamps that it sets. It counts
-    the meeting only if it does set any, which needs no branch."""
+    """Records a meeting: the moments before and after its move, and the two stamps that it sets.
+
+    `met` is the count of meetings, and the new count is returned. To avoid a branch it always
+    writes the record, but counts it only if `stamps` is nonzero.
+    """
     meetings[at(met)] = before << 40 | after << 16 | stamps
     return met + (stamps != 0)
 
@@ -115,9 +125,11 @@ def _sort(tapes: Bytes, start: int, end: int) -> None:
 def _play_war(
     tables: BreedingTables, tapes: Bytes, meetings: Integers, met: int, before: int
 ) -> tuple[int, int]:
-    """Plays a move that begins with a tie. Returns the moment after it, and the count of meetings.
+    """Plays a move that begins with a tie, from the moment `before`. Returns the moment after it,
+    and the count of `meetings`, which was `met` before.
 
-    A war that a player cannot finish ends the game here, whatever the rules say.
+    If a player cannot finish the war, whatever the rules say of that, or if `meetings` is full, the
+    game ends here: the moment returned has an empty left hand.
     """
     top, size = before // _INDEX, before % _INDEX
     wars = depth = gain = 0
@@ -155,7 +167,10 @@ def _is_over(moment: int, cards: int) -> bool:
 def _play(
     tables: BreedingTables, tapes: Bytes, meetings: Integers, met: int, now: int, stop: int
 ) -> tuple[int, int]:
-    """Plays until the game ends or reaches the index `stop`. Returns as `_play_war` does."""
+    """Plays from the moment `now` to the game's end, or to index `stop` of the tapes.
+
+    Returns the moment reached, and the count of `meetings`, which was `met` before.
+    """
     cards, top, size = tables.cards, now // _INDEX, now % _INDEX
     while at(size - 1) < at(cards - 1) and top < stop:
         pair = _pair(tapes, top)
@@ -188,7 +203,9 @@ def _deal(tables: BreedingTables, island: Island, row: int) -> None:
 def _add_child(
     tables: BreedingTables, island: Island, parent: int, now: int, stamp: int, partner: int
 ) -> None:
-    """Copies a game up to `now` with the cards of two stamps swapped, for as far back as it can."""
+    """Adds a waiting child: the game in row `parent` up to `now`, with the cards that own `stamp`
+    and `partner` swapped. It starts at the later of those stamps, as the swap changes no move
+    after that."""
     child = island.stack[island.counts[WAITING]]
     island.counts[WAITING] += 1
     old, new = island.stamps[parent], island.stamps[child]
@@ -204,7 +221,8 @@ def _add_child(
     island.starts[child], island.births[child] = start - shift, birth
     for index in range(2 * MAX_CARDS):
         new[index] = min(max(old[index], start), np.int32(now)) - shift
-    # Nobody noted when the two cards met the ranks that have now become their neighbours.
+    # The two cards have new neighbouring ranks. Meetings with those were not recorded, so their
+    # stamps start at the child's birth.
     low, high, suits = as_int64(min(one, other)), as_int64(max(one, other)), tables.suits
     new[DOWN + low] = new[UP + high] = birth
     for outer in (tables.partners[DOWN + low], tables.partners[UP + high]):
@@ -224,8 +242,12 @@ def _oldest_partner(tables: BreedingTables, stamps: NDArray[np.int32], stamp: in
 
 @step
 def _breed(tables: BreedingTables, island: Island, row: int, met: int, window_step: int) -> None:
-    """Goes through a game's meetings, and makes a child at each where a card can still be
-    swapped."""
+    """Goes through the `met` meetings of the game in `row`, updates its stamps, and makes children.
+
+    A meeting gives a child if one of its two cards can be swapped with no change to enough of the
+    past, and the stack has room. Enough is more than `window_step` cards laid by each player, times
+    the number of games that are waiting.
+    """
     stamps, meetings = island.stamps[row], island.meetings
     window = island.counts[WAITING] * window_step
     for meeting in range(met):
@@ -253,7 +275,7 @@ def _read_position(tables: BreedingTables, tapes: Bytes, moment: int, ranks: Ran
 
 @step
 def _keep(tables: BreedingTables, island: Island, row: int, kept: Kept, length: int) -> int:
-    """Puts a game in the place of the shortest that is kept. Returns the length to beat next."""
+    """Replaces the shortest game in `kept` by that of `row`. Returns the new shortest length."""
     place = kept.lengths.argmin()
     _read_position(tables, island.tapes[row], island.starts[row], kept.ranks[place])
     kept.left_sizes[place], kept.lengths[place] = island.starts[row], length
@@ -266,7 +288,9 @@ def grow(
 ) -> None:
     """Plays `games` more games: each time the latest child, or a new deal if none is waiting.
 
-    A child must inherit `window_step` cards of past for each game that is waiting.
+    The longest games go to `island.longest`, and the endless one with the longest period to
+    `island.endless`. Each game that ends may add children to the stack. `window_step` sets how much
+    of its past a child must keep (see `_breed`).
     """
     counts, stack, ranks = island.counts, island.stack, np.empty(tables.cards, np.int16)
     to_beat = island.longest.lengths.min()
@@ -282,7 +306,7 @@ def grow(
         now, met = _play(tables, tapes, island.meetings, as_int64(0), birth, suspect)
         if not _is_over(now, tables.cards):
             _read_position(tables, tapes, now, ranks)
-            outcome = moves.settle(
+            outcome = moves.play_exactly(
                 player.states, ranks, now % _INDEX, player.rules, island.stream, player.max_moves
             )
             if outcome.status != FINISHED:

@@ -18,7 +18,7 @@ _Emitted: TypeAlias = tuple[Any, Callable[..., None]]  # a signature, and what e
 
 @inline
 def at(index: int) -> np.uint64:
-    """Makes an index unsigned, which spares the test for a negative one."""
+    """Casts an index to unsigned, so that numba omits its check for a negative index."""
     return np.uint64(index)
 
 

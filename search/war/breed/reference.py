@@ -1,7 +1,13 @@
-"""Breeds games of War plainly, on the reference rules. `island` is checked against this file.
+"""Breeds games of War in plain Python, by the reference rules. `island` is tested against this.
 
-Cards are numbered from the weakest up. A game keeps every position that it has been through, and
-a stamp is a place in that list.
+Cards are numbered from the weakest up, and a game keeps a list of every position that it has been
+through. Each card has two *stamps*, one for the rank above it and one for the rank below. A stamp's
+value is the place in that list since which the card has been compared with neither that rank nor
+its own.
+
+A *child* is a copy of a game with two cards of neighbouring ranks swapped. Each of the two has a
+stamp for the other's rank. The swap changes no move since the later of those stamps, so the child's
+list starts there.
 """
 
 from __future__ import annotations
@@ -15,23 +21,23 @@ from ....engine.war.notation import Deal, dealt
 from ....engine.war.reference import Cards, Referee, State
 from ....engine.war.rules import Pack, Rules
 
-Stamp: TypeAlias = tuple[int, int]  # a card, and 1 to face the next rank above or -1 for below
+Stamp: TypeAlias = tuple[int, int]  # a card, and 1 for the rank above it or -1 for the rank below
 
 
 class Played(NamedTuple):
     start: Deal
-    laid: int | None  # by each player; None if the game never ends
+    laid: int | None  # the cards that each player lays, or None if the game never ends
 
 
 @dataclass
 class _Game:
     states: list[State]
-    laid: list[int]  # by each player, up to each of the states
+    laid: list[int]  # for each of the states, the cards that each player has laid by then
     stamps: dict[Stamp, int]
 
 
 class PlainIsland:
-    """Plays the latest child, or else the next of `deals`."""
+    """Plays games one at a time: the newest waiting child, or if none waits the next of `deals`."""
 
     def __init__(self, pack: Pack, rules: Rules, window_step: int, deals: Iterator[Cards]) -> None:
         self.pack, self.rules, self.window_step, self.deals = pack, rules, window_step, deals
@@ -64,7 +70,11 @@ class PlainIsland:
         return card // self.pack.suits
 
     def _move(self, game: _Game) -> list[tuple[Stamp, Stamp]]:
-        """Plays a move, and lists the stamps that it sets. An unfinished war ends the game."""
+        """Plays one move, and lists the stamps that its comparisons reset, in pairs: one stamp of
+        each of the two cards compared.
+
+        If a player has too few cards to settle a tie, the game ends and the list is empty.
+        """
         state, compared = game.states[-1], []
         for left, right in list(zip(*state, strict=False))[:: self.rules.face_down + 1]:
             compared.append((left, right))
@@ -94,7 +104,13 @@ class PlainIsland:
         return [((min(one, other), 1), (max(one, other), -1))] if distance == 1 else []
 
     def _facing(self, stamp: Stamp) -> list[Stamp]:
-        """Lists the stamps of the cards with which a card may be swapped."""
+        """Lists the stamps of the cards that `stamp`'s card may be swapped with.
+
+        For (card, 1) they are (other, -1) for each card of the rank above, and the reverse for
+        (card, -1). The list is empty if there is no such rank. With `low_beats_high`, it is also
+        empty if either rank is the lowest or the highest, as those do not play like their
+        neighbours.
+        """
         card, side = stamp
         levels, odd_ranks = {self._level(card), self._level(card) + side}, self.rules.low_beats_high
         if min(levels) < odd_ranks or max(levels) >= len(set(self.ranks)) - odd_ranks:

@@ -1,11 +1,15 @@
 """Finds a longer deal for a game of War, by playing backwards from its first positions.
 
 Games merge so often that a game of 52 cards has billions of earlier positions. So a search has a
-budget of nodes, which unlike a limit of time gives the same result on every machine.
+budget of *nodes* (positions to visit), which unlike a time limit gives every machine the same
+result. It seeks an *even* deal, whose hands have the sizes that dealing gives.
 
-Once every card has been won, a hand consists of piles. Where all piles are made of pairs in a known
-order, a position with any other pair lies at most a few dozen moves after a deal. So a first walk
-leaves those out and goes back as far as it can, and a second goes on from there to an even deal.
+Within a few dozen moves all the dealt cards have been laid, and from then on a hand consists of won
+piles. Under some rules every pile is made of pairs of cards in a known order, such as the higher
+card first. A position with a pair in another order can only occur in those first moves, so it
+cannot be played far backwards. A first search, or *walk*, therefore *prunes* (skips) such
+positions, and goes back as far as it can. A second walk, which allows them, goes on from there to
+an even deal. Under other rules there is only the second walk.
 """
 
 from __future__ import annotations
@@ -15,11 +19,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....engine.errors import BadInputError, WorkError, whole_number
 from ....engine.kernels.jit import Bytes
 from ....engine.war.game import WarGame, replay
 from ....engine.war.notation import WrittenDeal, dealt, read_deal
 from ....engine.war.rules import Pack, Rules
+from ....wording.errors import BadInputError, WorkError, whole_number
 from ..players import new_player
 from . import backward
 from .backward import BEST_LENGTH, SPARE
@@ -27,11 +31,11 @@ from .tables import MAX_CARDS, rewinding_tables
 
 MOST_NODES = 1 << 28  # that a hunt spends on one game: some seconds
 _NODES_AT_ONCE = 1 << 22
-_MOST_NODES_UNPRUNED = 1 << 20  # more gain hardly a move
+_MOST_NODES_UNPRUNED = 1 << 20  # a larger budget gains hardly a move
 
 
 class Start(NamedTuple):
-    """A position, as a row of `backward`, and the moves that its game has."""
+    """A position and the length of its game. `row` is the left hand's size, and then all ranks."""
 
     row: Bytes
     moves: int
@@ -60,7 +64,8 @@ class Rewinder:
         return Start(positions[even[0]], start.moves - int(even[0])) if len(even) else None
 
     def longest_deal(self, start: Start, nodes: int) -> Start | None:
-        """Returns the longest even deal that it finds for a game, or None if it finds none."""
+        """Searches for the longest even deal whose game runs into the game from `start`. Returns
+        the best that it finds within the budget `nodes`, or None if it finds no even deal."""
         deepest, cards = start, self.pack.size
         if self.tables.has_paired_hands:
             roots = cards**2 // 3 + cards  # a branch that joins the game later is rarely longer
@@ -69,7 +74,9 @@ class Rewinder:
         return _longest(self.first_deal(start), self.first_deal(deepest), last)
 
     def walk(self, start: Start, roots: int, nodes: int, prunes: bool) -> Start | None:
-        """Returns the best position on the branches that join a game's first `roots` positions."""
+        """Visits about `nodes` positions at most, backwards from the first `roots` positions of
+        `start`'s game. Returns the one with the longest game, or None if there is none. Without
+        `prunes`, only an even deal is returned."""
         walk = backward.new_walk(self.player, start.row, start.moves, roots, prunes)
         for so_far in range(_NODES_AT_ONCE, nodes + _NODES_AT_ONCE, _NODES_AT_ONCE):
             self.check()
@@ -85,8 +92,11 @@ def _longest(*starts: Start | None) -> Start | None:
 def rewind(
     deal: WrittenDeal, rules: Rules, *, suits: int | None = None, nodes: int = MOST_NODES
 ) -> WarGame:
-    """Returns the longest even deal with a game's ending that a search of `nodes` positions
-    finds."""
+    """Searches backwards for the longest even deal that runs into `deal`'s game, and plays it.
+
+    `nodes` is the budget of positions to visit, so a longer deal may exist. Raises WorkError if no
+    even deal is found.
+    """
     rules.require_fixed_order("rewinding to a longest deal")
     written, nodes = read_deal(deal, suits), whole_number("nodes", nodes, 1)
     if not len(written.names) == written.pack.size <= MAX_CARDS:

@@ -1,4 +1,8 @@
-"""The strategy `war-breed`: each batch grows one island, and rewinds its longest games."""
+"""The strategy `war-breed`: each batch breeds games of War, and rewinds the longest of them.
+
+A *child* is a copy of a game with two cards swapped, such that its recent past stays the same.
+Children wait on a stack to be played on. That stack and the best games so far are an *island*.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,8 +11,8 @@ from itertools import zip_longest
 import numpy as np
 
 from ....engine.kernels.floyd import FINISHED
-from ....engine.runs import Find, Settings
 from ....engine.war.rules import Pack, Rules, variant
+from ....tracking.runs import Find, Settings
 from ...strategies import register
 from ...strategy import Batch, Tally
 from .. import kernels
@@ -20,7 +24,7 @@ from .tables import breeding_tables
 
 _LARGEST_BATCH, _SMALLEST_BATCH = 1 << 18, 1 << 8
 _MOVES_IN_A_BATCH = 1 << 28
-_FLOYDS_COST = 16  # moves of breeding, for each move of an endless game's lead-in and period
+_FLOYDS_COST = 16  # each move of an endless game's lead-in and period costs this many bred moves
 _SAMPLED_DEALS = 64
 _SLICES = 8  # of a batch, between which it can rest or stop
 _KEPT_GAMES = 256
@@ -31,7 +35,11 @@ _FEWEST_NODES = 1 << 10
 
 @cache
 def _games_in_a_batch(deck: str) -> int:
-    """Sizes a batch by a fixed sample, since an endless game costs as much as many that end."""
+    """Returns how many games a batch should have, so that it plays about _MOVES_IN_A_BATCH moves.
+
+    It estimates the moves of a game from a fixed sample of deals, and rounds down to a power of
+    two. An endless game counts for more moves, since Floyd's detection has to play it again.
+    """
     pack, rules = variant(deck)
     _, outcomes = kernels.play_random(new_player(pack, rules, 1 << 16), 0, 0, _SAMPLED_DEALS)
     length = outcomes[:, MOVES] + outcomes[:, PERIOD]
@@ -42,7 +50,11 @@ def _games_in_a_batch(deck: str) -> int:
 
 
 def window_step(pack: Pack) -> int:
-    """Returns a step with which the window settles when about _USUAL_WAITING games wait."""
+    """Returns how many cards of a game's past a swap must leave unchanged, for each waiting child.
+
+    A fuller stack thus admits fewer children. The number is chosen so that about _USUAL_WAITING
+    children wait.
+    """
     return pack.size**2 // ((2 * pack.suits - 1) * _USUAL_WAITING) + 1
 
 
@@ -57,10 +69,12 @@ def grown_island(pack: Pack, rules: Rules, batch: Batch) -> Island:
 
 
 def _budgets(games: int, lengths: list[int]) -> list[int]:
-    """Gives the longest eighth of a batch's kept games their nodes for rewinding.
+    """Returns how many positions to search in rewinding each of the longest eighth of `lengths`.
 
-    A game gets half as many as one that is 1.6 times as rare. That favours the games that may
-    become records, and keeps the time of rewinding near that of breeding.
+    `lengths` are those of the best games in a batch of `games`, longest first. From their spread it
+    estimates how rare a game of each length is. Within fixed limits, a game's budget doubles each
+    time that it is 1.6 times as rare. That favours the games that may become records, and makes
+    rewinding take about as long as breeding.
     """
     best = lengths[: -(-len(lengths) // 8)]
     twice_as_rare = max((best[-1] - lengths[-1]) // 3, 1)  # in moves
@@ -72,7 +86,11 @@ def _budgets(games: int, lengths: list[int]) -> list[int]:
 
 
 def _starts(kept: Kept, rewinder: Rewinder) -> Iterator[tuple[Start, int]]:
-    """Plays kept games exactly. Yields each with its length or lead-in, and its period."""
+    """Plays the games in `kept` again by the full rules, since breeding cuts some games short.
+
+    Yields each one's start, and its cycle's length in moves (0 if it has no cycle). For an endless
+    game, `Start.moves` counts the moves before the cycle.
+    """
     for ranks, left_size, length in zip(*kept, strict=True):
         if length:
             outcome = kernels.play_position(rewinder.player, ranks, int(left_size))
@@ -110,7 +128,11 @@ class WarBreed(WarStrategy):
             yield from self._long_games(batch, rewinder, sorted(ending, key=lambda s: -s.moves))
 
     def _long_games(self, batch: Batch, rewinder: Rewinder, starts: list[Start]) -> Iterator[Find]:
-        """Rewinds the first few games. Any other that clears the bar gives its first even deal."""
+        """Yields the finds from `starts`, which are positions with the longest game first.
+
+        The first few are rewound. Each other one that reaches the bar is played forwards, to its
+        first position whose hands have the sizes of a deal.
+        """
         lengths = [start.moves for start in starts]
         for start, nodes in zip_longest(starts, _budgets(batch.games, lengths)):
             if nodes:

@@ -1,7 +1,8 @@
-"""Turns a deck and its rules into the tables from which breeding and rewinding play.
+"""Turns a deck of War and its rules into the lookup tables that breeding and rewinding play by.
 
-Breeding numbers the cards from the weakest up, so that a card's rank is its number divided by the
-number of suits. Rewinding needs only the ranks, and uses those that a deal is written in.
+A *move* is one pile won, and a *war* is the extra cards laid after a tie. Breeding gives each card
+its own number, from 0 for the weakest up, so that `card // suits` is its strength. Rewinding need
+not tell equal cards apart, and uses their ranks as they are written in a deal.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from ..moves import Ranks
 
 MAX_CARDS = 64
 DOWN, UP = 0, MAX_CARDS  # added to a card, they give its two stamps (see `island`)
-RANKS = 128  # the side of a table by two ranks
+RANKS = 128  # a table that is indexed by two ranks has this many rows and columns
 NO_PARTNER = -1
 _MOST_WARS_REWOUND = 3  # in one move
 
@@ -26,7 +27,8 @@ Laid: TypeAlias = tuple[int, int]  # a card of a pile: its player, and how many 
 
 
 class BreedingTables(NamedTuple):
-    """A pair of cards is looked up as `left * MAX_CARDS + right`."""
+    """The lookup tables for breeding. Those marked "by pair" are indexed by the two cards that are
+    laid, as `left * MAX_CARDS + right`."""
 
     cards: int
     suits: int
@@ -36,22 +38,25 @@ class BreedingTables(NamedTuple):
     gain: NDArray[np.int8]  # by pair: 1 if left wins, -1 if right wins, and 0 for a tie
     pile: NDArray[np.uint16]  # by pair: a byte for each card that goes under, the first lowest
     stamps: NDArray[np.uint16]  # by pair: a byte for each stamp that their meeting sets, or 0
-    partners: Integers  # by stamp: the first of those that face it from the next rank
+    partners: Integers  # by stamp: the first of its partners, which have consecutive numbers
     war_piles: Bytes  # by winner, number of wars and place in the pile: a `Laid`
 
 
 class RewindingTables(NamedTuple):
-    """A *way* says from where in a war's pile each player's cards are taken back. The left player's
-    ways to win come first, and each player's short ways before their long ones."""
+    """The tables by which rewinding takes moves back.
+
+    A *way* says where in a war's pile each card that the players laid has ended up. The ways in
+    which the left player wins come first, and each player's short ways before their long ones.
+    """
 
     cards: int
     war_cards: int
     sorts: bool
     wars_end_in_a_tie: bool  # whether the bottom two cards of a war's pile are always equal
-    has_paired_hands: bool  # whether all piles, those of wars too, are made of `is_pair`
+    has_paired_hands: bool  # whether every pile, even a war's, is made of pairs that pass `is_pair`
     gain: NDArray[np.int8]  # by the left and the right rank, flattened
-    is_pair: NDArray[np.bool_]  # by a player and two ranks, flattened: can they go under so?
-    left_card: Bytes  # by the same: which of them left had laid, or 0 if they are no pile
+    is_pair: NDArray[np.bool_]  # by player and two ranks, flattened: can they go under in order?
+    left_card: Bytes  # indexed likewise: the rank that left laid, or 0 if the two are not a pile
     ways: int  # for each winner
     laid: Integers  # by way: how many cards each player had laid
     sources: Bytes  # by way, player and card laid, flattened: its place, 1 for the very bottom
@@ -62,18 +67,21 @@ def _ranks_by_strength(pack: Pack, rules: Rules) -> list[int]:
 
 
 def _gain(left: int, right: int, strongest: int, rules: Rules) -> int:
-    """Compares two strengths, which count from 0."""
+    """Compares two cards: returns 1 if left's wins, -1 if right's wins, or 0 for a tie.
+
+    Each card is given as its strength, from 0 for the lowest rank up to `strongest`.
+    """
     is_upset = rules.low_beats_high and abs(left - right) == strongest
     return ((left > right) - (left < right)) * (-1 if is_upset else 1)
 
 
 def _first_player(rules: Rules, winner: int) -> int:
-    """Returns the player whose cards go under first."""
+    """Returns the player (0 left, 1 right) whose cards go under the winner's hand first."""
     return winner ^ int(rules.own_card_last[winner])
 
 
 def _pile_order(rules: Rules, winner: int, wars: int) -> list[Laid]:
-    """Lists a pile's cards as they go under, before any sorting."""
+    """Lists the cards of a move with `wars` wars, as they go under the hand before any sorting."""
     first, war = _first_player(rules, winner), rules.face_down + 1
     players, last = (first, 1 - first), wars * war
     if rules.pile == "blocks":
@@ -128,7 +136,8 @@ def breeding_tables(pack: Pack, rules: Rules) -> BreedingTables:
 
 
 def _sorted_pile_orders(wars: int) -> Iterator[list[Laid]]:
-    """Lists how a sorted pile can have been laid, with no card face down. Ties lie side by side."""
+    """Yields each way in which a sorted pile can have been laid, in a move with `wars` wars and no
+    card face down. The two cards of a tie lie side by side in a sorted pile."""
     for groups in combinations(range(wars + 2), wars):  # which of its ties and deciders are ties
         for depths, first in product(permutations(range(wars)), (0, 1)):
             ties, deciders = list(depths), [(first, wars), (1 - first, wars)]

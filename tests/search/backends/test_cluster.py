@@ -90,7 +90,7 @@ def test_workers_that_die_and_join_lose_and_double_nothing(cluster, catalog, mon
     summary = bmn.hunt(
         catalog, SETTINGS, seed=1, cluster=cluster.address, watcher=events, stop=events.stop
     )
-    assert summary.games % (2 * BATCH) == 0 < events.batches <= summary.games // BATCH
+    assert summary.games % BATCH == 0 < events.batches <= summary.games // BATCH
     assert hunted("results.db") == finds_on_threads(summary.games) != []
     assert query("results.db", "SELECT backend FROM runs") == [("cpu cluster",)]
 
@@ -155,7 +155,7 @@ class Liar(bmn.Strategy):
 
 
 def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, cli):
-    Path("older.py").write_text("import bmn.engine.version as v; v.VERSION = '0.0.1'")
+    Path("older.py").write_text("import bmn.version as v; v.VERSION = '0.0.1'")
     cluster.add_worker("--preload", "older.py")
     hunt = ("hunt", "--cluster", cluster.address, "--games", "1e5")
     assert "it has bmn 0.0.1" in cli(*hunt, status=1).err
@@ -175,6 +175,7 @@ def test_another_version_is_refused_and_what_workers_send_is_replayed(cluster, c
 
 
 def test_bad_addresses(cli, monkeypatch):
+    pytest.importorskip("distributed")
     monkeypatch.setattr("bmn.search.backends.scheduler.PATIENCE_SECONDS", 0.3)
     for address in ("", "tcp://", "no port"):
         assert "not a scheduler's address" in cli("hunt", "--cluster", address, status=2).err

@@ -15,6 +15,7 @@ from bmn.search.breed.rows import positions_of
 from bmn.search.breed.strategy import Breed
 from bmn.search.resolved import resolve
 from bmn.search.selection import Wanted
+from bmn.tracking import odds
 
 
 @pytest.mark.parametrize("kernel", ["vector64", "vector32", "vector16", "portable"])
@@ -26,9 +27,9 @@ def test_version_2_gives_the_same_finds_on_every_kernel(kernel, monkeypatch):
 def test_it_finds_the_longest_deal_of_every_long_survivors_family():
     """The survivors here are taken before the cut."""
     settings, games = bmn.Settings("breed", min_cards=2200), 3 * ISLAND_GAMES
-    job = Breed().job_for(resolve(settings).batch_at(2, 0, games))._replace(min_cards=0)
-    rows = Survivors.joined(cpu.grow(job)).rows
-    positions = map(to_position, *positions_of(rows, job.plan, new_tables(1, 16)[0]))
+    work = Breed().work_for(resolve(settings).batch_at(2, 0, games))._replace(min_cards=0)
+    rows = Survivors.joined(cpu.grow(work)).rows
+    positions = map(to_position, *positions_of(rows, work.plan, new_tables(1, 16)[0]))
     longest = (bmn.rewind(str(position)) for position in positions)
     expected = {game.deal for game in longest if game.even and game.cards >= 2200}
     assert {find.deal for find in finds_of(settings, 2, games)} == expected
@@ -39,9 +40,9 @@ def test_a_bundle_gives_what_its_batches_give_alone():
     search = resolve(bmn.Settings("breed", min_cards=3300))
     bundle = search.bundle_at(4, 5, 2 * search.batch_games + 3000, Wanted(3300, 3300))
     assert [batch.games for batch in bundle] == [1 << 22, 1 << 22, 3000]
-    harvests = search.harvest(bundle)
+    results = search.play(bundle)
     alone = [finds_of(search.settings, 4, batch.games, batch.index) for batch in bundle]
-    assert {index: one.finds for index, one in harvests.items()} == {5: alone[0], 6: alone[1]}
+    assert {index: one.finds for index, one in results.items()} == {5: alone[0], 6: alone[1]}
     assert alone[2] == []
 
 
@@ -71,7 +72,7 @@ def test_the_shortest_hunt_has_a_best_game_with_provenance(few_cycles, cli, game
 def test_provenance_grows_one_island_and_never_the_batch(few_cycles, cli, options, monkeypatch):
     cli("hunt", *options, "--games", 600_000, "--seed", 1)
     grown, grow = [], cpu.grow
-    monkeypatch.setattr(cpu, "grow", lambda job: grown.append(len(job.islands)) or grow(job))
+    monkeypatch.setattr(cpu, "grow", lambda work: grown.append(len(work.islands)) or grow(work))
     verdict = cli("verify", "--provenance", "--run", 1, "--json").row
     assert verdict["rederived"] == len(hunted("results.db")) > 10
     assert set(grown) == {1}
@@ -87,9 +88,10 @@ def test_provenance_grows_one_island_and_never_the_batch(few_cycles, cli, option
     ],
 )
 def test_a_false_origin_is_caught(few_cycles, cli, forgery, problem):
-    cli("hunt", "--games", 200_000, "--seed", 1)
+    best = cli("hunt", "--games", 200_000, "--seed", 1, "--json").row["best"]["deal"]
+    cli("verify", best, "--provenance")
     query("results.db", f"UPDATE {forgery}")
-    assert problem in cli("verify", "--provenance", "--run", 1, status=1).err
+    assert problem in cli("verify", best, "--provenance", status=1).err
 
 
 def test_every_find_of_a_hunt_from_a_game_descends_from_it(few_cycles, cli):
@@ -131,3 +133,14 @@ def test_a_game_that_never_ends_leaves_its_island_and_is_catalogued(few_cycles, 
     assert summary.new_cycles > 0
     assert np.char.startswith(origins, "island ").all()
     assert bmn.verify(catalog, bmn.rederive, retrace=bmn.retrace, run=summary.run).failed == 0
+
+
+def test_breeding_finds_as_many_long_families_as_its_odds_say():
+    """Guards the gain itself, which a new rule could lose while it plays as fast as ever."""
+    settings, batches = bmn.Settings("breed", min_cards=3000), 10
+    search = resolve(settings)
+    bundle = search.bundle_at(1, 0, batches * search.batch_games, Wanted(3000, 3000))
+    found = {find.family or find.deal for find in search.finds(bundle)}
+    expected = bundle.games * odds.chance_of_a_game(settings, 3000)
+    assert expected > 400  # so chance alone moves the count by about 5%
+    assert 0.85 < len(found) / expected < 1.15

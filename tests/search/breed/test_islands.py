@@ -15,11 +15,11 @@ from bmn.engine.arrays import to_array, to_position
 from bmn.engine.kernels.lanes import processor
 from bmn.engine.kernels.tokens import new_tables
 from bmn.search.breed import cpu, gpu, reference, vector_code
-from bmn.search.breed.islands import Job, Survivors
-from bmn.search.breed.layout import ISLAND_GAMES
+from bmn.search.breed.islands import IslandWork, Survivors
+from bmn.search.breed.layout import ENDLESS, ISLAND_GAMES
 from bmn.search.breed.origins import origins_for
 from bmn.search.breed.plan import plan_for
-from bmn.search.breed.rows import ENDLESS, Origins, origins_of, positions_of
+from bmn.search.breed.rows import Origins, origins_of, positions_of
 
 DEVICES = ["vector64", "vector32", "vector16", "three inputs", "gpu"]
 OF_2663_CARDS = "-A-AQQ------J-------KJ-K--/---JK-Q--A--J--A-------K-Q"
@@ -46,8 +46,8 @@ def round_of_three_inputs(courts, lower, width):
     return vector_code.loaded(machine.emit_object(binding.parse_assembly(source)))
 
 
-def on_the_gpu(job):
-    return gpu.grow(job._replace(backend="cuda"))
+def on_the_gpu(work):
+    return gpu.grow(work._replace(backend="cuda"))
 
 
 @pytest.fixture
@@ -65,40 +65,40 @@ def on(*devices):
     return pytest.mark.parametrize("grow", devices, indirect=True)
 
 
-def job_for(deck, games, survivor_cards, start=None, island=3):
+def work_for(deck, games, survivor_cards, start=None, island=3):
     """Its cut keeps every survivor."""
     games = range(island * ISLAND_GAMES, island * ISLAND_GAMES + games)
     origins = origins_for(bmn.Settings(deck=deck, start=start), 7)
-    return Job(games, plan_for(bmn.Deck.parse(deck), survivor_cards), origins, min_cards=0)
+    return IslandWork(games, plan_for(bmn.Deck.parse(deck), survivor_cards), origins, min_cards=0)
 
 
-def by_the_reference(job):
+def by_the_reference(work):
     def origin(game):
-        (cards,), (split,) = origins_of(job.origins, np.array([game]))
+        (cards,), (split,) = origins_of(work.origins, np.array([game]))
         return to_position(cards, split)
 
-    island = reference.Island(job.plan, job.games, origin)
-    trunks = [(one.position, reference.trunk_of(one, job.plan)) for one in island.leavers()]
-    assert island.roots + island.children == len(job.games)
+    island = reference.Island(work.plan, work.games, origin)
+    trunks = [(one.position, reference.trunk_of(one, work.plan)) for one in island.leavers()]
+    assert island.roots + island.children == len(work.games)
     lasting = [(position, trunk or ENDLESS) for position, trunk in trunks if trunk != 0]
     return sorted(lasting), island
 
 
 @cache
 def known_island(*arguments):
-    return by_the_reference(job_for(*arguments))
+    return by_the_reference(work_for(*arguments))
 
 
-def survivors_by(grow, job):
-    survivors = Survivors.joined(grow(job))
-    cards, splits = positions_of(survivors.rows, job.plan, new_tables(1, job.plan.courts)[0])
+def survivors_by(grow, work):
+    survivors = Survivors.joined(grow(work))
+    cards, splits = positions_of(survivors.rows, work.plan, new_tables(1, work.plan.courts)[0])
     return sorted(zip(map(to_position, cards, splits), survivors.trunks.tolist(), strict=True))
 
 
 @on(*DEVICES)
 def test_every_device_grows_the_references_island(grow):
     expected, island = known_island("standard", 1200, 500)
-    assert survivors_by(grow, job_for("standard", 1200, 500)) == expected
+    assert survivors_by(grow, work_for("standard", 1200, 500)) == expected
     assert len(expected) > 50
     assert island.children > 1000
 
@@ -119,7 +119,7 @@ def test_every_device_grows_the_references_island(grow):
 )
 def test_other_decks_and_origins(grow, arguments):
     expected, island = known_island(*arguments)
-    assert survivors_by(grow, job_for(*arguments)) == expected
+    assert survivors_by(grow, work_for(*arguments)) == expected
     assert expected
     assert island.children
 
@@ -137,17 +137,17 @@ def test_any_origins_with_wide_gaps(grow):
     def check(cards, gap, split, games, survivor_cards):
         cards = "".join(cards[:6]) + "-" * gap + "".join(cards[6:]) + "-" * (14 - gap)
         origins = Origins(gap, to_array(cards)[None], np.array([split], np.uint8), False)
-        job = job_for("camicia", games, survivor_cards, island=0)._replace(origins=origins)
-        assert survivors_by(grow, job) == by_the_reference(job)[0]
+        work = work_for("camicia", games, survivor_cards, island=0)._replace(origins=origins)
+        assert survivors_by(grow, work) == by_the_reference(work)[0]
 
     check()
 
 
 @on("vector64", "vector16", "gpu")
 def test_whole_islands_side_by_side_are_each_as_if_alone(grow):
-    job = job_for("standard", 4 * ISLAND_GAMES + 777, 1483)
-    alone = (job._replace(games=job.games[n * ISLAND_GAMES :][:ISLAND_GAMES]) for n in range(5))
-    together = Survivors.joined(grow(job)).hopefuls(job)
+    work = work_for("standard", 4 * ISLAND_GAMES + 777, 1483)
+    alone = (work._replace(games=work.games[n * ISLAND_GAMES :][:ISLAND_GAMES]) for n in range(5))
+    together = Survivors.joined(grow(work)).candidates(work)
     for mine, its in zip(
         together, Survivors.joined(next(cpu.grow(one)) for one in alone), strict=True
     ):
@@ -159,40 +159,42 @@ def test_a_gpu_loses_nothing_for_want_of_room_or_time(emulated_gpu, monkeypatch)
     """Every root leaves at once, and each queue has room for one round's leavers."""
     monkeypatch.setattr(gpu, "_LEAVERS_OF_AN_ISLAND", 0)
     monkeypatch.setattr(gpu, "_MOST_ISLANDS", 2)
-    job = job_for("camicia", 2 * ISLAND_GAMES + 5000, 0)
-    found = survivors_by(on_the_gpu, job)
-    assert found == survivors_by(cpu.grow, job)
-    assert len(found) > 0.8 * len(job.games)
+    work = work_for("camicia", 2 * ISLAND_GAMES + 5000, 0)
+    found = survivors_by(on_the_gpu, work)
+    assert found == survivors_by(cpu.grow, work)
+    assert len(found) > 0.8 * len(work.games)
     assert [stream.launched.count("clear") for stream in emulated_gpu.streams] == [1, 1]
 
 
 def test_a_gpus_cut_keeps_what_the_cpus_does(emulated_gpu, monkeypatch):
     monkeypatch.setattr(gpu, "_MOST_ISLANDS", 3)
-    job = job_for("standard", 8 * ISLAND_GAMES, 1483, island=2)
-    everything, job = Survivors.joined(cpu.grow(job)), job._replace(min_cards=2500)
-    hopefuls = Survivors.joined(on_the_gpu(job)).hopefuls(job)
-    assert all(map(np.array_equal, hopefuls, everything.hopefuls(job)))
-    assert set(hopefuls.islands) == set(range(2, 10))
-    assert len(hopefuls.rows) < len(everything.rows) / 3
+    work = work_for("standard", 8 * ISLAND_GAMES, 1483, island=2)
+    everything, work = Survivors.joined(cpu.grow(work)), work._replace(min_cards=2500)
+    candidates = Survivors.joined(on_the_gpu(work)).candidates(work)
+    assert all(map(np.array_equal, candidates, everything.candidates(work)))
+    assert set(candidates.islands) == set(range(2, 10))
+    assert len(candidates.rows) < len(everything.rows) / 3
 
 
 def test_a_child_has_its_parents_past():
     """That is what breeding is for: a shuffled position has a few tricks of past, if any."""
     _, island = known_island("standard", 1200, 500)
-    job, pasts = job_for("standard", 400, 500), []
+    work, pasts = work_for("standard", 400, 500), []
 
     class Watched(reference.Island):
         def _become_the_child(self, game, sighted):
             before = self.children
             super()._become_the_child(game, sighted)
             if self.children > max(before, 250):
-                leaver = reference.Leaver(game.state.without_seats, job.plan.age_to_survive)
+                leaver = reference.Leaver(game.state.without_seats, work.plan.age_to_survive)
                 ahead = sum(len(pile) for _, pile in rules.tricks(game.state))
-                pasts.append(reference.trunk_of(leaver, job.plan) - ahead)
+                pasts.append(reference.trunk_of(leaver, work.plan) - ahead)
 
-    list(Watched(job.plan, job.games, island.origin).leavers())
-    roots = filter(None, (reference.root_of(island.origin(game)) for game in job.games))
+    list(Watched(work.plan, work.games, island.origin).leavers())
+    roots = filter(None, (reference.root_of(island.origin(game)) for game in work.games))
     leavers = [reference.Leaver(root.state.without_seats, 99) for root in roots]
-    of_roots = [reference.trunk_of(one, job.plan) - bmn.play(one.position).cards for one in leavers]
+    of_roots = [
+        reference.trunk_of(one, work.plan) - bmn.play(one.position).cards for one in leavers
+    ]
     assert len(pasts) > 50
     assert np.percentile(pasts, 10) > np.percentile(of_roots, 10) + 50

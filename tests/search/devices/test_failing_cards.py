@@ -138,7 +138,7 @@ def test_cards_of_unequal_speed_both_play_and_the_faster_plays_more(plug_in, cat
     watcher = Meddler(is_enough=lambda _, run: run.devices[1].games_per_second)
     fast, slow = hunt_with(catalog, watcher).devices
     assert fast.games_per_second > slow.games_per_second > 0
-    assert slow.busy > fast.busy
+    assert slow.busy > 0.5
 
 
 def test_auto_leaves_out_a_card_that_takes_more_of_the_cores_than_it_gives(

@@ -18,9 +18,7 @@ from stand_in import SmallBreed
 
 import bmn
 from bmn.engine.arrays import to_array, to_position
-from bmn.engine.errors import WrongResultError
 from bmn.engine.kernels.arrangements import deals_ranked
-from bmn.engine.shell import command_to_install
 from bmn.search.breed import gpu_code
 from bmn.search.census import lengths
 from bmn.search.devices import cards, choice, stream
@@ -32,6 +30,8 @@ from bmn.search.plain.dealing import Dealer, deals_at
 from bmn.search.plain.pools import ROUND
 from bmn.search.resolved import resolve
 from bmn.search.selection import Wanted
+from bmn.wording.errors import WrongResultError
+from bmn.wording.shell import command_to_install
 
 HAS_EXTRA = find_spec("cuda") and find_spec("cuda.core")
 needs_extra = pytest.mark.skipif(
@@ -59,10 +59,12 @@ def test_screening_agrees_with_the_reference(emulated_gpu, deck):
 
 def test_screening_loses_no_survivor_for_want_of_room(emulated_gpu):
     deck, starts = bmn.Deck.parse("16:J2Q2K2"), range(5, 8 * ROUND - 5)
-    job = deck, Dealer(to_array(deck.cards), 5, True), starts, 1
+    work = deck, Dealer(to_array(deck.cards), 5, True), starts, 1
     for one in emulated_gpu.streams:
         one.pacers["screen"].next_work = lambda most: most
-    assert joined(plain_gpu.survivors(emulated_gpu, *job[1:])) == joined(screening.survivors(*job))
+    assert joined(plain_gpu.survivors(emulated_gpu, *work[1:])) == joined(
+        screening.survivors(*work)
+    )
     assert emulated_gpu.streams[0].launched == ["deal", "screen", "screen"]
 
 
@@ -96,8 +98,9 @@ def test_launches_come_to_last_50_ms_on_any_card(seconds_for_one):
 
 
 def test_each_truth_table_has_an_expression_that_gives_it():
+    names = {"a": 0xF0, "b": 0xCC, "c": 0xAA, "selected": lambda x, y, z: x & y | ~x & z}
     for table, expression in shortest_expressions().items():
-        assert eval(expression.replace("0u", "0"), {"a": 0xF0, "b": 0xCC, "c": 0xAA}) & 255 == table
+        assert eval(expression.replace("0u", "0"), names) & 255 == table
     assert len(shortest_expressions()) == 256
 
 
@@ -109,7 +112,7 @@ def spoil(one, right, wrong):
 @pytest.mark.parametrize(
     ("strategy", "right", "wrong"),
     [
-        ("breed", "number <= STEPS / 2", "number < STEPS / 2"),
+        ("breed", "number == STEPS / 2", "number == STEPS / 2 - 1"),
         ("rewind", "to_lay = threshold", "to_lay = threshold - 1"),
         ("census", "CAP 60000", "CAP 60"),
     ],
@@ -125,23 +128,23 @@ def test_a_gpu_that_differs_from_the_cpu_fails_its_test(emulated_gpu, strategy, 
 
 def test_garbage_from_a_card_never_reaches_the_hosts_kernels(emulated_gpu):
     ending = "] = leaver;\n    }\n"
-    spoil(emulated_gpu.streams[0], ending + "}", ending + "hopefuls->words[0] ^= 1;}")
+    spoil(emulated_gpu.streams[0], ending + "}", ending + "candidates->words[0] ^= 1;}")
     search = resolve(bmn.Settings("breed"))
     with pytest.raises(WrongResultError, match="the cards of a game"):
-        search.harvest(search.bundle_at(1, 0, 1 << 16, Wanted(), backend="cuda"))
+        search.play(search.bundle_at(1, 0, 1 << 16, Wanted(), backend="cuda"))
 
 
-def test_a_wave_spans_many_batches_and_gives_only_those_with_a_find(emulated_gpu):
+def test_a_group_of_islands_spans_many_batches_and_gives_only_those_with_a_find(emulated_gpu):
     search = resolve(bmn.Settings(SmallBreed.name, min_cards=3200))
     order = 1, 0, (20 << 16) + 5, Wanted(3200, 3200)
-    harvests = search.harvest(search.bundle_at(*order, backend="cuda"))
+    results = search.play(search.bundle_at(*order, backend="cuda"))
     alone = {
         b.index: finds_of(search.settings, 1, b.games, b.index) for b in search.bundle_at(*order)
     }
-    assert {index: one.finds for index, one in harvests.items()} == {
+    assert {index: one.finds for index, one in results.items()} == {
         index: finds for index, finds in alone.items() if finds
     }
-    assert 2 < len(harvests) < 15
+    assert 2 < len(results) < 15
     assert sum(one.launched.count("clear") for one in emulated_gpu.streams) == 2  # one is short
 
 
@@ -190,9 +193,9 @@ def test_a_gpu_screens_as_the_cpu_does(deck):
     choice.open_card(choice.list_cards("cuda", False).cards[0])
     deck, starts = bmn.Deck.parse(deck), range(2**40 - 300_001, 2**40 + 700_003)
     for promising, threshold in product((False, True), (1, 15, deck.size**2 // 4)):
-        job = deck, Dealer(to_array(deck.cards), 3, promising), starts, threshold
-        on_gpu = plain_gpu.survivors(choice.gpu("cuda"), *job[1:])
-        assert joined(on_gpu) == joined(screening.survivors(*job))
+        work = deck, Dealer(to_array(deck.cards), 3, promising), starts, threshold
+        on_gpu = plain_gpu.survivors(choice.gpu("cuda"), *work[1:])
+        assert joined(on_gpu) == joined(screening.survivors(*work))
 
 
 @needs_gpu

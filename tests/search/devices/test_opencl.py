@@ -8,8 +8,8 @@ import pytest
 from known import hunted, query
 
 import bmn
-from bmn.engine.errors import GpuError
 from bmn.search.devices import choice
+from bmn.wording.errors import GpuError
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from known import (
 from numba.core.event import trigger_event
 
 import bmn
-from bmn.catalog.store import keeper
+from bmn.catalog.store import writer as writer
 from bmn.search.bench import signature
 from bmn.search.resolved import resolve
 
@@ -53,7 +53,7 @@ def test_released_strategies_give_what_they_always_gave(kernel, monkeypatch):
     assert signature() == "afbf59aeb83db0bf"
 
 
-def test_without_a_seed_every_run_is_on_fresh_ground(catalog):
+def test_without_a_seed_every_run_plays_new_games(catalog):
     one, two = (bmn.hunt(catalog, games=50_000) for _ in range(2))
     assert one.seed != two.seed
     assert one.best.deal != two.best.deal
@@ -122,7 +122,7 @@ class StopAfter(bmn.Watcher):
 
 
 def test_a_resumed_run_has_the_finds_of_an_unbroken_one(monkeypatch):
-    monkeypatch.setattr("bmn.engine.standings.STANDINGS", 3)
+    monkeypatch.setattr("bmn.tracking.standings.STANDINGS", 3)
     settings, games = bmn.Settings(deck="24:J2Q2K2A2"), 20_000_000
     whole = run_hunt("whole.db", settings, seed=2, games=games)
     watcher = StopAfter(4)
@@ -196,14 +196,14 @@ def test_two_processes_cannot_both_advance_one_run_even_without_the_lock(catalog
         def started(self, run):
             bmn.resume(catalog, run.run, games=2000)
 
-    monkeypatch.setattr(keeper, "holding_run", lambda *_: nullcontext())
+    monkeypatch.setattr(writer, "holding_run", lambda *_: nullcontext())
     with pytest.raises(bmn.WorkError, match="another process"):
         bmn.hunt(catalog, games=1000, watcher=Rival())
     assert query("results.db", "SELECT games FROM runs") == [(2000,)]
 
 
 def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch):
-    hour, clock, commit = 3600, [0.0], keeper.Keeper.commit
+    hour, clock, commit = 3600, [0.0], writer.RunWriter.commit
     monkeypatch.setattr("bmn.search.hunt.loop.time", SimpleNamespace(perf_counter=lambda: clock[0]))
     monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
 
@@ -213,7 +213,7 @@ def test_the_clock_leaves_out_what_storing_a_find_compiles(catalog, monkeypatch)
             clock[0] += hour
         return commit(*arguments)
 
-    monkeypatch.setattr(keeper.Keeper, "commit", compiling_commit)
+    monkeypatch.setattr(writer.RunWriter, "commit", compiling_commit)
     summary = bmn.hunt(catalog, bmn.Settings("rewind"), games=3 << 21)
     assert clock[0] == 3 * (hour + 1)
     assert summary.seconds == 2  # read before the third commit

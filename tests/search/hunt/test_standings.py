@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from known import ANDERSON, APPEND, NESSLER, PUBLISHED, forget, hunted, positions, query, scripted
 
 import bmn
-from bmn.engine import standings
 from bmn.engine.family import family_of
 from bmn.engine.game import replay
 from bmn.search import selection
 from bmn.search.selection import Bar, Offer, Wanted, admitted
+from bmn.tracking import standings
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
 
@@ -114,7 +114,7 @@ def test_threads_and_a_resume_change_no_find_where_the_deals_were_known(cli):
     cli(*hunt, "--seed", 2, "--games", 3 << 21, "--threads", 4, "--db", "whole.db")
     assert hunted("results.db") == hunted("whole.db")
     assert standings_of(run=2) == standings_of("whole.db", 2)
-    assert query("results.db", "SELECT count(*) FROM meeting") > [(10,)]
+    assert query("results.db", "SELECT count(*) FROM rediscovery") > [(10,)]
 
 
 def test_a_longer_period_takes_the_place_of_the_shortest(monkeypatch):

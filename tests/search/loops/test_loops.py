@@ -12,7 +12,7 @@ from bmn.engine.arrays import to_array
 from bmn.engine.cycles import shape_of
 from bmn.engine.game import replay
 from bmn.search.loops import library, ring_setup, schedule, strategy
-from bmn.search.loops.pieces import RANKS_OF, Piece, has_cards_for, layout_bits
+from bmn.search.loops.pieces import RANKS_OF, Piece, has_cards_for, pattern_bits
 from bmn.search.loops.ranks import positions_of, random_positions_of
 from bmn.search.loops.ring_setup import Start
 
@@ -24,13 +24,13 @@ def through_the_templates(deck):
     return strategy.template_batches(deck) + schedule.levels(deck)[0].batches
 
 
-def with_ranks(layout, chance):
-    return "".join(chance.choice(RANKS_OF.get(card, card)) for card in layout)
+def with_ranks(pattern, chance):
+    return "".join(chance.choice(RANKS_OF.get(card, card)) for card in pattern)
 
 
-def spelled_out(layout, deck):
+def spelled_out(pattern, deck):
     """Every position of the deck, plainly."""
-    texts = map("".join, product(*(RANKS_OF.get(card, card) for card in layout)))
+    texts = map("".join, product(*(RANKS_OF.get(card, card) for card in pattern)))
     return [text for text in texts if bmn.Position.split(text).deck == deck]
 
 
@@ -58,12 +58,12 @@ def test_every_choice_of_ranks_returns_in_a_piece_from_a_ring_or_an_edit(hand):
     ],
 )
 def test_ring_search_finds_published_cycles_without_a_template(deck, start, bits, deal):
-    (layout,) = ring_setup.cycles(deck, start, bits)
-    games = [bmn.play(position) for position in spelled_out(layout, deck)]
+    (pattern,) = ring_setup.cycles(deck, start, bits)
+    games = [bmn.play(position) for position in spelled_out(pattern, deck)]
     assert [(game.cycle, game.lead_in_tricks) for game in games] == [(bmn.play(deal).cycle, 0)]
     assert ring_setup.cycles(deck, start, bits - 4) == []
     assert [one for part in range(4) for one in ring_setup.cycles(deck, start, bits, part, 4)] == [
-        layout
+        pattern
     ]
 
 
@@ -78,14 +78,14 @@ def test_a_level_has_every_start_and_part_once(level):
     assert sorted(work) == sorted(product(starts, range(level.parts)))
 
 
-def test_every_position_of_a_layout_is_tried():
+def test_every_position_of_a_pattern_is_tried():
     chance, deck, sizes = Random(1), bmn.Deck.parse("9:J1Q2K2A1"), set()
     for _ in range(200):
-        layout = "---/" + "".join(chance.choices("JQKAk*x", [1, 1, 1, 1, 2, 4, 4], k=6))
-        bits = np.frombuffer(bytearray(layout_bits(layout)), np.uint8)
+        pattern = "---/" + "".join(chance.choices("JQKAk*x", [1, 1, 1, 1, 2, 4, 4], k=6))
+        bits = np.frombuffer(bytearray(pattern_bits(pattern)), np.uint8)
         found = sorted(map(bytes, positions_of(bits, to_array(deck.cards))))
-        assert found == sorted(bytes(to_array(text)) for text in spelled_out(layout, deck))
-        assert has_cards_for(deck, layout) == bool(found)
+        assert found == sorted(bytes(to_array(text)) for text in spelled_out(pattern, deck))
+        assert has_cards_for(deck, pattern) == bool(found)
         drawn = set(map(bytes, random_positions_of(bits, to_array(deck.cards), 1, 3000)))
         assert sorted(drawn) == found
         sizes.add(len(found))
@@ -120,7 +120,7 @@ def test_the_pieces_make_every_cycle_of_the_template_and_count_each_once(catalog
 def test_a_sample_finds_the_cycles_that_going_through_all_does(catalog, monkeypatch):
     deck = bmn.Deck.parse("28:J5Q2K2")
     sampled = bmn.loops(catalog, deck, batches=through_the_templates(deck), store_all=True)
-    monkeypatch.setattr("bmn.search.loops.layouts._MOST_JACKS", 5)
+    monkeypatch.setattr("bmn.search.loops.patterns._MOST_JACKS", 5)
     whole = bmn.loops(catalog, deck, batches=through_the_templates(deck), store_all=True, seed=0)
     assert (whole.cycles, whole.new_cycles) == (sampled.cycles, 0)
     assert (sampled.combined, whole.combined, whole.cycles > 10) == (False, True, True)

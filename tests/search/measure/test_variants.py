@@ -13,7 +13,7 @@ import bmn
 from bmn.catalog.store.rows import Credit
 from bmn.engine import reference
 from bmn.engine.arrays import to_array
-from bmn.search.measure.variant_play import settle_under
+from bmn.search.measure.variant_play import play_all_under
 
 Rules = bmn.Rules
 any_rules = st.builds(
@@ -51,12 +51,12 @@ def test_the_last_player_in_takes_the_last_pile_as_a_trick():
 
 @given(positions, st.integers(1, 2))
 def test_two_players_without_a_variant_play_as_ever(position, first):
-    table, pile = reference.play_round_the_table(Rules(), reference.Table(tuple(position), first))
+    table, pile = reference.play_round_the_table(Rules(), reference.Seats(tuple(position), first))
     assert ((*table.hands, table.leader), pile) == reference.play_trick(
         reference.State(*position, first)
     )
     sizes, game = list(map(len, position)), bmn.play(*position)
-    (row,) = settle_under(Rules(), to_array(str(position))[None], sizes, 10**6).tolist()
+    (row,) = play_all_under(Rules(), to_array(str(position))[None], sizes, 10**6).tolist()
     lengths = (game.cards or game.lead_in_cards, game.tricks or game.lead_in_tricks)
     assert row[1:5] == [game.winner or 0, *lengths, game.period_cards or 0]
 

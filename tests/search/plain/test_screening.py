@@ -19,7 +19,8 @@ import bmn
 from bmn.engine import vectors
 from bmn.engine.arrays import to_array, to_position
 from bmn.engine.game import replay
-from bmn.search.plain import pools, screening, vector_screen
+from bmn.engine.kernels.screening_blocks import emit_trick
+from bmn.search.plain import pools, screening
 from bmn.search.plain.dealing import Dealer, deal_round, deals_at, rows_of, start_dealt_as
 from bmn.search.screened import most_cards_once_decided
 
@@ -109,7 +110,7 @@ def test_the_vector_trick_compiles_for_other_cpus(triple, cpu, width, register, 
         module, ir.FunctionType(ir.IntType(64), [ir.IntType(8).as_pointer()]), "trick"
     )
     builder = ir.IRBuilder(function.append_basic_block())
-    builder.ret(vector_screen.emit_trick(builder, function.args[0], 21, width, is_short))
+    builder.ret(emit_trick(builder, function.args[0], 21, width, is_short))
     assert register in machine.emit_assembly(binding.parse_assembly(str(module)))
 
 

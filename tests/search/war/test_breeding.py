@@ -10,7 +10,6 @@ from bmn import war
 from bmn.engine.card_games import WAR
 from bmn.engine.kernels.chance import shuffle
 from bmn.engine.kernels.jit import kernel
-from bmn.engine.runs import Find
 from bmn.engine.war.game import replay
 from bmn.engine.war.notation import dealt, read_deal
 from bmn.engine.war.rules import variant
@@ -22,6 +21,7 @@ from bmn.search.war.breed.rewinding import Rewinder, Start
 from bmn.search.war.breed.strategy import window_step
 from bmn.search.war.breed.tables import breeding_tables
 from bmn.search.war.players import new_player
+from bmn.tracking.runs import Find
 
 DECKS = [
     "war:20x4:french",

@@ -1,0 +1,1 @@
+"""Defines bmn's errors, formats amounts, times and quoted text, and turns results into columns."""
