@@ -8,6 +8,7 @@ from pathlib import Path
 from ..wording.errors import BadInputError, WorkError
 from .store.database import Catalog
 from .store.run_lock import (
+    count_listening_processes,
     held_runs,
     is_locked,
     is_locked_by_release_0_4,
@@ -54,14 +55,15 @@ def pause(catalog: Catalog, seconds: float | None = None) -> list[int]:
 
 def pause_hunts(database: str | os.PathLike[str], seconds: float | None) -> list[int]:
     """Pauses a database's runs for `seconds` (None: indefinitely; 0: resumes them), and returns
-    their numbers. If no run is going on yet but a hunt is starting, it waits for that first."""
+    their numbers. It waits for any hunt that is still starting, and pauses that too."""
     path, deadline = Path(database), time.monotonic() + _PATIENCE_SECONDS
-    while listeners(path, None) and not held_runs(path) and time.monotonic() < deadline:
+    while True:
+        for number in (numbers := sorted(held_runs(path))):
+            until = "" if seconds is None else str(time.time() + seconds)
+            pause_file(lock_file(path, number)).write_text(until, "ascii")
+        if count_listening_processes(path) <= len(numbers) or time.monotonic() > deadline:
+            return numbers
         time.sleep(0.1)
-    for number in (numbers := sorted(held_runs(path))):
-        until = "" if seconds is None else str(time.time() + seconds)
-        pause_file(lock_file(path, number)).write_text(until, "ascii")
-    return numbers
 
 
 def _runs_meant(path: Path, run: str, going_on: list[int]) -> tuple[list[int], list[str]]:

@@ -9,6 +9,7 @@ locks a file of its own in the user's data folder (see `listening`).
 """
 
 import glob
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -72,7 +73,8 @@ def _locks_stem(database: Path) -> Path:
 def listening(database: Path, label: str | None, stop: Event) -> Iterator[None]:
     """While the context is open, sets the event `stop` if `bmn stop` asks this hunt to end. `label`
     is the run's name or number, if known."""
-    lock = Path(f"{_locks_stem(database)}-{short_id('run', label)}-{secrets.token_hex(4)}.lock")
+    name = f"{short_id('run', label)}-{secrets.token_hex(4)}-{os.getpid()}.lock"
+    lock = Path(f"{_locks_stem(database)}-{name}")
     is_over = Event()
 
     def listen() -> None:
@@ -96,6 +98,11 @@ def listeners(database: Path, labels: list[str] | None) -> list[Path]:
     ids = ["*"] if labels is None else [short_id("run", label) for label in labels]
     locks = [lock for one in ids for lock in stem.parent.glob(f"{stem.name}-{one}-*.lock")]
     return list(filter(is_locked, locks))
+
+
+def count_listening_processes(database: Path) -> int:
+    """Counts the processes that are playing one of a database's runs, or are about to."""
+    return len({lock.stem.rpartition("-")[2] for lock in listeners(database, None)})
 
 
 def held_runs(database: Path) -> set[int]:

@@ -197,6 +197,17 @@ def test_stop_ends_a_hunt_that_is_still_starting(cli, name):
             hunt.kill()
 
 
+def test_pause_reaches_a_hunt_that_is_starting_beside_one_that_runs(cli, hunting):
+    command = [sys.executable, "-m", "bmn", "hunt", "--name", "day"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as hunt:
+        try:
+            while not listeners(Path("results.db"), ["day"]):
+                time.sleep(0.01)
+            assert cli("pause", "--json").row == {"runs": [1, 2]}
+        finally:
+            hunt.kill()
+
+
 @pytest.fixture
 def system(monkeypatch):
     """Stands in for systemctl, launchctl and schtasks, and notes what they are asked."""
