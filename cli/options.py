@@ -71,7 +71,13 @@ _START_NOTHING = ("merge", "play", "rewind")
 
 def run_number(resume: str) -> int | None:
     """Returns the run number given to --resume, or None for the latest run."""
-    return None if resume == _LATEST else COUNT.convert(resume, None, None)
+    try:
+        return None if resume == _LATEST else COUNT.convert(resume, None, None)
+    except click.BadParameter:
+        raise BadInputError(
+            f"--resume takes a run's number, not {quoted(resume)}. "
+            "To go on with a named hunt, give --name instead"
+        ) from None
 
 
 class DealCommand(click.Command):

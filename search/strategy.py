@@ -215,9 +215,9 @@ class Strategy(ABC):
 
     @abstractmethod
     def search(self, batch: Batch) -> Iterable[Find | Tally]:
-        """Plays the batch, and yields its finds. They must include every endless game, and every
-        game at least `batch.bar.cards` long, which may rise with each find. Shorter finds do no
-        harm."""
+        """Plays the batch, and yields its finds. They must include every game that is at least
+        `batch.bar.cards` long, a figure that may rise with each find. Shorter finds do no harm. Of
+        the endless games that reach the same cycle, one is enough."""
 
     def search_bundle(self, bundle: Bundle) -> Iterable[tuple[Batch, Iterable[Find | Tally]]]:
         """Yields each batch with what `search` gives. It may leave out those that give nothing."""

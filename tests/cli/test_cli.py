@@ -122,6 +122,7 @@ def test_a_resumed_run_keeps_its_settings(cli):
     cli("hunt", "--games", 100, "--seed", 1, "--deck", "camicia")
     assert "finished already" in cli("hunt", "--resume", "--seed", 1, "--deck", "40:J4Q4K4").err
     assert "--strategy" in cli("hunt", "--resume", "--strategy", "random", status=2).err
+    assert "give --name" in cli("hunt", "--resume", "night", status=2).err
     assert "--seed" in cli("hunt", "--resume", 1, "--seed", 2, status=2).err
     cli("loops", "--batches", 1, "--seed", 1, "--deck", "camicia")
     for change in (["--deck", "standard"], ["--seed", 2], ["--from-known"], ["--store-all"]):
