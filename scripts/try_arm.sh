@@ -21,7 +21,8 @@ python3 -m pip wheel --quiet --no-deps --wheel-dir "$home/wheel" "$home/source"
 if [ ! -e "$home/python" ]; then
     mmdebstrap --quiet --variant=extract --architectures=arm64 --include=python3.11,libstdc++6 \
         bookworm "$home/system" $(find /etc/apt -name '*.sources' -o -name '*.list' -size +0)
-    install "$home"/wheel/*.whl hypothesis pytest pytest-xdist networkx pandas playwright
+    install "$home"/wheel/*.whl hypothesis pytest pytest-xdist networkx pandas playwright \
+        datasette
     # It names itself as sys.executable, so that the processes which tests start are emulated too.
     cat >"$home/python" <<END
 #!/bin/sh

@@ -26,7 +26,8 @@ python3 -m pip wheel --quiet --no-deps --wheel-dir "$home/wheel" "$home/source"
 if [ ! -e "$home/ready" ]; then
     micromamba create --yes --quiet --prefix "$home/python" --platform win-64 -c conda-forge python=3.12
     rm -f "$home/python/DLLs/_wmi.pyd" # it hangs under wine
-    install "$home"/wheel/*.whl colorama tzdata hypothesis pytest pytest-xdist networkx pandas playwright
+    install "$home"/wheel/*.whl colorama tzdata hypothesis pytest pytest-xdist networkx pandas playwright \
+        datasette
     wine winecfg -v win10
     touch "$home/ready"
 fi
