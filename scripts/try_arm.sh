@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs a hunt and the tests on an Arm Python under qemu. Arguments go to pytest.
 #
-# It needs Debian with qemu-user-static and mmdebstrap, and keeps what it installs in $BMN_ARM, by
-# default ~/.cache/bmn-arm. Emulation is slow, so name the tests that you want.
+# It needs Debian with qemu-user-static, mmdebstrap and gcc-aarch64-linux-gnu, and keeps what it
+# installs in $BMN_ARM, by default ~/.cache/bmn-arm. Emulation is slow, so name the tests that you want.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 home=${BMN_ARM:-$HOME/.cache/bmn-arm}
@@ -34,6 +34,7 @@ fi
 install --no-deps "$home"/wheel/*.whl
 # qemu shows the host's /proc/cpuinfo, so numba is told what it emulates.
 export NUMBA_CPU_NAME=neoverse-n1 NUMBA_CPU_FEATURES=+neon
+export CC=aarch64-linux-gnu-gcc # the tests build the GPU's kernels, and load them into that Python
 
 cd "$home/work"
 export BMN_HOME=$PWD # away from your own database and settings
