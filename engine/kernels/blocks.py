@@ -5,11 +5,12 @@ block's shape is part of its numpy type, so numba compiles and caches a kernel f
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
 from .lanes import Lanes
@@ -31,10 +32,20 @@ def aligned_blocks(count: int, height: int, width: int) -> Blocks:
     return aligned_zeros((count,), [("rows", np.uint8, (height, width))])
 
 
-def shape_of(block_type: Any) -> tuple[int, int]:
-    """Returns the height and width of a block, from its numba type."""
-    height, width = block_type.typeof("rows").shape
-    return height, width
+def block_function(emit_code: Callable[[Any, Any, int, int], Any], result_type: Any) -> Any:
+    """Returns a function of one block, which kernels can call.
+
+    `emit_code(builder, block, height, width)` emits its LLVM code, and returns the LLVM value of
+    its result. That result has the numba type `result_type`.
+    """
+
+    def for_shape(_context: Any, block: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return emit_code(builder, arguments[0], *block.typeof("rows").shape)
+
+        return result_type(block), generate
+
+    return intrinsic(for_shape)
 
 
 def align_the_stack(builder: Any) -> None:

@@ -9,12 +9,12 @@ A game stops when a hand has no court card, or when it has laid enough cards. In
 the top bit of TO_LAY_HIGH is set.
 """
 
+from functools import partial
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
 
-from .blocks import BlockMemory, align_the_stack, shape_of
+from .blocks import BlockMemory, align_the_stack, block_function
 from .lanes import emit
 from .vector_hands import SHORT_PILE, Hands
 from .vector_trick import play_short_trick, play_trick
@@ -49,12 +49,5 @@ def emit_trick(builder: Any, block: Any, height: int, width: int, is_short: bool
     return stops.bits()
 
 
-def _trick_on(block: Any, is_short: bool) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return emit_trick(builder, arguments[0], *shape_of(block), is_short)
-
-    return types.uint64(block), generate
-
-
-play_block = intrinsic(lambda _, block: _trick_on(block, is_short=False))
-play_short_block = intrinsic(lambda _, block: _trick_on(block, is_short=True))
+play_block = block_function(partial(emit_trick, is_short=False), types.uint64)
+play_short_block = block_function(partial(emit_trick, is_short=True), types.uint64)

@@ -16,10 +16,15 @@ of the count of cards that have been taken back.
 from typing import Any, NamedTuple
 
 from numba import types
-from numba.extending import intrinsic
 
 from ...engine.kernels.backward import is_on_a_trunk
-from ...engine.kernels.blocks import BlockMemory, Blocks, align_the_stack, aligned_blocks, shape_of
+from ...engine.kernels.blocks import (
+    BlockMemory,
+    Blocks,
+    align_the_stack,
+    aligned_blocks,
+    block_function,
+)
 from ...engine.kernels.jit import Bytes, as_int64, inline, step
 from ...engine.kernels.lanes import Lanes, emit
 from ...engine.kernels.tokens import NEXT, ONE_PLAIN, Table, gap, get_hands, token_at
@@ -119,12 +124,7 @@ def _emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
     return goes.bits()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _take_back_a_trick(_context: Any, block: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return _emit_trick(builder, arguments[0], *shape_of(block))
-
-    return types.int64(block), generate
+_take_back_a_trick = block_function(_emit_trick, types.int64)
 
 
 @step

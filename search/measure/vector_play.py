@@ -17,9 +17,14 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
-from ...engine.kernels.blocks import BlockMemory, Blocks, align_the_stack, aligned_blocks, shape_of
+from ...engine.kernels.blocks import (
+    BlockMemory,
+    Blocks,
+    align_the_stack,
+    aligned_blocks,
+    block_function,
+)
 from ...engine.kernels.floyd import FINISHED, UNDECIDED
 from ...engine.kernels.forward import NOBODY, OUTCOME_FIELDS, Outcome, play_tricks, write_outcome
 from ...engine.kernels.jit import Bytes, Integers, as_int64, inline, kernel, step
@@ -72,12 +77,7 @@ def _emit_trick(builder: Any, block: Any, height: int, width: int) -> Any:
     return builder.ctpop(moves.bits())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _play_block(_context: Any, block: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return _emit_trick(builder, arguments[0], *shape_of(block))
-
-    return types.int64(block), generate
+_play_block = block_function(_emit_trick, types.int64)
 
 
 @inline
