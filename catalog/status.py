@@ -15,7 +15,6 @@ from ..tracking.runs import DeviceRate, Run
 from .luck import Luck, long_finds
 from .run_state import State, state_of
 from .store.database import Catalog
-from .store.run_lock import held_runs
 from .team.effort import Efforts
 from .team.outlook import Outlook, outlook_of, overall_rate
 
@@ -100,11 +99,11 @@ def status(catalog: Catalog, run: int | str | None = None, *, target: int | None
 
 
 def status_of(efforts: Efforts, numbers: Iterable[int], outlook: Outlook) -> Status:
-    catalog, held = efforts.catalog, held_runs(efforts.catalog.path)
+    catalog = efforts.catalog
     sql = "SELECT run, count(*) FROM alert WHERE delivered_at IS NULL GROUP BY run"
     waiting = dict(catalog.tuples(sql))
     runs = [
-        _run_status(efforts, efforts.runs[n], outlook.target, n in held, waiting.get(n, 0))
+        _run_status(efforts, efforts.runs[n], outlook.target, waiting.get(n, 0))
         for n in numbers
         if n in efforts.runs
     ]
@@ -112,13 +111,9 @@ def status_of(efforts: Efforts, numbers: Iterable[int], outlook: Outlook) -> Sta
     return Status(**vars(outlook), runs=runs, is_reached=is_reached)
 
 
-def _run_status(
-    efforts: Efforts, run: Run, target: int, is_held: bool, alerts_waiting: int
-) -> RunStatus:
-    state, is_at_work, silence = state_of(run, is_held)
-    credible = efforts.credible_games(run)
-    games = run.games if credible is None else credible
-    rate = overall_rate(efforts, run)
+def _run_status(efforts: Efforts, run: Run, target: int, alerts_waiting: int) -> RunStatus:
+    state, is_at_work, silence = state_of(run, run.run in efforts.held)
+    games, rate = efforts.assumed_games(run), overall_rate(efforts, run)
     rate_now = run.recent_rate if state == "running" else None
     of_a_game = odds.chance_of_a_game(run.settings, target)
     finds_a_second = (rate_now or rate) * (of_a_game or 0)
@@ -147,7 +142,7 @@ def _run_status(
         luck=long.luck if long else None,
         chance=None if of_a_game is None else odds.chance_of_any(games * of_a_game),
         seconds_to_target=1 / finds_a_second if finds_a_second else None,
-        credible_games=credible,
+        credible_games=efforts.credible_games(run),
         doubt=efforts.doubt_about(run) if run.received else None,
         alerts_waiting=alerts_waiting,
         needs_attention=state == "stalled" or is_cut_short or alerts_waiting > 0,

@@ -9,7 +9,6 @@ from ...engine.game import Game
 from ...wording.errors import BadInputError, WorkError
 from ..status import status_of
 from ..store.database import Catalog
-from ..store.run_lock import held_runs
 from ..team.effort import Efforts
 from ..team.leaderboard import team_of
 from ..team.outlook import outlook_of
@@ -28,10 +27,9 @@ def _pictured(deal: str, deck: str) -> tuple[Game, list[str] | None]:
 
 
 def _facts(catalog: Catalog) -> dict[str, Any]:
-    own, held = catalog.own_runs(), held_runs(catalog.path)
+    own, efforts = catalog.own_runs(), Efforts(catalog)
     latest = sorted(own, key=lambda run: run.updated_at)[-1:]
-    runs = [run for run in own if run.run in held] or latest
-    efforts = Efforts(catalog)
+    runs = [run for run in own if run.run in efforts.held] or latest
     outlook = outlook_of(efforts)
     status = status_of(efforts, [run.run for run in runs], outlook)
     hunts = []

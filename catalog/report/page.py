@@ -13,7 +13,6 @@ from ..records import published_record, record_beaten, war_records
 from ..status import status_of
 from ..store import queries
 from ..store.database import Catalog
-from ..store.run_lock import held_runs
 from ..store.stored import StoredCycle, StoredGame
 from ..team.effort import Efforts
 from ..team.leaderboard import team_of
@@ -59,10 +58,10 @@ def _luck_charts(
 ) -> list[LuckChart]:
     """Returns, for a few runs, a chart of the best length against what was to be expected. Running
     hunts come first, and then the runs with the best chance of a game of `target` cards."""
-    held = held_runs(catalog.path)
 
     def interest(run: Run) -> tuple[bool, float]:
-        return run.run in held, run.games * (odds.chance_of_a_game(run.settings, target) or 0)
+        of_a_game = odds.chance_of_a_game(run.settings, target) or 0
+        return run.run in efforts.held, run.games * of_a_game
 
     ordered = sorted(runs, key=interest, reverse=True)
     judged = (

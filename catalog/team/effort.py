@@ -12,7 +12,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...tracking import odds
@@ -24,6 +24,7 @@ from ...wording.quoting import quoted
 from ..store.database import Catalog
 from ..store.ranks import PROJECT, shipped_families
 from ..store.rows import run_of
+from ..store.run_lock import held_runs
 
 SHORTEST_JUDGED = 3000  # cards; the odds of shorter families are not measured
 _FAMILIES_JUDGED = 50  # of the 100 that a run keeps, so that it may lose some to other finders
@@ -128,6 +129,11 @@ class Efforts:
             raise BadInputError(f"{catalog.path} has a bad {bad}. `bmn forget` removes a run")
         return efforts
 
+    @cached_property
+    def held(self) -> set[int]:
+        """The numbers of the runs that a process on this machine is playing."""
+        return held_runs(self.catalog.path)
+
     def _gather(self, number: int) -> Evidence:
         """Returns the families that back the count of games of run `number`. Runs with the same
         seed and settings share them, since they find the same deals and each deal is stored under
@@ -151,6 +157,11 @@ class Efforts:
         many as its finds bear out. Returns None for a received run whose odds are not known, since
         its claim cannot be checked."""
         return self._borne_out(run.run) if run.received else run.games
+
+    def assumed_games(self, run: Run) -> int:
+        """Returns a run's credible games, or all that it claims if that cannot be checked."""
+        credible = self.credible_games(run)
+        return run.games if credible is None else credible
 
     def counted_once(self) -> Iterator[tuple[Run, int]]:
         """Yields each run with its credible games, less those that an older run with the same seed

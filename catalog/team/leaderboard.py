@@ -10,7 +10,6 @@ from ...tracking import odds
 from ...tracking.runs import Run
 from ..run_state import state_of
 from ..store.database import Catalog
-from ..store.run_lock import held_runs
 from .effort import Efforts
 from .outlook import Outlook, outlook_of
 
@@ -75,13 +74,12 @@ def team_of(efforts: Efforts, outlook: Outlook) -> Team:
         )
         by_finder[run.finder].append(part)
     expected = sum(part.expected for parts in by_finder.values() for part in parts)
-    held = held_runs(efforts.catalog.path)
-    members = [_member(efforts, parts, expected, held) for parts in by_finder.values()]
+    members = [_member(efforts, parts, expected) for parts in by_finder.values()]
     members.sort(key=lambda one: (-one.share, -(one.best_cards or 0), one.finder or ""))
     return Team(**vars(outlook), members=members)
 
 
-def _member(efforts: Efforts, parts: list[_Part], expected: float, held: set[int]) -> Member:
+def _member(efforts: Efforts, parts: list[_Part], expected: float) -> Member:
     runs, hunts = [part.run for part in parts], [part.run for part in parts if part.has_odds]
     bests = (efforts.evidence(run.run).best for run in runs if run.settings.deck == "standard")
     best_cards, find = max(filter(None, bests), default=(None, None))
@@ -95,6 +93,6 @@ def _member(efforts: Efforts, parts: list[_Part], expected: float, held: set[int
         best_cards=best_cards,
         best=best["deal"] if best else None,
         updated_at=max(run.updated_at for run in runs),
-        at_work=any(state_of(run, run.run in held).is_at_work for run in runs),
+        at_work=any(state_of(run, run.run in efforts.held).is_at_work for run in runs),
         notes=[f"run {run.run} {remark}" for run in hunts for remark in efforts.remarks_on(run)],
     )

@@ -15,7 +15,6 @@ from ...wording.errors import whole_number
 from ...wording.times import seconds_at
 from ..records import published_record, record_beaten
 from ..run_state import state_of
-from ..store.run_lock import held_runs
 from ..store.stored import StoredGame
 from .effort import Efforts
 
@@ -62,17 +61,14 @@ class Outlook:
 
 
 def overall_rate(efforts: Efforts, run: Run) -> float:
-    """Returns a run's mean games per second. A run from another database counts only for as many
-    games as its finds make believable, or for all that it claims if that cannot be checked."""
-    credible = efforts.credible_games(run)
-    games = run.games if credible is None else credible
-    return games / run.seconds if run.seconds >= _SHORTEST_TIME else 0.0
+    """Returns a run's mean games per second, counting only its `Efforts.assumed_games`."""
+    return efforts.assumed_games(run) / run.seconds if run.seconds >= _SHORTEST_TIME else 0.0
 
 
 def outlook_of(efforts: Efforts, target: int | None = None) -> Outlook:
     """Returns the chance and the wait for the runs in `efforts` to find a game of `target` cards,
     by default one more than the standard deck's record."""
-    catalog, held = efforts.catalog, held_runs(efforts.catalog.path)
+    catalog, held = efforts.catalog, efforts.held
     record = published_record(catalog, "standard") or catalog.record("standard")
     cards = record + 1 if target is None else whole_number("target", target, 1, MAX_TARGET)
 
