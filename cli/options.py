@@ -299,14 +299,7 @@ plugin_option = click.option(
     multiple=True,
     help="Load this Python file, which registers a strategy of your own.",
 )
-notation_options = stacked(
-    click.option(
-        "--first",
-        type=click.IntRange(1, MAX_PLAYERS),
-        metavar="SEAT",
-        help="The player who lays the first card. The default is 1, unless the deal's text names "
-        "another.",
-    ),
+dealing_options = stacked(
     click.option(
         "--alternate",
         is_flag=True,
@@ -317,6 +310,16 @@ notation_options = stacked(
         is_flag=True,
         help="Deal as --alternate does, but with the last card dealt to a hand on its top.",
     ),
+)
+notation_options = stacked(
+    click.option(
+        "--first",
+        type=click.IntRange(1, MAX_PLAYERS),
+        metavar="SEAT",
+        help="The player who lays the first card. The default is 1, unless the deal's text names "
+        "another.",
+    ),
+    dealing_options,
     click.option(
         "--deck",
         metavar="D",

@@ -22,6 +22,7 @@ from .measure import print_sample
 from .options import (
     COUNT,
     db_option,
+    dealing_options,
     finder_option,
     long_run_options,
     output_options,
@@ -51,16 +52,7 @@ def war() -> None:
 )
 @rule_options
 @suits_option
-@click.option(
-    "--alternate",
-    is_flag=True,
-    help="Read the cards as one deck, and deal them one at a time to each player in turn.",
-)
-@click.option(
-    "--last-on-top",
-    is_flag=True,
-    help="Deal as --alternate does, but with the last card dealt to a hand on its top.",
-)
+@dealing_options
 @click.option(
     "--symbols",
     type=click.Choice(["ranks"]),

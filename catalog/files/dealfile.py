@@ -47,7 +47,7 @@ def read_deals(
     notation, table = Notation(first, alternate, deck, symbols, last_on_top), Columns(columns or {})
     skipped: list[int] = []
     pieces: list[int] = []
-    cut = 0
+    was_cut = False
     for chunk in chunks(_entries(records_of(source, table), RowReader(notation, table))):
         doubtful = list(possible_leaders(entry.unused for entry in chunk if entry.written))
         for entry in chunk:
@@ -55,11 +55,13 @@ def read_deals(
             if heading is not None and not (first or "first" in entry.fields):
                 yield Entry(entry.line, error=_question_about(heading))
             elif entry.written or entry.error or entry.fields:
-                cut += bool(entry.written and entry.written.was_cut)
+                was_cut |= bool(entry.written and entry.written.was_cut)
                 yield entry
             else:
                 (pieces if entry.is_a_piece else skipped).append(entry.line)
-    notes = [*table.notes(), *[f"a single list of cards {CUT_IN_THE_MIDDLE}"] * bool(cut)]
+    notes = list(table.notes())
+    if was_cut:
+        notes.append(f"a single list of cards {CUT_IN_THE_MIDDLE}")
     for lines, why in ((pieces, "with cards that make no whole deck"), (skipped, "without a deal")):
         if lines := sorted(set(lines)):
             notes.append(f"skipped {plural(len(lines), 'line')} {why}: {listed(map(str, lines))}")

@@ -22,7 +22,7 @@ Text: TypeAlias = Annotated[str, Meta(pattern=r"\A[^\ud800-\udfff]*\Z")]  # that
 Piece: TypeAlias = Annotated[str, Meta(pattern=rf"\A{PIECE}\Z")]
 Flag: TypeAlias = bool | Count
 
-_HOLD_JSON = ("standings", "tally", "maxima", "pieces", "devices", "former_finders", "ancestors")
+HOLD_JSON = ("standings", "tally", "maxima", "pieces", "devices", "former_finders", "ancestors")
 
 
 class RunFields(Struct, kw_only=True):
@@ -93,7 +93,7 @@ def checked(row: object, schema: type[Fields]) -> Fields:
     those of its fields that hold JSON, may be given as JSON text."""
     row = _decoded(row, "the record")
     if isinstance(row, Mapping):
-        row = {**row, **{name: _decoded(row[name], name) for name in _HOLD_JSON if name in row}}
+        row = {**row, **{name: _decoded(row[name], name) for name in HOLD_JSON if name in row}}
     try:
         return msgspec.convert(row, schema)
     except ValueError as error:

@@ -18,7 +18,7 @@ from ...tracking.censuses import is_complete
 from ...tracking.runs import DeviceRate, Find, Run, Settings, Step
 from ...tracking.storing import Progress
 from ...wording.errors import BadInputError
-from .fields import CreditFields, RunFields, checked
+from .fields import HOLD_JSON, CreditFields, RunFields, checked
 from .stored import FIGURES, Row
 
 
@@ -90,8 +90,7 @@ def run_row(run: Run) -> dict[str, Any]:
     others = (name for name in RunFields.__struct_fields__ if name not in (*row, *_OF_ONE_DATABASE))
     row |= {name: getattr(run, name) for name in others}
     row["is_whole_census"] = is_complete(run)
-    as_json = ("standings", "tally", "maxima", "pieces", "devices", "former_finders")
-    return row | {name: json.dumps(row[name]) for name in as_json}
+    return row | {name: json.dumps(row[name]) for name in HOLD_JSON if name in row}
 
 
 def run_of(row: object) -> Run:

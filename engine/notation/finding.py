@@ -127,13 +127,13 @@ class Finder:
         are_sure = min(one.cards, other.cards) >= self._sure
         return self._is_break(one, other) or (are_sure and not self._gap(one, other).strip())
 
-    def _spelled(self, hands: list[list[CardGroup]], any_plain: bool = True) -> list[str]:
+    def _spelled(self, hands: list[list[CardGroup]]) -> list[str]:
         words = [
             [w for group in hand for w in words_of(self._text[group.start : group.end])]
             for hand in hands
         ]
         with suppress(BadInputError):
-            return spell(words, self._symbols, any_plain)
+            return spell(words, self._symbols, any_plain=True)
         return []
 
     def _decks_in(self, groups: list[CardGroup]) -> Iterator[Found]:
