@@ -181,7 +181,7 @@ def arrivals(sent, tmp_path_factory):
     alert = {name: rows[0][name] for name in ("deal", "cards", "finder", "found_at")}
     write(folder / "alert", [alert | {"id": "a-1", "event": "long", "run": 1, "seed": 1}])
     write(folder / "bare", [{"deal": rows[1]["deal"]}])
-    write(folder / "claimed", [{"deal": rows[2]["deal"], "finder": "RunWriter"}])
+    write(folder / "claimed", [{"deal": rows[2]["deal"], "finder": "Keeper"}])
     rows[0]["run_record"] |= {"finder": "Anne", "former_finders": ["Ann"]}
     write(folder / "corrected", [row | {"finder": "Anne"} for row in rows])
     rows = [
@@ -210,7 +210,7 @@ def test_the_order_of_arrival_never_matters(arrivals):
         "Cy": False,
         "Eve": False,
     }
-    assert not {"Ann", "RunWriter", "Eve"} & {find[1] for find in expected[1]}
+    assert not {"Ann", "Keeper", "Eve"} & {find[1] for find in expected[1]}
 
     @settings(max_examples=12)
     @given(st.permutations(arrivals))
@@ -411,12 +411,12 @@ def test_only_its_owner_names_a_run_and_the_name_follows_it(cli):
     best = cli(*PLAIN_HUNT, "--db", "ann.db", "--json").row["best"]["deal"]
     send("unnamed.jsonl")
     for what in ([best], ["--run", 1]):
-        assert "played elsewhere" in cli("credit", *what, "--finder", "RunWriter", status=2).err
+        assert "played elsewhere" in cli("credit", *what, "--finder", "Keeper", status=2).err
     cli("credit", "--run", 1, "--finder", "Ann", "--db", "ann.db")
     send("named.jsonl")
-    cli("import", "unnamed.jsonl", "--finder", "RunWriter")
+    cli("import", "unnamed.jsonl", "--finder", "Keeper")
     assert (finders(), list(board(cli))) == ({"Ann"}, ["Ann"])
-    assert "came from 'Ann'" in cli("credit", "--run", 1, "--finder", "RunWriter", status=2).err
+    assert "came from 'Ann'" in cli("credit", "--run", 1, "--finder", "Keeper", status=2).err
 
 
 def test_names_stay_text(cli):

@@ -36,8 +36,7 @@ from bmn.catalog.store.database import Catalog
 from bmn.cli import main
 from bmn.search.backends.device import CardStaysOut
 from bmn.search.hunt import loop
-from bmn.unattended import courtesy, notices, service_files, services, settings
-from bmn.unattended import sending as sender
+from bmn.unattended import courtesy, notices, sending, service_files, services, settings
 from bmn.unattended.watcher import UnattendedWatcher
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
@@ -62,7 +61,7 @@ def phone(monkeypatch):
             pass
 
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr(sender, "_SECONDS_WHEN_STOPPING", 0.3)
+    monkeypatch.setattr(sending, "_SECONDS_WHEN_STOPPING", 0.3)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
         its.url = f"json://127.0.0.1:{server.server_port}/{SECRET}"

@@ -32,7 +32,7 @@ from known import (
 import bmn
 from bmn.catalog.store import connection, writer
 from bmn.catalog.store.journal import Journal
-from bmn.unattended import sending as sender
+from bmn.unattended import sending
 from bmn.unattended.command import Command
 
 pytestmark = pytest.mark.usefixtures("few_cycles")
@@ -46,8 +46,8 @@ def three_notable_finds(cli, few_cycles, monkeypatch):
     cli("runs")
     forget(*EVENTS.values())
     scripted(monkeypatch, *([deal] for deal in EVENTS.values()))
-    monkeypatch.setattr(sender, "_FIRST_PAUSE", 0.02)
-    monkeypatch.setattr(sender, "_SECONDS_WHEN_STOPPING", 0.3)
+    monkeypatch.setattr(sending, "_FIRST_PAUSE", 0.02)
+    monkeypatch.setattr(sending, "_SECONDS_WHEN_STOPPING", 0.3)
 
 
 def received():
@@ -85,7 +85,7 @@ def test_on_find_gets_each_notable_find_once_it_is_stored(cli):
 
 
 def test_a_failing_command_is_tried_again_with_growing_pauses(cli, monkeypatch):
-    monkeypatch.setattr(sender, "_SECONDS_WHEN_STOPPING", 30)
+    monkeypatch.setattr(sending, "_SECONDS_WHEN_STOPPING", 30)
     tries, run = [], Command._run
     monkeypatch.setattr(Command, "_run", lambda *both: tries.append(time.monotonic()) or run(*both))
     command = python_command(APPENDING, "sys.exit(5 - len(list(open('alerts.jsonl'))))")
@@ -120,7 +120,7 @@ def test_the_end_waits_for_a_command_that_is_slow(cli):
 
 
 def test_a_command_that_hangs_holds_up_no_batch(cli, monkeypatch):
-    monkeypatch.setattr(sender, "_SECONDS_AT_THE_END", 0.1)
+    monkeypatch.setattr(sending, "_SECONDS_AT_THE_END", 0.1)
     until_told = python_command(
         "[time.sleep(0.1) for _ in iter(lambda: os.path.exists('go'), True)]"
     )
@@ -133,7 +133,7 @@ def test_a_command_that_hangs_holds_up_no_batch(cli, monkeypatch):
 
 def test_a_command_that_hangs_is_ended_and_tried_again(cli, monkeypatch):
     monkeypatch.setattr("bmn.unattended.command._SECONDS_FOR_ONE", 2)
-    monkeypatch.setattr(sender, "_SECONDS_WHEN_STOPPING", 30)
+    monkeypatch.setattr(sending, "_SECONDS_WHEN_STOPPING", 30)
     command = python_command(
         "os.path.exists('tried') or os.mkdir('tried') or time.sleep(100)", APPENDING
     )
